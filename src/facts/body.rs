@@ -1,0 +1,135 @@
+//! Bodies: the names that one declaration uses, each ready to be bound without its syntax tree.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{DeclId, Name, Position, Term, TermId, Terms};
+
+/// A body's place in its file's facts. Means nothing in another file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BodyId(pub(super) u32);
+
+/// A local's place in its body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LocalId(u32);
+
+/// All that one declaration uses: in its signature, bases or initialiser as well as in its code.
+/// Lambdas belong to the body around them; local classes and their methods have their own.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Body {
+    /// `None` for code outside every declaration and namespace.
+    pub owner: Option<DeclId>,
+    pub terms: Terms,
+    pub locals: Vec<Local>,
+    /// In the order of their names in the source.
+    pub sites: Vec<Site>,
+    pub markers: Vec<Marker>,
+    pub usings: Vec<BlockUsing>,
+    /// What the owner returns or is initialised with, where it is [`super::Flags::INFERRED`].
+    pub results: Vec<TermId>,
+}
+
+/// A parameter or a variable of a block. Scopes and shadowing are settled during extraction.
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+pub struct Local {
+    pub name: Name,
+    /// As declared. Holds a [`Term::Infer`] where the type is that of `value`.
+    pub ty: TermId,
+    pub value: TermId,
+}
+
+/// One use of a name that the source spells. Reads and writes of locals are not sites; calls are.
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+pub struct Site {
+    /// The last identifier as written.
+    pub name: Name,
+    pub access: Access,
+    /// For a call, its [`Term::Call`], [`Term::New`] or [`Term::Construct`]. Otherwise the name's term.
+    pub term: TermId,
+    /// As for [`super::Decl::condition`].
+    pub condition: Name,
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Access {
+    Read,
+    /// Assigned, stepped, or assigned to in part (`x.y = 1` and `x[0] = 1` write `x` too).
+    Write,
+    /// Set by a member initialiser or a designated initialiser.
+    Init,
+    Address,
+    Call,
+    Type,
+    Import,
+}
+
+/// A keyword that steers control: `if`, `for`, `return`.
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+pub struct Marker {
+    pub keyword: Name,
+    pub position: Position,
+}
+
+/// A `using` inside a block.
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct BlockUsing {
+    /// The name that it brings in. Empty when it brings in all the names of `target`.
+    pub name: Name,
+    pub target: TermId,
+    /// The terms written between it and the end of its block.
+    pub reach: Range<TermId>,
+}
+
+impl Body {
+    pub fn add_local(&mut self, local: Local) -> LocalId {
+        self.locals.push(local);
+        LocalId(self.locals.len() as u32 - 1)
+    }
+
+    pub fn local(&self, id: LocalId) -> Option<&Local> {
+        self.locals.get(id.0 as usize)
+    }
+
+    pub fn local_mut(&mut self, id: LocalId) -> Option<&mut Local> {
+        self.locals.get_mut(id.0 as usize)
+    }
+
+    /// Covers everything in the body but its positions and its owner's place in the outline.
+    pub fn digest(&self) -> u64 {
+        super::digest(&(&self.terms, &self.locals, &self.sites, &self.markers, &self.usings, &self.results))
+    }
+
+    /// The callee or datum of a site, as written but for its arguments: `db->table(…).Get`.
+    pub fn spelling(&self, site: &Site) -> String {
+        let named = match self.terms.get(site.term) {
+            Term::Call { callee, .. } => callee,
+            Term::New { ty, .. } | Term::Construct { ty, .. } => ty,
+            _ => site.term,
+        };
+        let mut text = String::new();
+        self.spell(named, &mut text);
+        if text.contains(site.name.as_str()) { text } else { site.name.to_string() }
+    }
+
+    fn spell(&self, id: TermId, text: &mut String) {
+        let mut after = |first: TermId, parts: &[&str]| {
+            self.spell(first, text);
+            text.extend(parts.iter().copied());
+        };
+        match self.terms.get(id) {
+            Term::Scoped { scope, name } => after(scope, &["::", &name]),
+            Term::Member { object, name, arrow } => after(object, &[if arrow { "->" } else { "." }, &name]),
+            Term::Apply { generic, .. } => after(generic, &["<…>"]),
+            Term::Call { callee, args: TermId::EMPTY } => after(callee, &["()"]),
+            Term::Call { callee, .. } => after(callee, &["(…)"]),
+            Term::Index { object, .. } => after(object, &["[…]"]),
+            Term::Name(name) | Term::Builtin(name) => text.push_str(&name),
+            Term::Local(local) => text.push_str(self.local(local).map_or("", |local| local.name.as_str())),
+            Term::This => text.push_str("this"),
+            Term::Root => {}
+            _ => text.push_str("(…)"),
+        }
+    }
+}

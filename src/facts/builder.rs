@@ -1,0 +1,141 @@
+//! Collects what a language's extractor finds, and seals it with digests.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{
+    Bodies, Body, BodyId, Decl, DeclId, Facts, Flags, LanguageId, Outline, Param, Term, TermId, Terms,
+    digest, packed,
+};
+
+/// A longer signature is cut: it is a label, and the source is one read away.
+const MAX_SIGNATURE_BYTES: usize = 400;
+
+pub struct FactsBuilder {
+    outline: Outline,
+    bodies: Bodies,
+    shared: FxHashMap<Term, TermId>,
+}
+
+impl FactsBuilder {
+    pub fn new(language: LanguageId, text: &str) -> FactsBuilder {
+        let unterminated = !text.is_empty() && !text.ends_with('\n');
+        let line_count = memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32 + u32::from(unterminated);
+        let outline = Outline { language, line_count, ..Outline::default() };
+        FactsBuilder { outline, bodies: Bodies::default(), shared: FxHashMap::default() }
+    }
+
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    /// Adds a declaration, whose terms must come from [`Self::term`] or [`Self::share`].
+    pub fn declare(&mut self, decl: Decl) -> DeclId {
+        self.outline.decls.push(decl);
+        DeclId(self.outline.decls.len() as u32 - 1)
+    }
+
+    pub fn decl_mut(&mut self, id: DeclId) -> &mut Decl {
+        &mut self.outline.decls[id.0 as usize]
+    }
+
+    /// Adds a term for declarations to use.
+    pub fn term(&mut self, term: Term) -> TermId {
+        *self.shared.entry(term).or_insert_with(|| self.outline.terms.add(term))
+    }
+
+    pub fn list(&mut self, items: &[TermId]) -> TermId {
+        self.outline.terms.add_list(items)
+    }
+
+    /// Copies a body's term for declarations to use, so that a signature is lowered only once.
+    pub fn share(&mut self, from: &Terms, id: TermId) -> TermId {
+        match from.get(id) {
+            Term::Local(_) => TermId::UNKNOWN,
+            Term::List { .. } => {
+                let items: SmallVec<[TermId; 4]> =
+                    from.items(id).iter().map(|&item| self.share(from, item)).collect();
+                self.list(&items)
+            }
+            term => {
+                let copy = term.map_children(|child| self.share(from, child));
+                self.term(copy)
+            }
+        }
+    }
+
+    /// Keeps the head of a declaration, with its white space folded.
+    pub fn signature(&mut self, head: &str) -> Range<u32> {
+        let all = &mut self.outline.signatures;
+        let start = all.len();
+        for word in head.split_whitespace() {
+            if all.len() - start + word.len() > MAX_SIGNATURE_BYTES {
+                all.push_str(" …");
+                break;
+            }
+            if all.len() > start && !all.ends_with('(') {
+                all.push(' ');
+            }
+            all.push_str(word);
+        }
+        start as u32..all.len() as u32
+    }
+
+    /// Adds a body and points its owner at it. One that says nothing is dropped.
+    pub fn add_body(&mut self, mut body: Body) {
+        if body.sites.is_empty() && body.markers.is_empty() && body.results.is_empty() {
+            return;
+        }
+        body.sites.sort_by_key(|site| site.position);
+        if let Some(owner) = body.owner {
+            self.decl_mut(owner).body = Some(BodyId(self.bodies.0.len() as u32));
+        }
+        self.bodies.0.push(Arc::new(body));
+    }
+
+    /// Notes lines that the parser could not make sense of.
+    pub fn gap(&mut self, first_line: u32, last_line: u32) {
+        self.outline.gaps.push((first_line, last_line));
+    }
+
+    pub fn finish(mut self) -> Facts {
+        self.seal_declarations();
+        let mut mentions: Vec<_> =
+            self.bodies.iter().flat_map(|body| &body.sites).map(|site| site.name).collect();
+        mentions.sort_unstable_by_key(|name| name.number());
+        mentions.dedup();
+        mentions.shrink_to_fit();
+        self.outline.mentions = mentions;
+        self.outline.decls.shrink_to_fit();
+        self.outline.signatures.shrink_to_fit();
+        Facts::new(self.outline, packed::pack(&self.bodies).into())
+    }
+
+    fn seal_declarations(&mut self) {
+        let terms = self.outline.terms.digests();
+        let param =
+            |param: &Param| (terms.of(param.ty), terms.of(param.default), param.optional, param.variadic);
+        let mut repeats = FxHashMap::<u64, u64>::default();
+        for index in 0..self.outline.decls.len() {
+            let decl = &self.outline.decls[index];
+            // A namespace is known by its name; which of its blocks holds a declaration is no matter.
+            let parent =
+                decl.parent.map(|id| &self.outline[id]).filter(|it| it.kind != super::Kind::Namespace);
+            let inferred = decl.body.filter(|_| decl.has(Flags::INFERRED)).and_then(|id| self.bodies.get(id));
+            let own = digest(&(
+                (decl.name, decl.kind, decl.flags, decl.scope, decl.condition),
+                [decl.qualifier, decl.ty, decl.bases, decl.specialises].map(|term| terms.of(term)),
+                decl.params.iter().map(param).collect::<SmallVec<[_; 8]>>(),
+                decl.generics.iter().map(|generic| (generic.name, param(generic))).collect::<Vec<_>>(),
+                parent.map(|parent| parent.digest),
+                inferred.map(|body| body.digest()),
+            ));
+            let earlier = repeats.entry(own).or_default();
+            self.outline.decls[index].digest = own.wrapping_add(*earlier);
+            *earlier += 1;
+        }
+    }
+}

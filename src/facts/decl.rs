@@ -1,0 +1,206 @@
+//! Declarations: all that a file offers to lookups from elsewhere.
+
+use std::ops::Range;
+
+use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
+
+use super::{BodyId, Name, Position, TermId};
+
+/// A declaration's place in its file's outline. Means nothing in another file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct DeclId(pub(super) u32);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Decl {
+    /// The last name as written: `draw`, `~Widget`, `operator==`. For an import, what it asks for.
+    pub name: Name,
+    pub kind: Kind,
+    pub flags: Flags,
+    /// The declaration that this one is written inside. It comes earlier in the outline.
+    pub parent: Option<DeclId>,
+    /// The qualified name of the container as the text gives it: the enclosing scopes, then the
+    /// names of `qualifier`. Anonymous and inline namespaces are left out.
+    pub scope: Name,
+    /// The `A<T>::B` of a declaration written `A<T>::B::name`.
+    pub qualifier: TermId,
+    /// A variable's type, a function's result, or what an alias or a `using` stands for.
+    pub ty: TermId,
+    pub params: Box<[Param]>,
+    /// Type parameters. Those of a member defined outside its class include the class's.
+    pub generics: Box<[Param]>,
+    /// The list of a type's bases.
+    pub bases: TermId,
+    /// The list of arguments for which this specialises a template, if it does.
+    pub specialises: TermId,
+    /// The `#if` arms that hold it, outermost first and one to a line: `+` or `-` for whether the
+    /// test holds there, then the test. An include guard is no arm.
+    pub condition: Name,
+    /// Where the name stands.
+    pub position: Position,
+    /// Leaves out the comment above.
+    pub start_line: u32,
+    pub end_line: u32,
+    /// Set through [`super::FactsBuilder::signature`].
+    pub signature: Range<u32>,
+    /// Set by [`super::FactsBuilder::add_body`].
+    pub body: Option<BodyId>,
+    /// Covers all that a lookup can learn from this declaration, and no position. It is unique in
+    /// the file. Set by [`super::FactsBuilder::finish`].
+    pub digest: u64,
+}
+
+impl Decl {
+    pub fn has(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    pub fn is_definition(&self) -> bool {
+        self.has(Flags::DEFINITION)
+    }
+
+    /// Whether users see it as a symbol. The rest only steer lookups.
+    pub fn is_listed(&self) -> bool {
+        !self.has(Flags::HIDDEN) && self.kind != Kind::Using
+    }
+}
+
+/// A parameter of a function, a macro or a template.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Param {
+    pub name: Name,
+    /// Unknown for a type parameter.
+    pub ty: TermId,
+    /// Whether it has a default.
+    pub optional: bool,
+    /// The default of a type parameter.
+    pub default: TermId,
+    /// Takes any number of arguments: a pack, or `...`.
+    pub variadic: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Kind {
+    Function,
+    Method,
+    Class,
+    Struct,
+    Union,
+    Enum,
+    EnumMember,
+    Interface,
+    Trait,
+    /// An alias of a type.
+    Type,
+    #[default]
+    Variable,
+    Field,
+    Macro,
+    Namespace,
+    Module,
+    /// An `#include`, or the import of a module.
+    Import,
+    Route,
+    Component,
+    /// Brings the name `ty` into its scope or, when it has no name itself, all the names in `ty`.
+    Using,
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Kind::Function => "function",
+            Kind::Method => "method",
+            Kind::Class => "class",
+            Kind::Struct => "struct",
+            Kind::Union => "union",
+            Kind::Enum => "enum",
+            Kind::EnumMember => "enum_member",
+            Kind::Interface => "interface",
+            Kind::Trait => "trait",
+            Kind::Type => "type",
+            Kind::Variable => "variable",
+            Kind::Field => "field",
+            Kind::Macro => "macro",
+            Kind::Namespace => "namespace",
+            Kind::Module => "module",
+            Kind::Import => "import",
+            Kind::Route => "route",
+            Kind::Component => "component",
+            Kind::Using => "using",
+        }
+    }
+
+    pub fn is_function(self) -> bool {
+        matches!(self, Kind::Function | Kind::Method | Kind::Component)
+    }
+
+    /// A type that has members and may have bases.
+    pub fn is_class(self) -> bool {
+        matches!(self, Kind::Class | Kind::Struct | Kind::Union | Kind::Interface | Kind::Trait)
+    }
+
+    pub fn is_type(self) -> bool {
+        self.is_class() || matches!(self, Kind::Enum | Kind::Type)
+    }
+
+    pub fn is_data(self) -> bool {
+        matches!(self, Kind::Variable | Kind::Field | Kind::EnumMember)
+    }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(transparent)]
+    pub struct Flags: u32 {
+        /// Has a body, storage or members. `= default` and `= delete` define too.
+        const DEFINITION = 1;
+        /// No symbol of its own: a forward declaration of a type, a friend's prototype, an unnamed type.
+        const HIDDEN = 1 << 1;
+        /// Cannot be named from another translation unit: `static`, or in an anonymous namespace.
+        const INTERNAL = 1 << 2;
+        /// A member that needs no object.
+        const STATIC = 1 << 3;
+        /// Says `virtual`, `override` or `final`.
+        const VIRTUAL = 1 << 4;
+        /// Pure virtual.
+        const ABSTRACT = 1 << 5;
+        /// A method that may be called on a constant.
+        const CONST = 1 << 6;
+        /// A method qualified with `&`.
+        const LVALUE = 1 << 7;
+        /// A method qualified with `&&`.
+        const RVALUE = 1 << 8;
+        const CONSTRUCTOR = 1 << 9;
+        /// `operator T()`. Its `ty` is `T`.
+        const CONVERSION = 1 << 10;
+        const EXPLICIT = 1 << 11;
+        const DELETED = 1 << 12;
+        /// A function declared as a friend. Its `scope` is the enclosing namespace.
+        const FRIEND = 1 << 13;
+        /// Named from its parent's scope too: a member of an unscoped enum or of an anonymous union.
+        const TRANSPARENT = 1 << 14;
+        /// An inline namespace.
+        const INLINE = 1 << 15;
+        /// Exported from its module. On an import, passed on to importers.
+        const EXPORTED = 1 << 16;
+        /// An import that names a module and not a file.
+        const MODULE = 1 << 17;
+        /// An include in angle brackets.
+        const SYSTEM = 1 << 18;
+        /// Its type is that of its body's `results`: `auto`, or a macro that is an expression.
+        const INFERRED = 1 << 19;
+        /// A macro with parameters.
+        const FUNCTION_LIKE = 1 << 20;
+        /// A macro that does nothing: it is empty, or a constant that ignores its parameters.
+        const STUB = 1 << 21;
+        /// A function that a test macro defines. Its `qualifier` may name a fixture class.
+        const TEST = 1 << 22;
+        /// A function whose parameters the language does not check: C's `f()`, or an old-style list.
+        const UNPROTOTYPED = 1 << 23;
+        /// A template, even one with no parameters of its own.
+        const TEMPLATE = 1 << 24;
+        /// Says `override` or `final`.
+        const OVERRIDE = 1 << 25;
+    }
+}

@@ -1,0 +1,159 @@
+//! What one file says, in no language's terms. Facts know neither their path nor any other file.
+//!
+//! The [`Outline`] is always in memory. Bodies are most of the bulk and few questions need many of
+//! them, so they stay packed and are unpacked into a bounded cache.
+
+mod body;
+mod builder;
+mod decl;
+mod name;
+pub mod packed;
+mod term;
+
+use std::hash::{Hash, Hasher};
+use std::ops::Index;
+use std::sync::{Arc, LazyLock};
+
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+
+pub use body::{Access, BlockUsing, Body, BodyId, Local, LocalId, Marker, Site};
+pub use builder::FactsBuilder;
+pub use decl::{Decl, DeclId, Flags, Kind, Param};
+pub use name::Name;
+pub use term::{Term, TermId, Terms, UnaryOp};
+
+/// A row of the table in `lang/`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LanguageId(pub u8);
+
+/// A place in the text as saved. Lines start at 1; columns count bytes from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A position adds nothing to a hash, so that moving code leaves every digest as it was.
+impl Hash for Position {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+/// A hash that is the same in every process of one build.
+pub fn digest(value: &impl Hash) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// A file's declarations, and the names that its bodies mention.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Outline {
+    pub language: LanguageId,
+    pub line_count: u32,
+    /// The terms that declarations refer to.
+    pub terms: Terms,
+    /// Lines that the parser could not make sense of, as inclusive ranges.
+    pub gaps: Vec<(u32, u32)>,
+    decls: Vec<Decl>,
+    signatures: String,
+    /// Sorted by [`Name::number`].
+    mentions: Vec<Name>,
+}
+
+impl Outline {
+    /// Every declaration, hidden ones too, each before those written inside it.
+    pub fn decls(&self) -> impl DoubleEndedIterator<Item = (DeclId, &Decl)> + ExactSizeIterator {
+        self.decls.iter().enumerate().map(|(index, decl)| (DeclId(index as u32), decl))
+    }
+
+    /// The head of a declaration as written, on one line.
+    pub fn signature(&self, decl: &Decl) -> &str {
+        self.signatures.get(decl.signature.start as usize..decl.signature.end as usize).unwrap_or_default()
+    }
+
+    /// Whether any body has a site of this name.
+    pub fn mentions(&self, name: Name) -> bool {
+        self.mentions.binary_search_by_key(&name.number(), |mention| mention.number()).is_ok()
+    }
+
+    /// The declaration whose scope offers this one: its parent, seen through transparent ones.
+    pub fn holder(&self, id: DeclId) -> DeclId {
+        match self[id].parent {
+            Some(parent) if self[id].has(Flags::TRANSPARENT) => self.holder(parent),
+            _ => id,
+        }
+    }
+}
+
+impl Index<DeclId> for Outline {
+    type Output = Decl;
+
+    fn index(&self, id: DeclId) -> &Decl {
+        &self.decls[id.0 as usize]
+    }
+}
+
+/// A file's bodies.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Bodies(Vec<Arc<Body>>);
+
+impl Bodies {
+    pub fn get(&self, id: BodyId) -> Option<&Arc<Body>> {
+        self.0.get(id.0 as usize)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Body>> {
+        self.0.iter()
+    }
+}
+
+/// Everything that one parse of one file found.
+#[derive(Debug)]
+pub struct Facts {
+    pub outline: Outline,
+    packed_bodies: Box<[u8]>,
+    bodies_key: u128,
+}
+
+impl Facts {
+    fn new(mut outline: Outline, packed_bodies: Box<[u8]>) -> Facts {
+        outline.mentions.sort_unstable_by_key(|name| name.number());
+        Facts { outline, bodies_key: xxh3_128(&packed_bodies), packed_bodies }
+    }
+
+    pub fn bodies(&self) -> Arc<Bodies> {
+        let unpack = || Ok::<_, ()>(Arc::new(packed::unpack(&self.packed_bodies).unwrap_or_default()));
+        UNPACKED.get_or_insert_with(&self.bodies_key, unpack).unwrap_or_default()
+    }
+
+    /// The record to store. It is compressed already, and carries no checksum.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let outline = packed::pack(&self.outline);
+        [&(outline.len() as u32).to_le_bytes()[..], &outline, &self.packed_bodies].concat()
+    }
+
+    pub fn from_bytes(record: &[u8]) -> Option<Facts> {
+        let (length, rest) = record.split_first_chunk()?;
+        let (outline, bodies) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        Some(Facts::new(packed::unpack(outline)?, bodies.into()))
+    }
+}
+
+/// Roughly how much memory unpacked bodies may take, over all projects.
+const UNPACKED_BYTES: u64 = 48 << 20;
+
+static UNPACKED: LazyLock<Cache<u128, Arc<Bodies>, BodiesWeight>> =
+    LazyLock::new(|| Cache::with_weighter(1024, UNPACKED_BYTES, BodiesWeight));
+
+#[derive(Clone)]
+struct BodiesWeight;
+
+impl Weighter<u128, Arc<Bodies>> for BodiesWeight {
+    fn weight(&self, _: &u128, bodies: &Arc<Bodies>) -> u64 {
+        let bytes = |body: &Body| size_of::<Body>() + size_of_val(&*body.sites) + body.terms.heap_bytes();
+        1 + bodies.iter().map(|body| bytes(body) as u64).sum::<u64>()
+    }
+}

@@ -1,0 +1,114 @@
+//! The files of a snapshot, by dense id.
+
+use std::sync::Arc;
+
+use crate::facts::{Decl, DeclId, Facts, Kind, Outline, digest};
+use crate::lang::{self, Language};
+
+/// A file's number. It holds from one snapshot to the next while the path exists, but differs between
+/// two loads of one tree: never let it decide an order that a user sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub(super) u32);
+
+impl FileId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub id: FileId,
+    /// Relative to the project root, with `/`.
+    pub path: Arc<str>,
+    /// Of the bytes that the facts were made from.
+    pub content_hash: u128,
+    pub facts: Arc<Facts>,
+    /// A language's description of its standard library, which is no part of the project.
+    pub is_prelude: bool,
+    /// The imports and module declarations.
+    pub imports: Box<[DeclId]>,
+    /// The `using`s that bring in a whole namespace.
+    pub directives: Box<[DeclId]>,
+    pub(super) path_digest: u64,
+}
+
+impl File {
+    pub(super) fn new(id: FileId, path: Arc<str>, content_hash: u128, facts: Arc<Facts>) -> File {
+        let select = |wanted: fn(&Decl) -> bool| {
+            facts.outline.decls().filter(|(_, decl)| wanted(decl)).map(|(id, _)| id).collect()
+        };
+        File {
+            id,
+            imports: select(|decl| matches!(decl.kind, Kind::Import | Kind::Module)),
+            directives: select(|decl| decl.kind == Kind::Using && decl.name.is_empty()),
+            path_digest: digest(&path),
+            is_prelude: false,
+            path,
+            content_hash,
+            facts,
+        }
+    }
+
+    pub fn outline(&self) -> &Outline {
+        &self.facts.outline
+    }
+
+    pub fn language(&self) -> &'static Language {
+        lang::by_id(self.outline().language)
+    }
+
+    /// Tells a declaration from all its namesakes in the project, wherever it moves in its file.
+    pub fn key_of(&self, decl: &Decl) -> u64 {
+        // Sums of keys are digests too, so the mix must not be linear.
+        let product = u128::from(self.path_digest) * u128::from(decl.digest);
+        (product >> 64) as u64 ^ product as u64
+    }
+
+    pub(super) fn digest_of(&self, decls: &[DeclId]) -> u64 {
+        decls.iter().fold(0, |sum, &id| sum.wrapping_add(self.key_of(&self.outline()[id])))
+    }
+}
+
+const CHUNK: usize = 128;
+
+/// A vector in shared chunks: a read is two loads, and a write copies one chunk.
+#[derive(Clone, Debug, Default)]
+pub(super) struct FileTable {
+    chunks: Vec<Arc<[Option<Arc<File>>; CHUNK]>>,
+    free: imbl::Vector<FileId>,
+    ids: u32,
+}
+
+impl FileTable {
+    pub fn get(&self, id: FileId) -> Option<&Arc<File>> {
+        self.chunks.get(id.index() / CHUNK)?[id.index() % CHUNK].as_ref()
+    }
+
+    /// One more than the largest id.
+    pub fn id_limit(&self) -> usize {
+        self.ids as usize
+    }
+
+    pub fn new_id(&mut self) -> FileId {
+        self.free.pop_back().unwrap_or_else(|| {
+            self.ids += 1;
+            self.chunks.resize_with(self.id_limit().div_ceil(CHUNK), || Arc::new([const { None }; CHUNK]));
+            FileId(self.ids - 1)
+        })
+    }
+
+    pub fn set(&mut self, file: File) {
+        let id = file.id;
+        *self.slot(id) = Some(Arc::new(file));
+    }
+
+    pub fn remove(&mut self, id: FileId) {
+        *self.slot(id) = None;
+        self.free.push_back(id);
+    }
+
+    fn slot(&mut self, id: FileId) -> &mut Option<Arc<File>> {
+        &mut Arc::make_mut(&mut self.chunks[id.index() / CHUNK])[id.index() % CHUNK]
+    }
+}

@@ -1,0 +1,210 @@
+//! The snapshot: an immutable view of one tree, with its name tables. It reads no file and binds no name.
+//!
+//! A snapshot shares structure with its predecessor, so applying a save costs in proportion to the
+//! file saved. The working tree and a commit are both just snapshots.
+
+mod files;
+mod names;
+pub mod paths;
+mod views;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::facts::{Decl, DeclId, Facts, Name};
+use files::FileTable;
+pub use files::{File, FileId};
+pub use names::Entry;
+use names::{NameEdits, NameTable};
+pub use paths::{IncludePaths, PathSet};
+use views::Views;
+pub use views::{Link, View};
+
+type PersistentMap<K, V> = imbl::GenericHashMap<K, V, FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;
+
+/// A declaration of one snapshot. Means nothing in another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DeclRef {
+    pub file: FileId,
+    pub id: DeclId,
+}
+
+/// What became of one path.
+#[derive(Clone, Debug)]
+pub enum Change {
+    Put { content_hash: u128, facts: Arc<Facts> },
+    Remove,
+}
+
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    files: FileTable,
+    by_path: imbl::OrdMap<Arc<str>, FileId>,
+    preludes: Vec<&'static str>,
+    paths: PathSet,
+    include_paths: Arc<IncludePaths>,
+    names: NameTable,
+    views: Arc<Views>,
+    symbol_count: usize,
+    digest: u64,
+}
+
+impl Default for Snapshot {
+    fn default() -> Snapshot {
+        Snapshot {
+            files: FileTable::default(),
+            by_path: imbl::OrdMap::new(),
+            preludes: Vec::new(),
+            paths: PathSet::default(),
+            include_paths: Arc::default(),
+            names: NameTable::default(),
+            views: Arc::new(Views::new(0)),
+            symbol_count: 0,
+            digest: 0,
+        }
+    }
+}
+
+impl Snapshot {
+    /// The snapshot that follows from these changes.
+    #[must_use]
+    pub fn apply(&self, changes: BTreeMap<Arc<str>, Change>, include_paths: &Arc<IncludePaths>) -> Snapshot {
+        let mut next = Snapshot { include_paths: include_paths.clone(), ..self.clone() };
+        let mut views_hold = self.include_paths == *include_paths;
+        let mut edits = NameEdits::default();
+
+        let mut replaced: Vec<&File> = changes.keys().filter_map(|path| self.file_at(path)).collect();
+        replaced.sort_by_key(|file| file.id);
+        for file in replaced {
+            edits.remove(file);
+            next.symbol_count -= listed_count(file);
+            next.digest = next.digest.wrapping_sub(content_digest(file));
+        }
+        for (path, change) in changes {
+            let old = self.file_at(&path);
+            match change {
+                Change::Put { content_hash, facts } => {
+                    let id = old.map_or_else(|| next.add_path(&path), |old| old.id);
+                    let file = File::new(id, path, content_hash, facts);
+                    views_hold &= old.is_some_and(|old| steering_digest(old) == steering_digest(&file));
+                    views_hold &= !next.add_prelude(&file, &mut edits);
+                    next.symbol_count += listed_count(&file);
+                    next.digest = next.digest.wrapping_add(content_digest(&file));
+                    edits.add(&file);
+                    next.files.set(file);
+                }
+                Change::Remove => {
+                    let Some(old) = old else { continue };
+                    views_hold = false;
+                    next.files.remove(old.id);
+                    next.by_path.remove(&path);
+                    next.paths.remove(&path);
+                }
+            }
+        }
+        next.names.apply(edits);
+        if !views_hold {
+            next.views = Arc::new(Views::new(next.files.id_limit()));
+        }
+        next
+    }
+
+    fn add_path(&mut self, path: &Arc<str>) -> FileId {
+        let id = self.files.new_id();
+        self.by_path.insert(path.clone(), id);
+        self.paths.insert(path);
+        id
+    }
+
+    /// Adds the standard library of the file's language, and says whether it was missing.
+    fn add_prelude(&mut self, user: &File, edits: &mut NameEdits) -> bool {
+        let family = user.language().family;
+        if self.preludes.contains(&family) {
+            return false;
+        }
+        self.preludes.push(family);
+        let facts = user.language().rules.prelude();
+        let file = File {
+            is_prelude: true,
+            ..File::new(self.files.new_id(), format!("<{family}>").into(), 0, facts)
+        };
+        edits.add(&file);
+        self.files.set(file);
+        true
+    }
+
+    pub fn file(&self, id: FileId) -> &File {
+        self.files.get(id).expect("a file id is used only with the snapshot that gave it")
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<&File> {
+        self.by_path.get(path).map(|&id| self.file(id))
+    }
+
+    /// The project's files, in order of path.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = &File> {
+        self.by_path.values().map(|&id| self.file(id))
+    }
+
+    pub fn paths(&self) -> &PathSet {
+        &self.paths
+    }
+
+    pub fn include_paths(&self) -> &IncludePaths {
+        &self.include_paths
+    }
+
+    pub fn decl(&self, decl: DeclRef) -> &Decl {
+        &self.file(decl.file).outline()[decl.id]
+    }
+
+    /// Whether users see this declaration as a symbol of the project.
+    pub fn is_listed(&self, decl: DeclRef) -> bool {
+        !self.file(decl.file).is_prelude && self.decl(decl).is_listed()
+    }
+
+    /// The key of a declaration in the order that users see.
+    pub fn place(&self, decl: DeclRef) -> (&str, crate::facts::Position, DeclId) {
+        (&self.file(decl.file).path, self.decl(decl).position, decl.id)
+    }
+
+    /// All that is declared under a short name, listed or not, grouped by file in no stated order.
+    pub fn entries(&self, name: Name) -> &[Entry] {
+        self.names.entries(name)
+    }
+
+    /// Every short name that is declared, in no stated order.
+    pub fn names(&self) -> impl Iterator<Item = (Name, &[Entry])> {
+        self.names.iter()
+    }
+
+    /// Changes when anything declared under the name does, but not when it moves within its file.
+    pub fn name_digest(&self, name: Name) -> u64 {
+        self.names.digest(name)
+    }
+
+    /// How many listed declarations the project has.
+    pub fn symbol_count(&self) -> usize {
+        self.symbol_count
+    }
+
+    /// Covers every path and its content.
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+}
+
+fn listed_count(file: &File) -> usize {
+    file.outline().decls().filter(|(_, decl)| decl.is_listed()).count()
+}
+
+fn content_digest(file: &File) -> u64 {
+    crate::facts::digest(&(file.path_digest, file.content_hash))
+}
+
+/// Covers all that views depend on in a file.
+fn steering_digest(file: &File) -> u64 {
+    file.digest_of(&file.imports).wrapping_add(file.digest_of(&file.directives))
+}

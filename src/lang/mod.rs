@@ -1,0 +1,76 @@
+//! The languages: each turns syntax into facts, and states its lookup rules.
+//!
+//! A file goes through [`scan`], the project's [`MacroTable`], and then [`extract`].
+
+mod cpp;
+
+use crate::facts::{Facts, LanguageId};
+use crate::resolve::Rules;
+pub use cpp::preprocess::{MacroContext, MacroTable, Scan};
+
+/// Names what made a file's facts. Facts of another version are never used.
+pub const PARSER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("CGD_PARSER_HASH"));
+
+pub struct Language {
+    pub id: LanguageId,
+    /// As users write it in `[extensions]`, and as a fence is labelled.
+    pub name: &'static str,
+    /// Names bind only between languages of one family.
+    pub family: &'static str,
+    /// In lower case.
+    pub extensions: &'static [&'static str],
+    /// What stands between the parts of a qualified name.
+    pub separator: &'static str,
+    pub parser_id: &'static str,
+    pub rules: &'static dyn Rules,
+    scan: fn(LanguageId, &str) -> Scan,
+    extract: fn(LanguageId, &str, &Scan, &MacroContext) -> Result<Facts, Refusal>,
+}
+
+/// Each language's id is its place here.
+static LANGUAGES: &[&Language] = &[&cpp::CPP, &cpp::C, &cpp::HEADER];
+
+/// Why a file has no facts at all. A syntax error is no such reason.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("nested more than {0} levels deep")]
+    TooDeep(usize),
+    #[error("the parser's work limit was reached")]
+    TooMuchWork,
+}
+
+pub fn all() -> impl Iterator<Item = &'static Language> {
+    LANGUAGES.iter().copied()
+}
+
+pub fn by_id(id: LanguageId) -> &'static Language {
+    LANGUAGES[usize::from(id.0)]
+}
+
+pub fn by_name(name: &str) -> Option<&'static Language> {
+    all().find(|language| language.name == name)
+}
+
+/// The language for a file extension, in either case.
+pub fn by_extension(extension: &str) -> Option<&'static Language> {
+    // By a custom of Unix compilers, an upper-case `.C` is C++; DOS names say it is C. Let the text decide.
+    if extension == "C" {
+        return Some(&cpp::HEADER);
+    }
+    all().find(|language| language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)))
+}
+
+/// The lexical pass. Its result depends on the language and the text alone.
+pub fn scan(language: &Language, text: &str) -> Scan {
+    (language.scan)(language.id, text)
+}
+
+/// Parses a file once. Its result depends on the language, the text and the context's digest alone.
+pub fn extract(
+    language: &Language,
+    text: &str,
+    scan: &Scan,
+    context: &MacroContext,
+) -> Result<Facts, Refusal> {
+    (language.extract)(language.id, text, scan, context)
+}

@@ -1,0 +1,9 @@
+//! The library behind `cgd`, `cgd-client` and `cgctl`.
+//!
+//! It is internal to those binaries: nothing here is a stable API. Programs should use the MCP tools
+//! or `cgctl --json`. `docs/architecture.md` maps the modules.
+
+pub mod facts;
+pub mod index;
+pub mod lang;
+pub mod resolve;

@@ -1,0 +1,85 @@
+//! Finds every use of a symbol, by binding the sites that spell its name and no others.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Binding, Resolver, Symbol};
+use crate::facts::{Body, Name, Site};
+use crate::index::{DeclRef, File, FileId, Snapshot};
+
+/// A site and what it binds to.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub file: FileId,
+    pub body: Arc<Body>,
+    pub site: Site,
+    pub binding: Binding,
+}
+
+impl Edge {
+    /// The declaration that the site is written in; `None` at the top of a file.
+    pub fn from(&self) -> Option<DeclRef> {
+        self.body.owner.map(|id| DeclRef { file: self.file, id })
+    }
+
+    /// The callee or datum as written.
+    pub fn text(&self) -> String {
+        self.body.spelling(&self.site)
+    }
+}
+
+/// How a use reaches the symbol that was asked about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Via {
+    Direct,
+    /// A virtual call of this method, which the symbol overrides.
+    Base(DeclRef),
+    /// The site is bound elsewhere by a guess, and the symbol is as likely.
+    Rival,
+}
+
+impl Resolver<'_> {
+    /// The sites of a file that `wanted` accepts, bound, in source order.
+    pub fn edges_in(&self, file: &File, wanted: impl Fn(&Site) -> bool) -> Vec<Edge> {
+        let mut edges = Vec::new();
+        for body in file.facts.bodies().iter() {
+            for site in body.sites.iter().filter(|site| wanted(site)) {
+                let binding = self.bind(file.id, body, site);
+                edges.push(Edge { file: file.id, body: body.clone(), site: *site, binding });
+            }
+        }
+        edges.sort_by_key(|edge| edge.site.position);
+        edges
+    }
+}
+
+/// All uses of a symbol, with every access, in order of path and line. Runs on the current rayon pool.
+pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Vec<(Edge, Via)> {
+    let resolver = Resolver::new(snapshot);
+    let rules = resolver.rules(symbol.primary.file);
+    let mut reached: FxHashMap<DeclRef, Via> = FxHashMap::default();
+    for base in resolver.overridden(symbol) {
+        reached.extend(base.declarations.iter().map(|&decl| (decl, Via::Base(base.primary))));
+    }
+    let direct = symbol.declarations.iter().copied().chain(rules.constructors(&resolver, symbol.primary));
+    reached.extend(direct.map(|decl| (decl, Via::Direct)));
+    let spellings: Vec<Name> = rules.spellings(&resolver, symbol);
+
+    let via = |binding: &Binding| match reached.get(&binding.target?) {
+        Some(Via::Base(_)) if !binding.basis.contains(super::Basis::VIRTUAL_CALL) => None,
+        Some(&via) => Some(via),
+        None => {
+            let is_rival = binding.rivals.iter().any(|rival| reached.get(rival) == Some(&Via::Direct));
+            (binding.ambiguous && is_rival).then_some(Via::Rival)
+        }
+    };
+    let files: Vec<&File> =
+        snapshot.files().filter(|file| spellings.iter().any(|&name| file.outline().mentions(name))).collect();
+    let uses_in = |resolver: &mut Resolver, file: &File| {
+        let edges = resolver.edges_in(file, |site| spellings.contains(&site.name));
+        edges.into_iter().filter_map(|edge| via(&edge.binding).map(|via| (edge, via))).collect::<Vec<_>>()
+    };
+    files.into_par_iter().map_init(|| Resolver::new(snapshot), uses_in).flatten_iter().collect()
+}
