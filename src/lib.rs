@@ -6,4 +6,5 @@
 pub mod facts;
 pub mod index;
 pub mod lang;
+pub mod protocol;
 pub mod resolve;
