@@ -7,4 +7,5 @@ pub mod facts;
 pub mod index;
 pub mod lang;
 pub mod protocol;
+pub mod query;
 pub mod resolve;

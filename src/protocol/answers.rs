@@ -1,0 +1,111 @@
+//! What `cgctl` asks about a project, and the results. `cgctl --json` prints a result as it is here.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "about", rename_all = "snake_case")]
+pub enum Question {
+    /// Answered by a [`FileSymbols`].
+    Symbols { file: String, kind: Option<String> },
+    /// Answered by a [`Matches`].
+    Search { query: String, kind: Option<String>, limit: usize },
+    /// Answered by a [`Shown`].
+    Show { symbol: String },
+    /// Answered by a [`Calls`].
+    Callers { symbol: String, selection: Selection },
+    /// Answered by a [`Calls`].
+    Callees { symbol: String },
+    /// Answered by chunks of whole JSON lines, and then `null`.
+    Export { rows: Export },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Export {
+    Calls,
+    Symbols,
+}
+
+/// Which rows of a list of callers are wanted.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Selection {
+    pub offset: usize,
+    pub limit: Option<usize>,
+    pub path_prefix: Option<String>,
+    pub exclude_tests: bool,
+}
+
+/// One declaration or definition of a symbol.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SymbolRow {
+    pub path: String,
+    pub name: String,
+    pub qualified_name: String,
+    pub kind: String,
+    /// Where the name stands.
+    pub line: u32,
+    pub start_line: u32,
+    pub end_line: u32,
+    pub definition: bool,
+    pub symbol_id: String,
+    pub signature: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FileSymbols {
+    pub path: String,
+    pub symbols: Vec<SymbolRow>,
+    /// Lines that the parser could not make sense of, as inclusive ranges.
+    pub unread_lines: Vec<(u32, u32)>,
+}
+
+/// Best first.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Matches {
+    pub symbols: Vec<SymbolRow>,
+    pub truncated: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Shown {
+    pub symbol: SymbolRow,
+    /// The symbol's lines, from its `start_line`.
+    pub source: Vec<String>,
+    pub other_declarations: Vec<SymbolRow>,
+}
+
+/// The calls into a symbol, or out of it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Calls {
+    pub symbol: SymbolRow,
+    /// How many rows there are before the offset and the limit apply.
+    pub total: usize,
+    pub offset: usize,
+    pub rows: Vec<CallRow>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CallRow {
+    pub path: String,
+    pub line: u32,
+    /// The callee as written.
+    pub text: String,
+    /// The qualified name of the enclosing symbol.
+    pub caller: Option<String>,
+    pub class: String,
+    pub basis: Vec<String>,
+    /// Whether a candidate is as likely as the target.
+    pub ambiguous: bool,
+    /// Whether the function is named here without being called.
+    pub reference: bool,
+    /// Whether the target is a base's method, which the symbol asked about overrides.
+    pub through_base: bool,
+    pub target: Option<SymbolRow>,
+    /// Overrides, rival overloads and other definitions. Given for callees only.
+    pub candidates: Vec<SymbolRow>,
+}

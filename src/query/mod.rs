@@ -1,0 +1,64 @@
+//! The questions, one to a file. Each reads a snapshot and gives a typed result; none renders it.
+
+pub mod export;
+
+use std::iter::successors;
+use std::sync::Arc;
+
+use crate::facts::Decl;
+use crate::index::{DeclRef, File, Snapshot};
+use crate::resolve::{Edge, Resolver, Symbol};
+
+/// A symbol, and the one of its declarations that an answer is about.
+#[derive(Clone)]
+pub struct Found<'s> {
+    pub symbol: Arc<Symbol>,
+    pub file: &'s File,
+    pub decl: &'s Decl,
+    pub at: DeclRef,
+}
+
+impl<'s> Found<'s> {
+    /// This very declaration.
+    pub fn at(resolver: &Resolver<'s>, at: DeclRef) -> Found<'s> {
+        Found::new(resolver.snapshot(), resolver.symbol(at), at)
+    }
+
+    /// The symbol's definition, where it has one.
+    pub fn primary(snapshot: &'s Snapshot, symbol: Arc<Symbol>) -> Found<'s> {
+        let at = symbol.primary;
+        Found::new(snapshot, symbol, at)
+    }
+
+    /// The symbol that a site is written in; `None` at the top of a file.
+    pub fn around(resolver: &Resolver<'s>, edge: &Edge) -> Option<Found<'s>> {
+        let outline = resolver.snapshot().file(edge.file).outline();
+        let id = successors(edge.body.owner, |&id| outline[id].parent).find(|&id| outline[id].is_listed())?;
+        Some(Found::at(resolver, DeclRef { file: edge.file, id }))
+    }
+
+    fn new(snapshot: &'s Snapshot, symbol: Arc<Symbol>, at: DeclRef) -> Found<'s> {
+        Found { symbol, file: snapshot.file(at.file), decl: snapshot.decl(at), at }
+    }
+
+    pub fn path(&self) -> &'s str {
+        &self.file.path
+    }
+
+    /// The line of the name.
+    pub fn line(&self) -> u32 {
+        self.decl.position.line
+    }
+
+    pub fn signature(&self) -> &'s str {
+        self.file.outline().signature(self.decl)
+    }
+}
+
+/// The listed declarations of a file, by start line, each before those inside it.
+pub fn outline<'s>(resolver: &Resolver<'s>, file: &File) -> Vec<Found<'s>> {
+    let listed = file.outline().decls().filter(|(_, decl)| decl.is_listed());
+    let mut rows: Vec<_> = listed.map(|(id, _)| Found::at(resolver, DeclRef { file: file.id, id })).collect();
+    rows.sort_by_key(|row| row.decl.start_line);
+    rows
+}
