@@ -1,1 +1,93 @@
-fn main() {}
+//! `cgctl`: the command line. Parses it, runs one command, and chooses the exit code.
+
+mod control;
+mod output;
+mod session;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use cgd::protocol::{Code, Error};
+use clap::{Parser, Subcommand};
+use serde_json::{Map, Value};
+
+use crate::session::Session;
+
+const EXAMPLES: &str = "\
+Examples:
+  cgctl callers Widget::draw       who calls it
+  cgctl symbols src/widget.cc      what a file declares
+  cgctl -C ~/src/app search draw   ask about another project
+  cgctl export calls | jq .name    every call, as JSON Lines
+
+The first question starts the daemon and indexes the project.
+Exit codes: 0 success, 1 error, 2 bad usage, 3 no daemon (status only).";
+
+const CALL_EXAMPLES: &str = r#"Examples:
+  cgctl call find_symbol '{"query": "draw"}'
+  cgctl call get_context_pack '{"query": "Widget::draw"}'"#;
+
+/// Ask about the symbols and calls of a project
+#[derive(Parser)]
+#[command(name = "cgctl", version, after_help = EXAMPLES)]
+struct Arguments {
+    /// The project [default: the nearest folder with .cgd.toml or .git, else the current one]
+    #[arg(short = 'C', long, global = true, value_name = "DIR", display_order = 100)]
+    root: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true, display_order = 101)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Call any MCP tool and print its text
+    #[command(after_help = CALL_EXAMPLES)]
+    Call {
+        /// The tool's name
+        tool: String,
+        /// Its arguments, as a JSON object
+        #[arg(value_name = "JSON", value_parser = parse_object)]
+        arguments: Option<Map<String, Value>>,
+    },
+    /// Load the project and wait until its index is current
+    Index,
+    /// Show the daemon, its projects and the files that it skipped; starts nothing
+    Status,
+    /// Stop the daemon and wait for it
+    Stop,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let json = arguments.json;
+    run(arguments).unwrap_or_else(|error| fail(error, json))
+}
+
+fn run(arguments: Arguments) -> Result<ExitCode> {
+    let session = &mut Session::new(arguments.root, arguments.json)?;
+    match arguments.command {
+        Command::Call { tool, arguments } => control::call(session, tool, arguments.unwrap_or_default())?,
+        Command::Index => control::index(session)?,
+        Command::Status => return control::status(session),
+        Command::Stop => control::stop(session)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn fail(error: anyhow::Error, json: bool) -> ExitCode {
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let error = error.downcast().unwrap_or_else(|other| Error::new(Code::GraphUnavailable, format!("{other:#}")));
+    output::report(&error, json);
+    ExitCode::FAILURE
+}
+
+fn parse_object(text: &str) -> Result<Map<String, Value>, String> {
+    serde_json::from_str(text).map_err(|cause| format!(r#"{cause}; write an object, such as '{{"query": "draw"}}'"#))
+}

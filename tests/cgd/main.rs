@@ -1,0 +1,3 @@
+//! Tests of the real binaries, each with a daemon and a project of its own.
+
+mod harness;
