@@ -6,6 +6,7 @@
 pub mod facts;
 pub mod index;
 pub mod lang;
+pub mod platform;
 pub mod protocol;
 pub mod query;
 pub mod resolve;

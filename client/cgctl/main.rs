@@ -83,11 +83,13 @@ fn fail(error: anyhow::Error, json: bool) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let error = error.downcast().unwrap_or_else(|other| Error::new(Code::GraphUnavailable, format!("{other:#}")));
+    let error =
+        error.downcast().unwrap_or_else(|other| Error::new(Code::GraphUnavailable, format!("{other:#}")));
     output::report(&error, json);
     ExitCode::FAILURE
 }
 
 fn parse_object(text: &str) -> Result<Map<String, Value>, String> {
-    serde_json::from_str(text).map_err(|cause| format!(r#"{cause}; write an object, such as '{{"query": "draw"}}'"#))
+    serde_json::from_str(text)
+        .map_err(|cause| format!(r#"{cause}; write an object, such as '{{"query": "draw"}}'"#))
 }

@@ -72,7 +72,8 @@ impl Session {
         let answer = answer.with_context(|| {
             format!("the daemon ended before it had answered; see {}", self.home.folders().logs.display())
         })?;
-        serde_json::from_value(answer).context("the daemon is of another version; run `cgctl stop` and ask again")
+        serde_json::from_value(answer)
+            .context("the daemon is of another version; run `cgctl stop` and ask again")
     }
 
     /// `None` when the connection was lost.
@@ -112,8 +113,11 @@ fn progress_bar() -> ProgressBar {
 }
 
 fn show(bar: &ProgressBar, progress: Progress) {
-    let template =
-        if progress.total == 0 { "{spinner} {msg}" } else { "{spinner} {msg:8} {bar:32.cyan/dim} {pos}/{len} files" };
+    let template = if progress.total == 0 {
+        "{spinner} {msg}"
+    } else {
+        "{spinner} {msg:8} {bar:32.cyan/dim} {pos}/{len} files"
+    };
     bar.set_style(ProgressStyle::with_template(template).expect("both templates are valid"));
     bar.update(|state| {
         state.set_len(progress.total);

@@ -60,9 +60,7 @@ impl Home {
     pub fn folders(&self) -> Folders {
         match &self.chosen {
             Some(chosen) => Folders::under(chosen),
-            None => {
-                self.recorded().or_else(Folders::of_system).unwrap_or_else(|| Folders::under(&self.run))
-            }
+            None => self.recorded().or_else(Folders::of_system).unwrap_or_else(|| Folders::under(&self.run)),
         }
     }
 

@@ -81,7 +81,8 @@ impl Link {
 
     /// Asks again who is there: another client may have replaced the old daemon already.
     fn retire(home: &Home, program: &Path) -> io::Result<()> {
-        if let Some(link) = Self::existing(home, &Hello::Control)?.filter(|link| link.is_older_than(program)) {
+        if let Some(link) = Self::existing(home, &Hello::Control)?.filter(|link| link.is_older_than(program))
+        {
             link.stop();
         }
         Ok(())
@@ -97,12 +98,15 @@ impl Link {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "the socket belongs to another user"));
         }
         stream.set_recv_timeout(Some(WELCOME_TIMEOUT))?;
-        let link = Self::greet(Socket(stream.clone()), Socket(stream.clone()), hello).map_err(|error| {
-            match error.kind() {
-                ErrorKind::WouldBlock | ErrorKind::TimedOut => io::Error::other("the daemon does not answer"),
-                _ => error,
-            }
-        })?;
+        let link =
+            Self::greet(Socket(stream.clone()), Socket(stream.clone()), hello).map_err(
+                |error| match error.kind() {
+                    ErrorKind::WouldBlock | ErrorKind::TimedOut => {
+                        io::Error::other("the daemon does not answer")
+                    }
+                    _ => error,
+                },
+            )?;
         stream.set_recv_timeout(None)?;
         Ok(link)
     }

@@ -2,7 +2,11 @@
 
 mod answers;
 mod error;
+pub mod home;
+pub mod link;
+pub mod root;
 mod status;
+pub mod wire;
 
 pub use answers::{CallRow, Calls, Export, FileSymbols, Matches, Question, Selection, Shown, SymbolRow};
 pub use error::{Code, Error, Suggestion};

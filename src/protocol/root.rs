@@ -12,7 +12,10 @@ pub fn choose(named: Option<&Path>) -> Result<PathBuf, Error> {
     let Some(named) = named else { return around(&canonical(Path::new("."))?) };
     let root = canonical(named)?;
     if !root.is_dir() {
-        return Err(Error::invalid(format!("{} is not a folder; name the project's folder", named.display())));
+        return Err(Error::invalid(format!(
+            "{} is not a folder; name the project's folder",
+            named.display()
+        )));
     }
     Ok(root)
 }
