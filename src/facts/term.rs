@@ -21,6 +21,11 @@ impl TermId {
     pub fn is_known(self) -> bool {
         self != TermId::UNKNOWN
     }
+
+    /// A key for tables that hold something for each term. Ids are dense.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -160,7 +165,7 @@ impl Term {
     }
 
     /// The term with each child replaced. The items of a list are not children.
-    pub(super) fn map_children(mut self, mut replace: impl FnMut(TermId) -> TermId) -> Term {
+    pub fn map_children(mut self, mut replace: impl FnMut(TermId) -> TermId) -> Term {
         use Term::*;
         match &mut self {
             Unknown | List { .. } | Name(_) | Local(_) | This | Root => {}

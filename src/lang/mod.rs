@@ -3,6 +3,7 @@
 //! A file goes through [`scan`], the project's [`MacroTable`], and then [`extract`].
 
 mod cpp;
+mod syntax;
 
 use crate::facts::{Facts, LanguageId};
 use crate::resolve::Rules;

@@ -1,14 +1,100 @@
-//! Turns the syntax tree of repaired text into facts.
+//! Turns the syntax tree of repaired text into facts. Knows nothing of other files.
+//!
+//! One [`Extractor`] walks the tree once. Everything is first lowered into the terms of the body
+//! that is open; what a declaration offers to others is then copied to the outline.
 
-use super::preprocess::{MacroContext, Scan};
-use crate::facts::{Facts, FactsBuilder, LanguageId};
+mod classes;
+mod declarations;
+mod declarators;
+mod directives;
+mod expressions;
+mod frame;
+mod functions;
+mod grammar;
+mod initializers;
+mod literals;
+mod misreads;
+mod namespaces;
+mod outline;
+mod paths;
+mod salvage;
+mod statements;
+mod types;
+
+use rustc_hash::FxHashSet;
+
+use super::preprocess::{self, MacroContext, Repaired, Scan};
+use crate::facts::{Facts, FactsBuilder, LanguageId, Name, Position};
 use crate::lang::Refusal;
+use crate::lang::syntax::Grammar;
+use directives::{Fragment, Pending};
+use frame::Frame;
+use grammar::Syntax;
+use outline::Container;
 
 pub(super) fn extract(
     language: LanguageId,
     text: &str,
-    _: &Scan,
-    _: &MacroContext,
+    scan: &Scan,
+    context: &MacroContext,
 ) -> Result<Facts, Refusal> {
-    Ok(FactsBuilder::new(language, text).finish())
+    let repaired = preprocess::repair(language, text, scan, context);
+    let mut extractor = Extractor::new(text, &repaired);
+    let tree = extractor.grammar().parse(&repaired.text)?;
+    extractor.items(tree.root());
+    extractor.record_gaps(&tree.errors);
+    Ok(extractor.finish())
+}
+
+struct Extractor<'a> {
+    /// The text as saved.
+    source: &'a str,
+    repaired: &'a Repaired,
+    is_c: bool,
+    facts: FactsBuilder,
+    pending: Pending<'a>,
+    /// Set while the tree being walked is not that of the repaired text.
+    fragment: Option<Fragment>,
+    frame: Frame,
+    container: Container,
+    /// The template parameters in scope.
+    generics: Vec<Name>,
+    /// The variables and the types that the file has declared so far, to settle ambiguous syntax.
+    values: FxHashSet<Name>,
+    types: FxHashSet<Name>,
+    /// Set while syntax is lowered a second time, whose sites are already known.
+    muted: bool,
+    /// Lines that parsed without an error, but as nothing that makes sense.
+    misparsed: Vec<(u32, u32)>,
+}
+
+impl<'a> Extractor<'a> {
+    fn new(source: &'a str, repaired: &'a Repaired) -> Extractor<'a> {
+        Extractor {
+            source,
+            repaired,
+            is_c: repaired.language == super::C.id,
+            facts: FactsBuilder::new(repaired.language, source),
+            pending: Pending::new(repaired),
+            fragment: None,
+            frame: Frame::default(),
+            container: Container::file(),
+            generics: Vec::new(),
+            values: FxHashSet::default(),
+            types: FxHashSet::default(),
+            muted: false,
+            misparsed: Vec::new(),
+        }
+    }
+
+    fn grammar(&self) -> &'static Grammar<Syntax> {
+        if self.is_c { &grammar::C } else { &grammar::CPP }
+    }
+
+    fn finish(mut self) -> Facts {
+        self.catch_up(usize::MAX);
+        self.declare_directives_before(Position { line: u32::MAX, column: 0 });
+        self.facts.add_body(self.frame.body);
+        self.facts.finish()
+    }
 }

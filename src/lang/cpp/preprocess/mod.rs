@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::facts::LanguageId;
 use crate::index::IncludePaths;
-pub(super) use repaired::Repaired;
+pub(super) use repaired::{Aside, Directive, DirectiveKind, ErasedUse, Repaired, TestFunction};
 
 /// What a lexical pass finds in one file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,0 +1,221 @@
+//! Merges in what repair took out of the text: directives, erased macro uses and asides.
+
+use std::ops::Range;
+
+use super::Extractor;
+use super::frame::Frame;
+use super::grammar::{Field, Node, Syntax};
+use super::literals::integer_value;
+use super::outline::Level;
+use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Param, Position, Site, Term, TermId};
+use crate::lang::cpp::preprocess::{Aside, Directive, DirectiveKind, ErasedUse, Repaired};
+
+/// A fragment is parsed as the body of this function.
+const OPENING: &str = "void f(){";
+/// Stands in a fragment for `##`. Both grammars allow it in an identifier.
+const PASTE: u8 = b'$';
+
+/// What the walk has not reached yet.
+pub struct Pending<'a> {
+    directives: &'a [Directive],
+    erased: &'a [ErasedUse],
+    asides: &'a [Aside],
+}
+
+impl<'a> Pending<'a> {
+    pub fn new(repaired: &'a Repaired) -> Pending<'a> {
+        Pending { directives: &repaired.directives, erased: &repaired.erased, asides: &repaired.asides }
+    }
+}
+
+/// A piece of the text as saved that is parsed by itself. It has sites, and declares no symbol.
+pub struct Fragment {
+    source: Range<usize>,
+    pub condition: Name,
+}
+
+impl Fragment {
+    pub fn source_offset(&self, offset: usize) -> Option<usize> {
+        Some(self.source.start + offset.checked_sub(OPENING.len())?).filter(|&at| at < self.source.end)
+    }
+}
+
+fn take_first_if<'a, T>(items: &mut &'a [T], is_due: impl FnOnce(&T) -> bool) -> Option<&'a T> {
+    items.first().filter(|first| is_due(first))?;
+    items.split_off_first()
+}
+
+impl Extractor<'_> {
+    /// Gives the open body the erased uses and asides that stood before an offset.
+    pub(super) fn catch_up(&mut self, offset: usize) {
+        if self.fragment.is_some() || self.muted {
+            return;
+        }
+        while let Some(erased) = take_first_if(&mut self.pending.erased, |erased| erased.offset < offset) {
+            let &ErasedUse { name, position, .. } = erased;
+            let callee = self.add(Term::Name(name));
+            let (access, term) = match erased.has_arguments {
+                true => (Access::Call, self.add(Term::Call { callee, args: TermId::UNKNOWN })),
+                false => (Access::Read, callee),
+            };
+            let condition = self.repaired.condition(erased.offset);
+            self.frame.body.sites.push(Site { name, access, term, condition, position });
+        }
+        while let Some(aside) = take_first_if(&mut self.pending.asides, |aside| aside.offset < offset) {
+            self.read_fragment(Fragment { source: aside.source.clone(), condition: aside.condition });
+        }
+    }
+
+    pub(super) fn declare_directives_before(&mut self, position: Position) {
+        while let Some(directive) = take_first_if(&mut self.pending.directives, |it| it.position < position) {
+            self.directive(directive);
+        }
+    }
+
+    fn directive(&mut self, directive: &Directive) {
+        let when = |holds: bool, flags: Flags| if holds { flags } else { Flags::empty() };
+        let (kind, flags) = match directive.kind {
+            DirectiveKind::Include { angled } => (Kind::Import, when(angled, Flags::SYSTEM)),
+            DirectiveKind::Import { exported } => {
+                (Kind::Import, Flags::MODULE | when(exported, Flags::EXPORTED))
+            }
+            DirectiveKind::Module { exported } => {
+                (Kind::Module, when(exported, Flags::EXPORTED | Flags::DEFINITION))
+            }
+            DirectiveKind::Define { ref params, is_stub, .. } => {
+                let flags = when(params.is_some(), Flags::FUNCTION_LIKE) | when(is_stub, Flags::STUB);
+                (Kind::Macro, Flags::DEFINITION | flags)
+            }
+        };
+        let &Directive { name, position, start_line, end_line, condition, .. } = directive;
+        let signature = self.facts.signature(&directive.head);
+        let decl = Decl {
+            name,
+            kind,
+            flags,
+            position,
+            start_line,
+            end_line,
+            condition,
+            signature,
+            ..Decl::default()
+        };
+        let id = self.facts.declare(decl);
+        if let DirectiveKind::Define { params, variadic, body, .. } = &directive.kind {
+            self.define(id, params.as_deref(), *variadic, Fragment { source: body.clone(), condition });
+        }
+    }
+
+    fn define(&mut self, id: DeclId, params: Option<&[Name]>, variadic: bool, body: Fragment) {
+        let text = self.source.get(body.source.clone()).unwrap_or_default().trim();
+        let names = params.unwrap_or_default();
+        let param = |(index, &name)| Param {
+            name,
+            variadic: variadic && index + 1 == names.len(),
+            ..Param::default()
+        };
+        self.facts.decl_mut(id).params = names.iter().enumerate().map(param).collect();
+        if params.is_none() {
+            let bare = text.trim_start_matches('(').trim_end_matches(')').trim();
+            if let Some(value) = integer_value(bare) {
+                self.facts.decl_mut(id).ty = self.facts.term(Term::Name(Name::new(&value.to_string())));
+            } else if text.starts_with(is_identifier_start) && text.chars().all(is_identifier_part) {
+                self.facts.decl_mut(id).ty = self.facts.term(Term::Name(Name::new(text)));
+            }
+        }
+        if !has_identifier(text) {
+            return;
+        }
+        let outer = (std::mem::take(&mut self.frame), std::mem::take(&mut self.generics));
+        self.frame.body.owner = Some(id);
+        for &name in names {
+            self.bind(name, TermId::UNKNOWN, TermId::UNKNOWN);
+        }
+        if let Some(value) = self.read_fragment(body).filter(|value| value.is_known()) {
+            self.frame.body.results.push(value);
+            self.facts.decl_mut(id).flags |= Flags::INFERRED;
+        }
+        let Frame { body, .. } = std::mem::replace(&mut self.frame, outer.0);
+        self.generics = outer.1;
+        self.facts.add_body(body);
+    }
+
+    /// Adds a fragment's sites to the open body. Returns its value, if it is one expression.
+    fn read_fragment(&mut self, fragment: Fragment) -> Option<TermId> {
+        let code = self.source.get(fragment.source.clone())?;
+        let text = as_function(code);
+        let Ok(tree) = self.grammar().parse(&text) else {
+            let line = |offset| self.repaired.source_position(offset).line;
+            self.misparsed.push((line(fragment.source.start), line(fragment.source.end)));
+            return None;
+        };
+        let container = self.container;
+        self.container.level = Level::Block;
+        self.fragment = Some(fragment);
+        let block = tree.root().first().and_then(|function| function.field(Field::Body));
+        let value =
+            self.scoped(|this| match block.and_then(sole_expression).filter(|_| tree.errors.is_empty()) {
+                Some(expression) => Some(this.expression(expression)),
+                None => {
+                    this.items(tree.root());
+                    None
+                }
+            });
+        self.fragment = None;
+        self.container = container;
+        value
+    }
+
+    /// Whether a name in a fragment was put together with `##`, and so names nothing yet.
+    pub(super) fn is_pasted(name: Name) -> bool {
+        name.as_bytes().contains(&PASTE)
+    }
+}
+
+fn sole_expression(block: Node) -> Option<Node> {
+    let mut statements = block.children();
+    let first = statements.next().filter(|first| first.kind() == Syntax::ExpressionStatement)?;
+    if statements.next().is_none() { first.first() } else { None }
+}
+
+fn is_identifier_start(character: char) -> bool {
+    character.is_alphabetic() || character == '_'
+}
+
+fn is_identifier_part(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Most macros are made of literals alone, and are not worth a parse.
+fn has_identifier(code: &str) -> bool {
+    let outside_strings = code.split('"').step_by(2);
+    outside_strings
+        .flat_map(|part| part.split(|it| !is_identifier_part(it)))
+        .any(|word| word.starts_with(is_identifier_start))
+}
+
+/// Wraps code in a function, and puts C of the same length in place of the preprocessor's operators.
+fn as_function(code: &str) -> String {
+    let mut bytes = code.as_bytes().to_vec();
+    for at in memchr::memchr2_iter(b'\\', b'#', code.as_bytes()) {
+        let rest = &code[at + 1..];
+        match bytes[at] {
+            b'\\' if rest.starts_with(['\n', '\r']) => bytes[at] = b' ',
+            b'#' if rest.starts_with('#') => {
+                let before = code[..at].trim_end_matches(' ');
+                let end = code.len() - rest[1..].trim_start_matches(' ').len();
+                match before.ends_with(is_identifier_part) {
+                    true => bytes[before.len()..end].fill(PASTE),
+                    false => bytes[at..end].fill(b' '),
+                }
+            }
+            b'#' => bytes[at] = b' ',
+            _ => {}
+        }
+    }
+    let unclosed = |open: char, close: char| {
+        let count = code.matches(open).count().saturating_sub(code.matches(close).count());
+        close.to_string().repeat(count)
+    };
+    format!("{OPENING}{}\n{};{}}}", String::from_utf8_lossy(&bytes), unclosed('(', ')'), unclosed('{', '}'))
+}
