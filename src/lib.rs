@@ -3,10 +3,15 @@
 //! It is internal to those binaries: nothing here is a stable API. Programs should use the MCP tools
 //! or `cgctl --json`. `docs/architecture.md` maps the modules.
 
+pub mod config;
 pub mod facts;
+pub mod git;
 pub mod index;
 pub mod lang;
 pub mod platform;
+pub mod project;
 pub mod protocol;
 pub mod query;
 pub mod resolve;
+pub mod source;
+pub mod store;

@@ -13,3 +13,4 @@ pub use system::process::{
     close_inherited_descriptors, is_running, on_termination, redirect_output, resident_bytes, spawn_detached,
 };
 pub use system::socket::{is_same_user, socket_path};
+pub use system::stat::{changed_nanos, inode, modified_nanos, open_unlinked};

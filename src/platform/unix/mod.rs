@@ -8,3 +8,4 @@ fn user_id() -> libc::uid_t {
     // SAFETY: `geteuid` has no preconditions.
     unsafe { libc::geteuid() }
 }
+pub mod stat;

@@ -1,0 +1,132 @@
+//! `.cgd.toml` and the user's file of the same form. Turns their text into settings; reads no file.
+
+mod patterns;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use itertools::Itertools;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::index::paths::{self, file_name};
+use crate::lang::{self, Language};
+use patterns::Patterns;
+
+/// The name of a project's own file, in its root.
+pub const PROJECT_FILE: &str = ".cgd.toml";
+
+const DEFAULT_MAX_FILE_BYTES: u64 = 16 << 20;
+/// Offsets in a file, and the size of its stored record, must fit 32 bits with room to spare.
+pub const LARGEST_MAX_FILE_BYTES: u64 = 256 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    include: Patterns,
+    exclude: Patterns,
+    /// Relative to the project root.
+    pub include_paths: Vec<String>,
+    /// By the ending of a name, in lower case and with its dot.
+    extensions: BTreeMap<String, crate::facts::LanguageId>,
+    pub macros: BTreeMap<String, String>,
+    max_file_bytes: Option<u64>,
+}
+
+/// What is wrong with a file, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub line: usize,
+    pub message: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    include: Vec<Spanned<String>>,
+    exclude: Vec<Spanned<String>>,
+    include_paths: Vec<Spanned<String>>,
+    extensions: BTreeMap<String, Spanned<String>>,
+    macros: BTreeMap<String, String>,
+    limits: WrittenLimits,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenLimits {
+    max_file_bytes: Option<Spanned<u64>>,
+}
+
+impl Config {
+    /// Lays one file over the settings so far: its lists add to them, and its values win.
+    pub fn overlay(mut self, text: &str) -> Result<Config, Fault> {
+        let fault = |span: Range<usize>, message: String| Fault {
+            line: 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count(),
+            message,
+        };
+        let written: Written = toml::from_str(text)
+            .map_err(|error| fault(error.span().unwrap_or_default(), error.message().trim().to_owned()))?;
+
+        self.include.extend(&written.include).map_err(|(span, message)| fault(span, message))?;
+        self.exclude.extend(&written.exclude).map_err(|(span, message)| fault(span, message))?;
+        for (place, folder) in written.include_paths.iter().enumerate() {
+            let normal = include_path(folder.get_ref()).map_err(|message| fault(folder.span(), message))?;
+            self.include_paths.insert(place, normal);
+        }
+        for (extension, name) in written.extensions {
+            let language = language_named(name.get_ref()).map_err(|message| fault(name.span(), message))?;
+            let ending = format!(".{}", extension.trim_start_matches(['*', '.']).to_ascii_lowercase());
+            self.extensions.insert(ending, language.id);
+        }
+        self.macros.extend(written.macros);
+        if let Some(limit) = written.limits.max_file_bytes {
+            if !(1..=LARGEST_MAX_FILE_BYTES).contains(limit.get_ref()) {
+                let message = format!("`max_file_bytes` must be from 1 to {LARGEST_MAX_FILE_BYTES}");
+                return Err(fault(limit.span(), message));
+            }
+            self.max_file_bytes = Some(limit.into_inner());
+        }
+        Ok(self)
+    }
+
+    pub fn max_file_bytes(&self) -> u64 {
+        self.max_file_bytes.unwrap_or(DEFAULT_MAX_FILE_BYTES)
+    }
+
+    /// Whether `include` names this very path, rather than a folder above it.
+    pub fn includes(&self, path: &str, is_folder: bool) -> bool {
+        self.include.name(path, is_folder)
+    }
+
+    /// Whether a pattern of `include` spells out a way into the folder.
+    pub fn may_include_below(&self, folder: &str) -> bool {
+        self.include.lead_into(folder)
+    }
+
+    /// Whether `exclude` names this very path, rather than a folder above it.
+    pub fn excludes(&self, path: &str, is_folder: bool) -> bool {
+        self.exclude.name(path, is_folder)
+    }
+
+    /// `None` for a file that is not source.
+    pub fn language_of(&self, path: &str) -> Option<&'static Language> {
+        let name = file_name(path);
+        let configured = |(dot, _): (usize, &str)| self.extensions.get(&name[dot..].to_ascii_lowercase());
+        match name.match_indices('.').find_map(configured) {
+            Some(&id) => Some(lang::by_id(id)),
+            None => lang::by_extension(name.rsplit_once('.')?.1),
+        }
+    }
+}
+
+fn include_path(written: &str) -> Result<String, String> {
+    paths::join("", written).filter(|_| !written.starts_with('/')).ok_or_else(|| {
+        format!("the include path `{written}` must be relative to the project root, and inside it")
+    })
+}
+
+fn language_named(name: &str) -> Result<&'static Language, String> {
+    lang::by_name(name).ok_or_else(|| {
+        let known = lang::all().map(|language| format!("`{}`", language.name)).join(", ");
+        format!("unknown language `{name}`, expected one of {known}")
+    })
+}

@@ -1,0 +1,91 @@
+//! Reads git's own files. It runs no program and writes nothing.
+
+use std::panic::catch_unwind;
+use std::path::{Path, PathBuf};
+
+use gix::bstr::ByteSlice;
+use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
+use gix::hash::Kind;
+
+/// One working tree of a repository.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WorkTree {
+    /// The folder that holds `.git`.
+    pub top: PathBuf,
+    /// Holds what is this tree's own: `HEAD` and the index.
+    pub git_folder: PathBuf,
+    /// Holds what all the trees of the repository share: objects and refs.
+    pub common_folder: PathBuf,
+}
+
+impl WorkTree {
+    /// The tree whose top is exactly this folder.
+    pub fn at(top: &Path) -> Option<WorkTree> {
+        let dot_git = top.join(".git");
+        let git_folder = match dot_git.metadata().ok()? {
+            found if found.is_dir() => dot_git,
+            found if found.is_file() => real(from_gitdir_file(&dot_git).ok()?),
+            _ => return None,
+        };
+        let pointer = Some(git_folder.join("commondir")).filter(|pointer| pointer.is_file());
+        let common = pointer.and_then(|pointer| from_plain_file_relative_to_file(&pointer)?.ok());
+        Some(WorkTree {
+            top: top.to_owned(),
+            common_folder: common.map_or_else(|| git_folder.clone(), real),
+            git_folder,
+        })
+    }
+
+    /// The nearest tree at or above a folder.
+    pub fn around(folder: &Path) -> Option<WorkTree> {
+        folder.ancestors().find_map(WorkTree::at)
+    }
+
+    /// Whether `git worktree add` made it.
+    pub fn is_linked(&self) -> bool {
+        self.git_folder != self.common_folder
+    }
+
+    /// A folder that stands for the whole repository. `git init` does not change it for the top.
+    pub fn repository(&self) -> &Path {
+        let common = &*self.common_folder;
+        common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common)
+    }
+
+    pub fn index_file(&self) -> PathBuf {
+        self.git_folder.join("index")
+    }
+
+    pub fn exclude_file(&self) -> PathBuf {
+        self.common_folder.join("info/exclude")
+    }
+
+    /// The paths in the index, relative to the top. A submodule is one path.
+    pub fn tracked(&self) -> Result<Vec<String>, String> {
+        let path = self.index_file();
+        if !path.is_file() {
+            return Ok(Vec::new());
+        }
+        // Only the repository's configuration names its hash, and the wrong one fails the checksum.
+        let open = |hash| gix::index::File::at(&path, hash, false, gix::index::decode::Options::default());
+        let index = catch_unwind(|| {
+            open(Kind::Sha1).or_else(|first| open(Kind::Sha256).map_err(|_| first.to_string()))
+        })
+        .unwrap_or_else(|_| Err("it is damaged".to_owned()))?;
+        Ok(index
+            .entries()
+            .iter()
+            .filter_map(|entry| entry.path(&index).to_str().ok())
+            .map(str::to_owned)
+            .collect())
+    }
+}
+
+/// The user's own ignore file, which applies to every repository.
+pub fn global_exclude_file() -> Option<PathBuf> {
+    ignore::gitignore::gitconfig_excludes_path()
+}
+
+fn real(path: PathBuf) -> PathBuf {
+    path.canonicalize().unwrap_or(path)
+}

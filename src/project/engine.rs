@@ -1,0 +1,48 @@
+//! What the projects of one process share.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::records::Records;
+use super::{FolderWatch, Project};
+use crate::git::WorkTree;
+use crate::store::Store;
+
+/// Clones share everything.
+#[derive(Clone)]
+pub struct Engine {
+    cache_folder: PathBuf,
+    pub(super) user_config_file: PathBuf,
+    /// By repository. A store closes with the last project that uses it.
+    records: Arc<Mutex<FxHashMap<PathBuf, Weak<Records>>>>,
+}
+
+impl Engine {
+    pub fn new(cache_folder: impl Into<PathBuf>, user_config_file: impl Into<PathBuf>) -> Engine {
+        Engine {
+            cache_folder: cache_folder.into(),
+            user_config_file: user_config_file.into(),
+            records: Arc::default(),
+        }
+    }
+
+    /// Reads nothing until the first sync. `root` must be canonical.
+    pub fn open(&self, root: impl Into<PathBuf>, watch: Box<dyn FolderWatch>) -> Arc<Project> {
+        Arc::new(Project::new(self.clone(), root.into(), watch))
+    }
+
+    pub(super) fn records_for(&self, root: &Path) -> Arc<Records> {
+        let work_tree = WorkTree::around(root);
+        let repository = work_tree.as_ref().map_or(root, WorkTree::repository);
+        let mut open = self.records.lock();
+        open.retain(|_, records| records.strong_count() > 0);
+        open.get(repository).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let records = Arc::new(Records::new(Store::open(&self.cache_folder, repository)));
+            open.insert(repository.to_owned(), Arc::downgrade(&records));
+            records
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! One sync from start to end: settings, then the tree, then the index.
+
+use std::io;
+use std::mem;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::indexer::Indexer;
+use super::notices::Notices;
+use super::settings::Settings;
+use super::tree::Tree;
+use super::{Engine, Report, Shared};
+use crate::index::Snapshot;
+use crate::protocol::{Code, Error, Phase, ProjectState};
+
+/// All that a sync changes.
+pub(super) struct Loaded {
+    shared: Arc<Shared>,
+    settings: Settings,
+    tree: Tree,
+    indexer: Indexer,
+}
+
+impl Loaded {
+    pub fn new(engine: &Engine, shared: Arc<Shared>) -> Loaded {
+        Loaded {
+            settings: Settings::new(&shared.root, &engine.user_config_file),
+            tree: Tree::new(shared.clone()),
+            indexer: Indexer::new(shared.clone(), engine.records_for(&shared.root)),
+            shared,
+        }
+    }
+
+    pub fn sync(&mut self) -> Result<Arc<Snapshot>, Error> {
+        let mut unwatched = Notices::default();
+        let checked = self.tree.check(&mut unwatched).map_err(|error| no_root(&self.shared.root, &error));
+        // Queued before anything can fail, and taken only after, so that an error loses none.
+        self.shared.notices.lock().extend(&unwatched);
+        checked?;
+        let changed = self.settings.refresh()?;
+        let mut notices = mem::take(&mut *self.shared.notices.lock());
+        if changed.config || !self.shared.trusts_watcher() {
+            notices.sweep();
+        }
+        if let Some(snapshot) =
+            self.indexer.snapshot.as_ref().filter(|_| notices.is_empty() && !changed.include_paths)
+        {
+            return Ok(snapshot.clone());
+        }
+
+        let is_first = self.indexer.snapshot.is_none();
+        self.shared.meter.start(Phase::Listing, 0);
+        let survey = self.tree.survey(&self.settings.config, &notices);
+        let snapshot = self.indexer.update(survey, &notices, &self.settings);
+        if is_first {
+            self.save();
+            self.indexer.ledger.records.store.flush();
+        }
+        Ok(snapshot)
+    }
+
+    pub fn save(&mut self) {
+        self.indexer.save();
+    }
+
+    pub fn report(&self) -> Report {
+        let snapshot = self.indexer.snapshot.as_deref();
+        Report {
+            state: ProjectState::Ready,
+            files: snapshot.map_or(0, |snapshot| snapshot.files().len()),
+            symbols: snapshot.map_or(0, Snapshot::symbol_count),
+            skipped: self.indexer.skipped.clone(),
+            warnings: self.tree.warnings().chain(self.settings.warning()).collect(),
+            records: Some(self.indexer.ledger.records.clone()),
+        }
+    }
+}
+
+fn no_root(root: &Path, error: &io::Error) -> Error {
+    let message =
+        format!("cannot read the project folder {}: {error}; restore it, or name another", root.display());
+    Error::new(Code::RepoNotFound, message)
+}

@@ -1,0 +1,233 @@
+//! One working tree, kept current. It is told where to look again, and answers with snapshots.
+//!
+//! Whatever it is told, in whatever order, [`Project::sync`] gives what a fresh load would. The steps
+//! are: `settings` (configuration), `tree` (which files), `ledger` (their content and facts), and
+//! `indexer`, which turns what changed into the next snapshot.
+
+mod checkout;
+mod compile_commands;
+mod engine;
+mod graphs;
+mod indexer;
+mod ledger;
+mod loaded;
+mod notices;
+mod records;
+mod settings;
+mod tree;
+mod workers;
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+
+use crate::config::LARGEST_MAX_FILE_BYTES;
+use crate::index::{File, Snapshot};
+use crate::protocol::{Code, Error, Progress, ProjectState, ProjectStatus, Skipped};
+use crate::source::{self, Skip};
+pub use engine::Engine;
+use graphs::Graphs;
+pub use graphs::{GraphAnswer, GraphMode, GraphOptions, GraphRequest};
+use ledger::Ledger;
+use loaded::Loaded;
+pub use notices::Notice;
+use notices::Notices;
+use records::Records;
+use workers::Meter;
+
+/// Watches single folders, not those below them. Each `watch` that succeeds gets one `unwatch`.
+pub trait FolderWatch: Send + Sync {
+    fn watch(&self, folder: &Path) -> io::Result<()>;
+    fn unwatch(&self, folder: &Path);
+}
+
+/// A file no longer holds what the snapshot was made from. Sync, and ask again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stale;
+
+pub struct Project {
+    shared: Arc<Shared>,
+    engine: Engine,
+    /// Held for the whole of a sync. Empty before the first, and after one that panicked.
+    loaded: Mutex<Option<Loaded>>,
+    report: Mutex<Report>,
+    graphs: Graphs,
+}
+
+/// What the steps of a sync share with callers who must not wait for it.
+struct Shared {
+    root: PathBuf,
+    watch: Box<dyn FolderWatch>,
+    notices: Mutex<Notices>,
+    /// Why the watcher is not trusted.
+    sweep_reason: Mutex<Option<String>>,
+    meter: Meter,
+    files_parsed: AtomicU64,
+    /// Present while the first load is parsing.
+    first_scans: Mutex<Option<Arc<Ledger>>>,
+}
+
+impl Shared {
+    fn distrust_watcher(&self, reason: String) {
+        self.sweep_reason.lock().get_or_insert_with(|| {
+            tracing::warn!("checking {} by stat before each answer: {reason}", self.root.display());
+            reason
+        });
+    }
+
+    fn trusts_watcher(&self) -> bool {
+        self.sweep_reason.lock().is_none()
+    }
+}
+
+/// How the last sync ended.
+#[derive(Clone, Default)]
+struct Report {
+    state: ProjectState,
+    files: usize,
+    symbols: usize,
+    skipped: imbl::OrdMap<Arc<str>, Skip>,
+    warnings: Vec<String>,
+    records: Option<Arc<Records>>,
+}
+
+impl Project {
+    fn new(engine: Engine, root: PathBuf, watch: Box<dyn FolderWatch>) -> Project {
+        let shared = Shared {
+            root,
+            watch,
+            notices: Mutex::default(),
+            sweep_reason: Mutex::default(),
+            meter: Meter::default(),
+            files_parsed: AtomicU64::new(0),
+            first_scans: Mutex::default(),
+        };
+        Project {
+            shared: Arc::new(shared),
+            engine,
+            loaded: Mutex::default(),
+            report: Mutex::default(),
+            graphs: Graphs::default(),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.shared.root
+    }
+
+    /// Asks the next sync to look at something again. It touches no file.
+    pub fn notice(&self, notice: Notice) {
+        self.shared.notices.lock().add(self.root(), &notice);
+    }
+
+    /// From now on, every sync checks every file by stat.
+    pub fn distrust_watcher(&self, reason: impl Into<String>) {
+        self.shared.distrust_watcher(reason.into());
+    }
+
+    /// The tree as it is, given that every change to it has been noticed. It blocks while indexing.
+    pub fn sync(&self) -> Result<Arc<Snapshot>, Error> {
+        let mut slot = self.loaded.lock();
+        // A panic drops the half-changed state, so the next sync loads afresh.
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let mut loaded = slot.take().unwrap_or_else(|| Loaded::new(&self.engine, self.shared.clone()));
+            let result = loaded.sync();
+            *self.report.lock() = loaded.report();
+            *slot = Some(loaded);
+            result
+        }));
+        self.shared.meter.finish();
+        self.shared.first_scans.lock().take();
+        let result = outcome.unwrap_or_else(|_| {
+            let message = "indexing failed, which is a bug in cgd; the log has the details";
+            Err(Error::new(Code::GraphUnavailable, message))
+        });
+        if let Err(error) = &result {
+            let mut report = self.report.lock();
+            report.state = ProjectState::Failed;
+            report.warnings = vec![error.message.clone()];
+        }
+        result
+    }
+
+    /// Finds by stat the writes that raise no event, and then saves what a restart needs.
+    pub fn sweep(&self) {
+        self.shared.notices.lock().sweep();
+        if self.sync().is_ok() {
+            self.flush();
+        }
+    }
+
+    /// Saves what a restart needs. It does not wait for a sync that is under way.
+    pub fn flush(&self) {
+        if let Some(Some(loaded)) = self.loaded.try_lock().as_deref_mut() {
+            loaded.save();
+        }
+        let parsing = self.shared.first_scans.lock().as_ref().map(|ledger| ledger.records.clone());
+        if let Some(records) = parsing.or_else(|| self.records()) {
+            records.store.flush();
+        }
+    }
+
+    /// While the first load is parsing, a snapshot of one file alone, parsed out of turn.
+    pub fn single_file(&self, path: &str) -> Option<Arc<Snapshot>> {
+        let ledger = self.shared.first_scans.lock().clone()?;
+        // What has changed since the scans may be a macro that this file uses.
+        if !self.shared.notices.lock().is_empty() {
+            return None;
+        }
+        let path = Path::new(path).strip_prefix(self.root()).ok().and_then(Path::to_str).unwrap_or(path);
+        let path = crate::index::paths::join("", path).filter(|_| !path.starts_with('/'))?;
+        workers::on_large_stack(|| ledger.snapshot_of(&path)).flatten().map(Arc::new)
+    }
+
+    /// The decoded text that a file of a snapshot was made from.
+    pub fn source(&self, file: &File) -> Result<Arc<str>, Stale> {
+        let path = self.root().join(&*file.path);
+        match source::read(&path, LARGEST_MAX_FILE_BYTES) {
+            Ok(bytes) if source::content_hash(&bytes) == file.content_hash => {
+                Ok(source::decode(&bytes).into())
+            }
+            _ => {
+                self.notice(Notice::Path(path));
+                Err(Stale)
+            }
+        }
+    }
+
+    /// Why a path, or a folder above it, was skipped.
+    pub fn skip_reason(&self, path: &str) -> Option<String> {
+        let report = self.report.lock();
+        tree::and_above(path).find_map(|path| report.skipped.get(path)).map(Skip::to_string)
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.shared.meter.read()
+    }
+
+    pub fn status(&self) -> ProjectStatus {
+        let Report { state, files, symbols, skipped, mut warnings, records } = self.report.lock().clone();
+        warnings.extend(records.and_then(|records| records.store.problem()));
+        let row =
+            |(path, skip): (&Arc<str>, &Skip)| Skipped { path: path.to_string(), reason: skip.to_string() };
+        ProjectStatus {
+            root: self.root().to_string_lossy().into_owned(),
+            state,
+            files: files as u64,
+            symbols: symbols as u64,
+            files_parsed: self.shared.files_parsed.load(Ordering::Relaxed),
+            graphs_computed: self.graphs.computed(),
+            skipped: skipped.iter().map(row).collect(),
+            sweep_reason: self.shared.sweep_reason.lock().clone(),
+            warnings,
+        }
+    }
+
+    fn records(&self) -> Option<Arc<Records>> {
+        self.report.lock().records.clone()
+    }
+}

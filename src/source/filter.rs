@@ -1,0 +1,155 @@
+//! The rules for which paths count. They read no file, so they serve a commit as well as a folder.
+//!
+//! First to last: `.git` and `exclude` keep a path out; `include` brings it in; `node_modules` is out;
+//! what git tracks is in; and the ignore files decide the rest.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::config::Config;
+use crate::index::paths::file_name;
+
+/// The rules of a `.gitignore`, or of a file of the same form.
+#[derive(Debug)]
+pub struct IgnoreFile {
+    rules: Gitignore,
+    /// The length of the part of a project path that leads to the file's folder.
+    folder_bytes: usize,
+    /// For a file above the project, the way down to the root, with a final `/`.
+    way_down: String,
+}
+
+impl IgnoreFile {
+    /// Rules for a folder of the project.
+    pub fn within(folder: &str, text: &str) -> IgnoreFile {
+        let mut rules = GitignoreBuilder::new(".");
+        for line in text.lines() {
+            // Git too passes over a pattern that it cannot read.
+            rules.add_line(None, line).ok();
+        }
+        IgnoreFile {
+            rules: rules.build().unwrap_or_else(|_| Gitignore::empty()),
+            folder_bytes: if folder.is_empty() { 0 } else { folder.len() + 1 },
+            way_down: String::new(),
+        }
+    }
+
+    /// Rules for a folder above the project, from which `way_down` leads to the root.
+    pub fn above(way_down: &str, text: &str) -> IgnoreFile {
+        IgnoreFile { way_down: format!("{way_down}/"), ..IgnoreFile::within("", text) }
+    }
+
+    /// `None` if no rule speaks of the path.
+    fn ignores(&self, path: &str, is_folder: bool) -> Option<bool> {
+        let path = match &*self.way_down {
+            "" => Cow::Borrowed(path.get(self.folder_bytes..)?),
+            way_down => Cow::Owned(format!("{way_down}{path}")),
+        };
+        self.rules.matched(&*path, is_folder).inner().map(|rule| !rule.is_whitelist())
+    }
+}
+
+/// The paths that git tracks, relative to the project root.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tracked(Vec<Box<str>>);
+
+impl FromIterator<String> for Tracked {
+    fn from_iter<I: IntoIterator<Item = String>>(paths: I) -> Tracked {
+        let mut paths: Vec<Box<str>> = paths.into_iter().map(Box::from).collect();
+        paths.sort_unstable();
+        Tracked(paths)
+    }
+}
+
+impl Tracked {
+    fn contains(&self, path: &str) -> bool {
+        self.0.binary_search_by(|tracked| (**tracked).cmp(path)).is_ok()
+    }
+
+    fn has_any_below(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/");
+        let first = self.0.partition_point(|tracked| **tracked < *prefix);
+        self.0.get(first).is_some_and(|tracked| tracked.starts_with(&prefix))
+    }
+}
+
+/// What a folder hands down to its entries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Standing {
+    #[default]
+    Kept,
+    /// `include` names it, so no ignore file has a say below it.
+    Included,
+    /// Ignored, and entered only for what is tracked or included below it.
+    Ignored,
+    /// Other people's code, entered only for what is included below it.
+    Foreign,
+}
+
+/// The rules in force inside one folder.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    standing: Standing,
+    /// Weakest first.
+    ignore_files: Vec<Arc<IgnoreFile>>,
+    tracked: Arc<Tracked>,
+}
+
+impl Scope {
+    /// At the top of a repository, the rules of the one around it end.
+    pub fn start_repository(&mut self, ignore_files: Vec<Arc<IgnoreFile>>, tracked: Arc<Tracked>) {
+        self.ignore_files = ignore_files;
+        self.tracked = tracked;
+    }
+
+    pub fn add_ignore_file(&mut self, file: IgnoreFile) {
+        self.ignore_files.push(Arc::new(file));
+    }
+
+    /// Takes the folder for a virtual environment or the like, unless `include` names it.
+    pub fn mark_foreign(&mut self, config: &Config, folder: &str) {
+        if !config.includes(folder, true) {
+            self.standing = Standing::Foreign;
+        }
+    }
+
+    /// Whether a file directly in this folder counts.
+    pub fn keeps_file(&self, config: &Config, path: &str) -> bool {
+        matches!(self.judge(config, path, false), Some(Standing::Kept | Standing::Included))
+    }
+
+    /// The scope of a folder directly in this one. `None` if nothing in it can count.
+    pub fn enter(&self, config: &Config, folder: &str) -> Option<Scope> {
+        let standing = self.judge(config, folder, true)?;
+        let may_hold_files = match standing {
+            Standing::Kept | Standing::Included => true,
+            Standing::Ignored => self.tracked.has_any_below(folder) || config.may_include_below(folder),
+            Standing::Foreign => config.may_include_below(folder),
+        };
+        may_hold_files.then(|| Scope { standing, ..self.clone() })
+    }
+
+    fn judge(&self, config: &Config, path: &str, is_folder: bool) -> Option<Standing> {
+        let name = file_name(path);
+        if name == ".git" || config.excludes(path, is_folder) {
+            return None;
+        }
+        if config.includes(path, is_folder) {
+            return Some(Standing::Included);
+        }
+        Some(match self.standing {
+            _ if is_folder && name == "node_modules" => Standing::Foreign,
+            Standing::Included | Standing::Foreign => self.standing,
+            Standing::Kept if !self.ignores(path, is_folder) => Standing::Kept,
+            _ if self.tracked.contains(path) => Standing::Kept,
+            _ => Standing::Ignored,
+        })
+    }
+
+    /// What the ignore files alone say of a path.
+    pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
+        self.ignore_files.iter().rev().find_map(|file| file.ignores(path, is_folder)).unwrap_or(false)
+    }
+}

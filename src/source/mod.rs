@@ -1,0 +1,107 @@
+//! Decides which files belong to a project, and reads them. Never parses them.
+
+mod filter;
+mod stamp;
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::platform::open_unlinked;
+pub use filter::{IgnoreFile, Scope, Tracked};
+pub use stamp::{Probe, Stamp};
+
+/// As git does, look for a NUL only this far into a file.
+const BINARY_PROBE_BYTES: usize = 8000;
+/// Nobody writes this many statements on one line. A long line of data has none.
+const MINIFIED_LINE_STATEMENTS: usize = 200;
+
+/// Why a file that belongs to the project is not in its index.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Skip {
+    #[error("binary: it holds NUL bytes")]
+    Binary,
+    #[error(
+        "too large: {size} bytes, over the limit of {limit}; raise `max_file_bytes` under [limits] in .cgd.toml"
+    )]
+    TooLarge { size: u64, limit: u64 },
+    #[error("minified: most of it is in lines of hundreds of statements")]
+    Minified,
+    #[error("unreadable: {0}")]
+    Unreadable(String),
+    #[error("not a regular file: a FIFO, a socket or a device")]
+    Special,
+    #[error("a symbolic link, and links are not followed")]
+    Link,
+    #[error("its name is not valid UTF-8")]
+    BadName,
+    #[error("{0}")]
+    Refused(String),
+    #[error("cgd failed on it, which is a bug in cgd; the log has the details")]
+    Panicked,
+}
+
+impl From<io::Error> for Skip {
+    fn from(error: io::Error) -> Skip {
+        Skip::Unreadable(error.to_string())
+    }
+}
+
+/// Whether an error says only that nothing is at the path.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// The bytes of a regular file of at most `limit` bytes. A link is not followed.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Skip> {
+    let file =
+        open_unlinked(path).map_err(|error| if path.is_symlink() { Skip::Link } else { error.into() })?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(Skip::Special);
+    }
+    check_size(metadata.len(), limit)?;
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    // It may be growing.
+    file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64, limit)?;
+    Ok(bytes)
+}
+
+/// The text of a file of settings, which may be a link and need not exist.
+pub fn read_linked(path: &Path, limit: u64) -> Result<Option<String>, Skip> {
+    match path.canonicalize() {
+        Ok(real) => Ok(Some(decode(&read(&real, limit)?))),
+        Err(error) if is_absent(&error) => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub fn check_size(size: u64, limit: u64) -> Result<(), Skip> {
+    if size > limit { Err(Skip::TooLarge { size, limit }) } else { Ok(()) }
+}
+
+pub fn content_hash(bytes: &[u8]) -> u128 {
+    xxh3_128(bytes)
+}
+
+/// UTF-8, unless a byte-order mark says otherwise. Stray bytes are replaced.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// Refuses text that no person wrote.
+pub fn check_text(text: &str) -> Result<(), Skip> {
+    let head = &text.as_bytes()[..text.len().min(BINARY_PROBE_BYTES)];
+    if memchr::memchr(0, head).is_some() {
+        return Err(Skip::Binary);
+    }
+    let is_dense = |line: &&str| {
+        line.len() > MINIFIED_LINE_STATEMENTS
+            && memchr::memchr_iter(b';', line.as_bytes()).nth(MINIFIED_LINE_STATEMENTS).is_some()
+    };
+    let dense_bytes: usize = text.lines().filter(is_dense).map(str::len).sum();
+    if dense_bytes > text.len() / 2 { Err(Skip::Minified) } else { Ok(()) }
+}

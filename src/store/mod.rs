@@ -1,0 +1,191 @@
+//! One repository's cache on disk: checksummed, versioned records behind `get` and `put`.
+//!
+//! No call here fails. A store that cannot be had is one that remembers nothing, and a damaged one is
+//! emptied. No record may assume that another exists.
+
+mod folder;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use parking_lot::RwLock;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::lang::PARSER_VERSION;
+use folder::{Database, Trouble};
+
+/// Raise it when the layout of a key, a manifest or a stored graph changes.
+const FORMAT: u8 = 1;
+/// A disk that keeps damaging the store is left alone after this many fresh starts.
+const MAX_REBUILDS: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Scan = 1,
+    Facts = 2,
+    Manifest = 3,
+    Graph = 4,
+}
+
+/// Names one stretch of a store's life. What was put in another stretch may be gone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Epoch(u32);
+
+pub struct Store {
+    folder: PathBuf,
+    state: RwLock<State>,
+}
+
+struct State {
+    /// The error says why there is none.
+    database: Result<Database, String>,
+    epoch: Epoch,
+    rebuilds: u32,
+}
+
+impl Store {
+    /// Opens the store of a repository, which is named by any folder that stands for it.
+    pub fn open(cache_folder: &Path, repository: &Path) -> Store {
+        let name = repository.file_name().unwrap_or_default().to_string_lossy();
+        let label: String = name.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
+        let hash = xxh3_64(repository.as_os_str().as_encoded_bytes());
+        let folder = cache_folder.join("stores").join(format!("{label}-{hash:016x}"));
+        let database = Database::open_patiently(&folder);
+        if let Err(reason) = &database {
+            tracing::warn!("working from memory, without the store in {}: {reason}", folder.display());
+        }
+        Store { folder, state: RwLock::new(State { database, epoch: Epoch::default(), rebuilds: 0 }) }
+    }
+
+    pub fn get(&self, kind: Kind, key: &[u8]) -> Option<Vec<u8>> {
+        let key = full_key(kind, key);
+        self.with(|tree| tree.get(&key)?.map(|record| payload(&key, &record)).transpose())?
+    }
+
+    /// Whether the record was taken.
+    pub fn put(&self, kind: Kind, key: &[u8], payload: &[u8]) -> bool {
+        let key = full_key(kind, key);
+        let record = [&checksum(&key, payload)[..], payload].concat();
+        self.with(|tree| Ok(tree.insert(key, record)?)).is_some()
+    }
+
+    /// The records whose keys start with `prefix`.
+    pub fn list(&self, kind: Kind, prefix: &[u8]) -> Vec<Vec<u8>> {
+        let read = |row: sled::Result<(sled::IVec, sled::IVec)>| {
+            let (key, record) = row?;
+            payload(&key, &record)
+        };
+        self.with(|tree| tree.scan_prefix(full_key(kind, prefix)).map(read).collect()).unwrap_or_default()
+    }
+
+    /// Until this returns, a crash may lose what was put.
+    pub fn flush(&self) {
+        self.with(|tree| Ok(tree.flush()?));
+    }
+
+    /// `None` while the store is not in use.
+    pub fn epoch(&self) -> Option<Epoch> {
+        let state = self.state.read();
+        state.database.is_ok().then_some(state.epoch)
+    }
+
+    /// Why the store is not in use. It never waits.
+    pub fn problem(&self) -> Option<String> {
+        let reason = self.state.try_read()?.database.as_ref().err()?.clone();
+        Some(format!("working from memory, without the store in {}: {reason}", self.folder.display()))
+    }
+
+    /// Tries once more for a store that could not be had.
+    pub fn reconnect(&self) {
+        if self.epoch().is_some() {
+            return;
+        }
+        let mut state = self.state.write();
+        if state.database.is_err() && state.rebuilds <= MAX_REBUILDS {
+            state.database = Database::open(&self.folder).map_err(|trouble| trouble.to_string());
+            state.epoch.0 += 1;
+        }
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&sled::Tree) -> Result<T, Trouble>) -> Option<T> {
+        let state = self.state.read();
+        let (tree, epoch) = (state.database.as_ref().ok()?.tree(), state.epoch);
+        let result =
+            catch_unwind(AssertUnwindSafe(|| work(tree))).unwrap_or_else(|_| Err(Trouble::panicked()));
+        drop(state);
+        result.map_err(|trouble| self.recover(epoch, &trouble)).ok()
+    }
+
+    fn recover(&self, epoch: Epoch, trouble: &Trouble) {
+        let mut state = self.state.write();
+        if state.epoch != epoch {
+            return;
+        }
+        state.epoch.0 += 1;
+        let Ok(database) = std::mem::replace(&mut state.database, Err(trouble.to_string())) else { return };
+        let is_damaged = matches!(trouble, Trouble::Damaged(_));
+        state.rebuilds += u32::from(is_damaged);
+        if is_damaged && state.rebuilds <= MAX_REBUILDS {
+            state.database = database.rebuild(&self.folder, trouble).map_err(|trouble| trouble.to_string());
+        } else {
+            tracing::warn!("giving up the store in {}: {trouble}", self.folder.display());
+        }
+    }
+}
+
+/// Each build of the parser has keys of its own.
+fn full_key(kind: Kind, key: &[u8]) -> Vec<u8> {
+    [&[FORMAT, kind as u8][..], &xxh3_64(PARSER_VERSION.as_bytes()).to_le_bytes(), key].concat()
+}
+
+/// Covers the key too, so that a sound record in the wrong place is caught.
+fn checksum(key: &[u8], payload: &[u8]) -> [u8; 8] {
+    xxh3_64_with_seed(payload, xxh3_64(key)).to_le_bytes()
+}
+
+fn payload(key: &[u8], record: &[u8]) -> Result<Vec<u8>, Trouble> {
+    match record.split_first_chunk() {
+        Some((sum, payload)) if *sum == checksum(key, payload) => Ok(payload.to_vec()),
+        _ => Err(Trouble::Damaged("a record fails its checksum".to_owned())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn open(cache: &tempfile::TempDir) -> Store {
+        Store::open(cache.path(), Path::new("/repository"))
+    }
+
+    #[test]
+    fn a_busy_store_is_left_whole_and_taken_up_later() {
+        let cache = tempfile::tempdir().unwrap();
+        let first = open(&cache);
+        assert!(first.put(Kind::Scan, b"key", b"value"));
+
+        let second = open(&cache);
+        assert!(second.problem().unwrap().contains("another process"));
+        assert_eq!(second.get(Kind::Scan, b"key"), None);
+
+        drop(first);
+        while second.epoch().is_none() {
+            second.reconnect();
+        }
+        assert_eq!(second.get(Kind::Scan, b"key").unwrap(), b"value");
+    }
+
+    #[test]
+    fn a_record_that_fails_its_checksum_empties_the_store() {
+        let cache = tempfile::tempdir().unwrap();
+        let store = open(&cache);
+        let before = store.epoch();
+        store.put(Kind::Scan, b"sound", b"value");
+        store.with(|tree| Ok(tree.insert(full_key(Kind::Scan, b"key"), b"not a real record")?));
+
+        assert_eq!(store.get(Kind::Scan, b"key"), None);
+        assert_eq!(store.get(Kind::Scan, b"sound"), None);
+        assert_ne!(store.epoch(), before);
+        assert!(store.put(Kind::Scan, b"key", b"value"));
+    }
+}
