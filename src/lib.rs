@@ -15,3 +15,4 @@ pub mod query;
 pub mod resolve;
 pub mod source;
 pub mod store;
+pub mod tools;

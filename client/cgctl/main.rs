@@ -1,7 +1,9 @@
 //! `cgctl`: the command line. Parses it, runs one command, and chooses the exit code.
 
 mod control;
+mod layout;
 mod output;
+mod questions;
 mod session;
 
 use std::io;
@@ -45,6 +47,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Ask(questions::Ask),
     /// Call any MCP tool and print its text
     #[command(after_help = CALL_EXAMPLES)]
     Call {
@@ -71,6 +75,7 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<ExitCode> {
     let session = &mut Session::new(arguments.root, arguments.json)?;
     match arguments.command {
+        Command::Ask(command) => questions::run(session, command)?,
         Command::Call { tool, arguments } => control::call(session, tool, arguments.unwrap_or_default())?,
         Command::Index => control::index(session)?,
         Command::Status => return control::status(session),

@@ -30,7 +30,8 @@ pub fn each_file<'s, T: Send>(
             };
             std::iter::from_fn(draw).collect::<Vec<_>>()
         };
-        let mut results: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(work).collect();
+        let mut results: Vec<_> =
+            (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(work).collect();
         results.sort_by_key(|&(place, _)| place);
         results.into_iter().try_for_each(|(_, result)| sink(result))?;
     }

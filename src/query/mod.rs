@@ -1,11 +1,19 @@
 //! The questions, one to a file. Each reads a snapshot and gives a typed result; none renders it.
 
+pub mod callers;
+pub mod calls;
 pub mod export;
+pub mod kinds;
+pub mod locate;
+pub mod module;
+pub mod names;
+pub mod search;
+pub mod suggest;
 
 use std::iter::successors;
 use std::sync::Arc;
 
-use crate::facts::Decl;
+use crate::facts::{Decl, Flags, Kind};
 use crate::index::{DeclRef, File, Snapshot};
 use crate::resolve::{Edge, Resolver, Symbol};
 
@@ -48,6 +56,12 @@ impl<'s> Found<'s> {
     /// The line of the name.
     pub fn line(&self) -> u32 {
         self.decl.position.line
+    }
+
+    /// Whether it can have calls of its own: a function, or a macro that stands for code.
+    pub fn is_callable(&self) -> bool {
+        let is_code = self.decl.has(Flags::FUNCTION_LIKE) || self.decl.body.is_some();
+        self.symbol.kind.is_function() || (self.symbol.kind == Kind::Macro && is_code)
     }
 
     pub fn signature(&self) -> &'s str {

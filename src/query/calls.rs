@@ -1,0 +1,105 @@
+//! What a function's body does with other symbols: its calls, data accesses and control keywords.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Found;
+use crate::facts::{Access, Marker, Position};
+use crate::index::{DeclRef, Snapshot};
+use crate::project::GraphOptions;
+use crate::resolve::{Basis, Binding, Class, Edge, FunctionGraph, Resolver, Symbol};
+
+/// One edge of a function graph.
+pub enum Step {
+    Call(Edge),
+    Read(Edge),
+    Write(Edge),
+    Control(Marker),
+}
+
+impl Step {
+    pub fn position(&self) -> Position {
+        match self {
+            Step::Call(edge) | Step::Read(edge) | Step::Write(edge) => edge.site.position,
+            Step::Control(marker) => marker.position,
+        }
+    }
+
+    /// `None` for a name that is neither called nor data of the project.
+    fn of(snapshot: &Snapshot, edge: Edge) -> Option<Step> {
+        let is_data = match edge.binding.target {
+            Some(target) => snapshot.decl(target).kind.is_data(),
+            None => edge.binding.class == Class::Unresolved,
+        };
+        match edge.site.access {
+            _ if is_call(snapshot, &edge) => Some(Step::Call(edge)),
+            Access::Write | Access::Init => is_data.then_some(Step::Write(edge)),
+            _ => is_data.then_some(Step::Read(edge)),
+        }
+    }
+}
+
+/// Whether a site calls its target. An initialiser does when it names a base, and not a field.
+pub fn is_call(snapshot: &Snapshot, edge: &Edge) -> bool {
+    let kind = edge.binding.target.map(|target| snapshot.decl(target).kind);
+    edge.site.access == Access::Call
+        || (edge.site.access == Access::Init
+            && kind.is_some_and(|kind| kind.is_function() || kind.is_class()))
+}
+
+/// The calls in a body, in source order.
+pub fn callees(snapshot: &Snapshot, owner: DeclRef, graph: &FunctionGraph) -> Vec<Edge> {
+    graph.edges(snapshot, owner).into_iter().filter(|edge| is_call(snapshot, edge)).collect()
+}
+
+/// The steps that the options let through, in source order, and how many there were before the limit.
+/// The limit keeps calls first, then data, then markers.
+pub fn steps(
+    snapshot: &Snapshot,
+    owner: DeclRef,
+    graph: &FunctionGraph,
+    options: &GraphOptions,
+) -> (Vec<Step>, usize) {
+    let edges = graph.edges(snapshot, owner).into_iter().filter_map(|edge| Step::of(snapshot, edge));
+    let markers = FunctionGraph::markers(snapshot, owner).into_iter().map(Step::Control);
+    let priority = |step: &Step| match step {
+        Step::Call(edge) => (options.include_external || edge.binding.class != Class::External).then_some(0),
+        Step::Read(_) | Step::Write(_) => options.include_data_access.then_some(1),
+        Step::Control(_) => options.include_control_flow.then_some(2),
+    };
+    let mut steps: Vec<Step> = edges.chain(markers).filter(|step| priority(step).is_some()).collect();
+    let total = steps.len();
+    steps.sort_by_key(priority);
+    steps.truncate(options.max_edges);
+    steps.sort_by_key(Step::position);
+    (steps, total)
+}
+
+/// Finds what else a call may reach. A body often calls one virtual method many times, so it remembers.
+pub struct Alternatives<'r, 's> {
+    resolver: &'r Resolver<'s>,
+    overrides: RefCell<FxHashMap<DeclRef, Vec<Arc<Symbol>>>>,
+}
+
+impl<'r, 's> Alternatives<'r, 's> {
+    pub fn new(resolver: &'r Resolver<'s>) -> Self {
+        Alternatives { resolver, overrides: RefCell::default() }
+    }
+
+    /// The rivals of a binding's target, then its overrides if the call is virtual.
+    pub fn of(&self, binding: &Binding) -> Vec<Found<'s>> {
+        let mut found: Vec<_> = binding.rivals.iter().map(|&rival| Found::at(self.resolver, rival)).collect();
+        if let Some(target) = binding.target.filter(|_| binding.basis.contains(Basis::VIRTUAL_CALL)) {
+            let mut known = self.overrides.borrow_mut();
+            let overrides =
+                known.entry(target).or_insert_with(|| self.resolver.overrides(&self.resolver.symbol(target)));
+            found.extend(
+                overrides.iter().map(|method| Found::primary(self.resolver.snapshot(), method.clone())),
+            );
+        }
+        found.into_iter().unique_by(|each| each.at).collect()
+    }
+}

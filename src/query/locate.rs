@@ -1,0 +1,91 @@
+//! Settles which one symbol a name or a line means.
+
+use itertools::Itertools;
+
+use super::{Found, kinds};
+use crate::facts::{Flags, Kind};
+use crate::index::{DeclRef, File};
+use crate::resolve::Resolver;
+
+/// What the question will do with the symbol, which decides among namesakes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Want {
+    Anything,
+    /// Anything, but first what a call can name: a function, a macro or a class.
+    Callee,
+    /// Something with a body.
+    Function,
+}
+
+pub enum Miss<'s> {
+    Nothing,
+    Ambiguous(Vec<Found<'s>>),
+    NotCallable(Found<'s>),
+}
+
+/// The one of several namesakes that is meant.
+pub fn choose<'s>(mut found: Vec<Found<'s>>, want: Want) -> Result<Found<'s>, Miss<'s>> {
+    prefer(&mut found, |each| !kinds::is_secondary(each.symbol.kind));
+    match want {
+        Want::Anything => {}
+        Want::Callee => prefer(&mut found, |each| each.is_callable() || each.symbol.kind.is_type()),
+        Want::Function => prefer(&mut found, Found::is_callable),
+    }
+    // A class stands for its constructors, and for the alias of `typedef struct point point`.
+    let classes: Vec<_> = found
+        .iter()
+        .filter(|each| each.symbol.kind.is_type() && each.symbol.kind != Kind::Type)
+        .cloned()
+        .collect();
+    found.retain(|each| !classes.iter().any(|class| stands_for(class, each)));
+    prefer(&mut found, |each| !each.decl.has(Flags::DELETED));
+    match found.as_slice() {
+        [] => Err(Miss::Nothing),
+        [first, ..] if want == Want::Function && !first.is_callable() => {
+            Err(Miss::NotCallable(first.clone()))
+        }
+        [only] => Ok(only.clone()),
+        _ => Err(Miss::Ambiguous(found)),
+    }
+}
+
+fn stands_for(class: &Found, other: &Found) -> bool {
+    let name = class.symbol.qualified_name.as_str();
+    match other.symbol.kind {
+        Kind::Type => other.symbol.qualified_name == name,
+        kind => kind.is_function() && *other.symbol.container == *name,
+    }
+}
+
+/// What a line means: the symbol named on it, else the innermost function or other symbol around it.
+pub fn at_line<'s>(resolver: &Resolver<'s>, file: &File, line: u32, want: Want) -> Vec<Found<'s>> {
+    let around = file.outline().decls().filter(|(_, decl)| {
+        let is_container = matches!(decl.kind, Kind::Namespace | Kind::Module);
+        let is_around = (decl.start_line..=decl.end_line).contains(&line) && !is_container;
+        decl.is_listed() && (is_around || decl.position.line == line)
+    });
+    let mut found: Vec<_> =
+        around.map(|(id, _)| Found::at(resolver, DeclRef { file: file.id, id })).collect();
+    if want != Want::Anything {
+        prefer(&mut found, Found::is_callable);
+    }
+    prefer(&mut found, |each| each.line() == line);
+    prefer(&mut found, Found::is_callable);
+    prefer(&mut found, |each| each.symbol.kind != Kind::Namespace);
+
+    // On the line `enum Side { Left, Right };` the enum is meant, not one of its members.
+    let outermost = found.iter().all(|each| each.line() == line && !each.is_callable());
+    let holds = |outer: &Found, inner: &Found| {
+        std::iter::successors(inner.decl.parent, |&id| file.outline()[id].parent).contains(&outer.at.id)
+    };
+    let loses = |one: &Found, other: &Found| if outermost { holds(other, one) } else { holds(one, other) };
+    let kept = found.iter().filter(|one| !found.iter().any(|other| loses(one, other)));
+    kept.unique_by(|each| each.symbol.id).cloned().collect()
+}
+
+/// Keeps those that pass, unless none does.
+pub fn prefer<T>(items: &mut Vec<T>, passes: impl Fn(&T) -> bool) {
+    if items.iter().any(&passes) {
+        items.retain(passes);
+    }
+}

@@ -1,0 +1,234 @@
+//! Finds symbols by part of a name or a signature, best match first.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use globset::GlobSet;
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Found, kinds, names};
+use crate::facts::{Decl, Kind, Name};
+use crate::index::{DeclRef, File, paths};
+use crate::resolve::{Resolver, Symbol};
+
+/// Best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MatchKind {
+    ExactQualifiedName,
+    ExactShortName,
+    CaseInsensitiveQualifiedName,
+    CaseInsensitiveShortName,
+    QualifiedNameSubstring,
+    SignatureSubstring,
+    /// The query is the name of the symbol's file.
+    MetadataMatch,
+}
+
+#[derive(Default)]
+pub struct Filter {
+    /// Any kind, if empty.
+    pub kinds: Vec<Kind>,
+    /// The class or namespace that holds the symbol, or a tail of its name.
+    pub container: Option<String>,
+    pub hide_namespaces: bool,
+}
+
+impl Filter {
+    pub fn admits(&self, symbol: &Symbol) -> bool {
+        self.admits_kind(symbol.kind)
+            && self.container.as_ref().is_none_or(|container| names::ends_in(&symbol.container, container))
+    }
+
+    /// Spares the making of a symbol. The text alone does not tell a method from a function.
+    fn may_admit(&self, decl: &Decl) -> bool {
+        let alike = |kinds: [Kind; 2]| {
+            kinds.contains(&decl.kind) && kinds.into_iter().any(|kind| self.admits_kind(kind))
+        };
+        self.admits_kind(decl.kind)
+            || alike([Kind::Function, Kind::Method])
+            || alike([Kind::Variable, Kind::Field])
+    }
+
+    fn admits_kind(&self, kind: Kind) -> bool {
+        (self.kinds.is_empty() || self.kinds.iter().any(|&wanted| kinds::covers(wanted, kind)))
+            && !(self.hide_namespaces && kind == Kind::Namespace)
+    }
+}
+
+pub enum Files<'s> {
+    All,
+    One(&'s File),
+    /// Matched against the path, and against the file's name.
+    Matching(GlobSet),
+}
+
+pub struct Search<'s> {
+    pub query: &'s str,
+    /// The loosest match that counts. Up to [`MatchKind::ExactShortName`], only the name table is read.
+    pub loosest: MatchKind,
+    pub files: Files<'s>,
+    pub filter: Filter,
+    pub limit: usize,
+}
+
+pub struct Hits<'s> {
+    pub rows: Vec<(Found<'s>, MatchKind)>,
+    /// Whether the limit left some out.
+    pub truncated: bool,
+}
+
+impl<'s> Search<'s> {
+    /// A search of the whole project, for any kind of match.
+    pub fn new(query: &'s str, limit: usize) -> Search<'s> {
+        Search {
+            query,
+            loosest: MatchKind::MetadataMatch,
+            files: Files::All,
+            filter: Filter::default(),
+            limit,
+        }
+    }
+
+    pub fn run(&self, resolver: &Resolver<'s>) -> Hits<'s> {
+        let snapshot = resolver.snapshot();
+        let files: Option<Vec<&File>> = match &self.files {
+            Files::All => None,
+            Files::One(file) => Some(vec![file]),
+            Files::Matching(glob) => {
+                let matches =
+                    |file: &&File| glob.is_match(&*file.path) || glob.is_match(paths::file_name(&file.path));
+                Some(snapshot.files().filter(matches).collect())
+            }
+        };
+        let exact = names::named(resolver, self.query, files.as_deref()).into_iter().map(|found| {
+            let is_qualified = found.symbol.container.is_empty() || *found.symbol.name != *self.query;
+            let is_qualified = is_qualified && found.symbol.kind != Kind::Import;
+            (found, if is_qualified { MatchKind::ExactQualifiedName } else { MatchKind::ExactShortName })
+        });
+        let exact = exact.sorted_by(|one, other| rank(one).cmp(&rank(other)));
+        // The scan runs only if the exact matches leave room.
+        let scanned = (self.loosest > MatchKind::ExactShortName).then_some(files.as_deref());
+        let loose = scanned.into_iter().flat_map(|files| self.scan(resolver, files));
+        let admitted = exact.chain(loose).filter(|(found, _)| self.filter.admits(&found.symbol));
+        let mut rows: Vec<_> =
+            admitted.unique_by(|(found, _)| found.symbol.id).take(self.limit.saturating_add(1)).collect();
+        let truncated = rows.len() > self.limit;
+        rows.truncate(self.limit);
+        rows.sort_by(|one, other| rank(one).cmp(&rank(other)));
+        Hits { rows, truncated }
+    }
+
+    /// Ranks every declaration by its text, and makes a symbol only for those that are drawn.
+    fn scan(
+        &self,
+        resolver: &Resolver<'s>,
+        files: Option<&[&File]>,
+    ) -> impl Iterator<Item = (Found<'s>, MatchKind)> {
+        let snapshot = resolver.snapshot();
+        let ids: Vec<_> = match files {
+            Some(files) => files.iter().map(|file| file.id).collect(),
+            None => snapshot.files().map(|file| file.id).collect(),
+        };
+        let matches_in = |id| {
+            let file = snapshot.file(id);
+            let mut matcher = Matcher::new(self.query, self.loosest, file);
+            let decls =
+                file.outline().decls().filter(|(_, decl)| decl.is_listed() && self.filter.may_admit(decl));
+            decls.filter_map(move |(id, decl)| {
+                let kind = matcher.kind_of(decl)?;
+                let at = DeclRef { file: file.id, id };
+                Some(Reverse((
+                    kind,
+                    kinds::is_secondary(decl.kind),
+                    qualified(file, decl),
+                    snapshot.place(at),
+                    at,
+                )))
+            })
+        };
+        let mut ranked = BinaryHeap::from(ids.into_par_iter().flat_map_iter(matches_in).collect::<Vec<_>>());
+        let is_whole_project = files.is_none();
+        std::iter::from_fn(move || {
+            let Reverse((kind, .., at)) = ranked.pop()?;
+            let found = Found::at(resolver, at);
+            let elsewhere = !is_whole_project && found.symbol.primary.file != at.file;
+            Some((if elsewhere { found } else { Found::primary(snapshot, found.symbol) }, kind))
+        })
+    }
+}
+
+fn rank<'a>((found, kind): &'a (Found, MatchKind)) -> impl Ord + 'a {
+    (kind, kinds::is_secondary(found.symbol.kind), &found.symbol.qualified_name, found.path(), found.line())
+}
+
+fn qualified(file: &File, decl: &Decl) -> String {
+    let separator = if decl.scope.is_empty() { "" } else { file.language().separator };
+    [&decl.scope, separator, &decl.name].concat()
+}
+
+/// Compares one query with the declarations of one file, whatever the case of their letters.
+struct Matcher<'a> {
+    query: &'a str,
+    loosest: MatchKind,
+    file: &'a File,
+    is_qualified: bool,
+    names_file: bool,
+    /// The latest scope, and whether it holds the query. Neighbours mostly share theirs.
+    scope: (Name, bool),
+}
+
+impl<'a> Matcher<'a> {
+    fn new(query: &'a str, loosest: MatchKind, file: &'a File) -> Matcher<'a> {
+        let is_qualified = query.contains(|character| file.language().separator.contains(character));
+        let names_file =
+            file.path.strip_suffix(query).is_some_and(|head| head.is_empty() || head.ends_with('/'));
+        Matcher { query, loosest, file, is_qualified, names_file, scope: (Name::EMPTY, false) }
+    }
+
+    fn kind_of(&mut self, decl: &Decl) -> Option<MatchKind> {
+        let in_signature = |this: &Self| {
+            this.loosest >= MatchKind::SignatureSubstring
+                && holds(this.file.outline().signature(decl), this.query)
+        };
+        let kind = self.by_name(decl).or_else(|| in_signature(self).then_some(MatchKind::SignatureSubstring));
+        kind.or(self.names_file.then_some(MatchKind::MetadataMatch)).filter(|&kind| kind <= self.loosest)
+    }
+
+    fn by_name(&mut self, decl: &Decl) -> Option<MatchKind> {
+        if decl.name.eq_ignore_ascii_case(self.query) {
+            let is_whole = decl.scope.is_empty() && decl.kind != Kind::Import;
+            return Some(if is_whole {
+                MatchKind::CaseInsensitiveQualifiedName
+            } else {
+                MatchKind::CaseInsensitiveShortName
+            });
+        }
+        if self.is_qualified {
+            let name = qualified(self.file, decl);
+            let is_tail = || names::ends_in(&name.to_ascii_lowercase(), &self.query.to_ascii_lowercase());
+            let kind = || {
+                if is_tail() {
+                    MatchKind::CaseInsensitiveQualifiedName
+                } else {
+                    MatchKind::QualifiedNameSubstring
+                }
+            };
+            return holds(&name, self.query).then(kind);
+        }
+        if self.scope.0 != decl.scope {
+            self.scope = (decl.scope, holds(&decl.scope, self.query));
+        }
+        (self.scope.1 || holds(&decl.name, self.query)).then_some(MatchKind::QualifiedNameSubstring)
+    }
+}
+
+fn holds(text: &str, part: &str) -> bool {
+    let (text, part) = (text.as_bytes(), part.as_bytes());
+    let Some(first) = part.first() else { return true };
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text).any(|start| {
+        text.get(start..start + part.len()).is_some_and(|window| window.eq_ignore_ascii_case(part))
+    })
+}

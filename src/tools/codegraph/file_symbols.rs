@@ -1,0 +1,119 @@
+//! `codegraph_file_symbols`: the outline of one file.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::MAX_ANSWER_BYTES;
+use crate::index::{File, paths};
+use crate::protocol::{Code, Error};
+use crate::query::{self, kinds};
+use crate::resolve::Resolver;
+use crate::tools::arguments::{KindName, excerpt};
+use crate::tools::table::Request;
+use crate::tools::{Context, Failure, normal_path};
+
+/// Room for the line that says how many rows were cut.
+const NOTICE_BYTES: usize = 160;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct FileSymbols {
+    /// A path relative to the project root.
+    file: String,
+    /// Only symbols of this kind.
+    kind: Option<KindName>,
+}
+
+struct Row<'a> {
+    start: u32,
+    end: u32,
+    kind: &'a str,
+    name: &'a str,
+}
+
+impl Request for FileSymbols {
+    const SINGLE_FILE: bool = true;
+
+    fn answer(self, context: &Context) -> Result<String, Failure> {
+        let file = match context.file(&self.file) {
+            Err(error) if error.code == Code::FileNotFound => {
+                return Ok(no_file(context, &self.file, &error)?);
+            }
+            file => file?,
+        };
+        let symbols = query::outline(&Resolver::new(context.snapshot), file);
+        let wanted = symbols
+            .iter()
+            .filter(|each| self.kind.is_none_or(|kind| kinds::covers(kind.0, each.symbol.kind)));
+        let mut rows: Vec<Row> = wanted
+            .map(|each| Row {
+                start: each.decl.start_line,
+                end: each.decl.end_line,
+                kind: each.symbol.kind.as_str(),
+                name: &each.decl.name,
+            })
+            .collect();
+        let path = &file.path;
+        let count = match self.kind.map(|kind| kind.0.as_str()) {
+            _ if symbols.is_empty() => return Ok(format!("No symbols found in \"{path}\".")),
+            Some(kind) if rows.is_empty() => {
+                return Ok(format!("No symbols of kind \"{kind}\" in \"{path}\"."));
+            }
+            Some(kind) => counted(rows.len(), kind),
+            None => {
+                rows.insert(0, file_row(file));
+                format!("{} total", rows.len())
+            }
+        };
+        Ok(render(format!("Symbols in {path} ({count}):\n\n"), &rows))
+    }
+}
+
+fn file_row(file: &File) -> Row<'_> {
+    Row { start: 1, end: file.outline().line_count, kind: "file", name: paths::file_name(&file.path) }
+}
+
+fn no_file(context: &Context, given: &str, error: &Error) -> Result<String, Error> {
+    let path = normal_path(context.project.root(), given)?;
+    let hint = match context.why_unindexed(&path) {
+        Some(reason) => format!("\nIt is not indexed: {reason}."),
+        None if error.suggestions.is_empty() => String::new(),
+        None => format!(
+            "\nThere is no such file; did you mean {}?",
+            error.suggestions.iter().map(|each| &each.path).join(", ")
+        ),
+    };
+    Ok(format!("No symbols found in \"{}\".{hint}", excerpt(&path)))
+}
+
+fn counted(count: usize, kind: &str) -> String {
+    match count {
+        1 => format!("1 {kind}"),
+        _ if kind.ends_with('s') => format!("{count} {kind}es"),
+        _ => format!("{count} {kind}s"),
+    }
+}
+
+fn render(mut text: String, rows: &[Row]) -> String {
+    let counts = rows
+        .iter()
+        .counts_by(|row| row.kind)
+        .into_iter()
+        .sorted_by_key(|&(kind, count)| (Reverse(count), kind));
+    let summary =
+        format!("\n--- By kind ---\n{}", counts.map(|(kind, count)| format!("  {kind}: {count}")).join("\n"));
+    for (shown, Row { start, end, kind, name }) in rows.iter().enumerate() {
+        let line = format!("{start:>6}-{end:<6}  {kind:<10}  {name}\n");
+        if text.len() + line.len() + NOTICE_BYTES + summary.len() > MAX_ANSWER_BYTES {
+            let cut = rows.len() - shown;
+            text += &format!(
+                "... truncated: {cut} more from line {start} on; narrow with `kind`, or use list_file_symbols\n"
+            );
+            break;
+        }
+        text += &line;
+    }
+    text + &summary
+}

@@ -1,0 +1,109 @@
+//! Writes the rows of `cgctl export` as JSON Lines.
+
+use std::ops::ControlFlow;
+
+use serde::Serialize;
+
+use crate::facts::Access;
+use crate::index::{File, Snapshot};
+use crate::protocol::Export;
+use crate::query::{self, Found};
+use crate::resolve::Resolver;
+
+/// Sends one chunk for each file that has rows.
+pub fn stream(snapshot: &Snapshot, rows: Export, chunk: &mut dyn FnMut(String) -> ControlFlow<()>) {
+    let write = match rows {
+        Export::Calls => call_lines,
+        Export::Symbols => symbol_lines,
+    };
+    let send = |lines: String| if lines.is_empty() { ControlFlow::Continue(()) } else { chunk(lines) };
+    // A reader that has gone needs no more rows, and no error.
+    let _ = query::export::each_file(snapshot, write, send);
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SymbolLine<'a> {
+    path: &'a str,
+    name: &'a str,
+    qualified_name: &'a str,
+    kind: &'a str,
+    line: u32,
+    start_line: u32,
+    end_line: u32,
+    definition: bool,
+    symbol_id: String,
+}
+
+#[derive(Serialize)]
+struct CallLine<'a> {
+    path: &'a str,
+    line: u32,
+    name: &'a str,
+    caller: Option<&'a str>,
+    class: &'a str,
+    target: Option<Target<'a>>,
+    basis: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Target<'a> {
+    path: &'a str,
+    start_line: u32,
+    end_line: u32,
+}
+
+fn symbol_lines(resolver: &Resolver, file: &File) -> String {
+    let mut lines = Lines::default();
+    for Found { symbol, decl, .. } in query::outline(resolver, file) {
+        lines.push(&SymbolLine {
+            path: &file.path,
+            name: &decl.name,
+            qualified_name: &symbol.qualified_name,
+            kind: symbol.kind.as_str(),
+            line: decl.position.line,
+            start_line: decl.start_line,
+            end_line: decl.end_line,
+            definition: decl.is_definition(),
+            symbol_id: symbol.id.to_string(),
+        });
+    }
+    lines.finish()
+}
+
+fn call_lines(resolver: &Resolver, file: &File) -> String {
+    let snapshot = resolver.snapshot();
+    let target = |at| {
+        let decl = snapshot.decl(at);
+        Target { path: &snapshot.file(at.file).path, start_line: decl.start_line, end_line: decl.end_line }
+    };
+    let mut lines = Lines::default();
+    for edge in resolver.edges_in(file, |site| site.access == Access::Call) {
+        let caller = Found::around(resolver, &edge);
+        lines.push(&CallLine {
+            path: &file.path,
+            line: edge.site.position.line,
+            name: &edge.site.name,
+            caller: caller.as_ref().map(|caller| caller.symbol.qualified_name.as_str()),
+            class: edge.binding.class.as_str(),
+            target: edge.binding.target.map(target),
+            basis: edge.binding.basis.words(),
+        });
+    }
+    lines.finish()
+}
+
+#[derive(Default)]
+struct Lines(Vec<u8>);
+
+impl Lines {
+    fn push(&mut self, row: &impl Serialize) {
+        serde_json::to_writer(&mut self.0, row).expect("a row holds only strings and numbers");
+        self.0.push(b'\n');
+    }
+
+    fn finish(self) -> String {
+        String::from_utf8(self.0).expect("JSON is UTF-8")
+    }
+}

@@ -1,0 +1,44 @@
+//! The tools and `cgctl`'s questions: reads their arguments, asks `query/`, and renders the results.
+
+mod arguments;
+mod codegraph;
+mod export;
+mod functions;
+mod locator;
+mod paths;
+mod questions;
+mod table;
+mod text;
+
+use crate::index::Snapshot;
+use crate::project::{Project, Stale};
+use crate::protocol::Error;
+pub use paths::normal_path;
+pub use questions::answer;
+pub use table::{Family, INSTRUCTIONS, Prominence, Tool, ToolSet, find, listed};
+
+/// What one request is answered from.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub snapshot: &'a Snapshot,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    Error(Error),
+    /// A file changed while it was being read. Sync, and start the request again.
+    Stale,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Error(error)
+    }
+}
+
+impl From<Stale> for Failure {
+    fn from(_: Stale) -> Failure {
+        Failure::Stale
+    }
+}

@@ -1,0 +1,164 @@
+//! Answers `cgctl`'s questions with the results of `protocol::answers`.
+
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::arguments::{KindName, check_length, excerpt, search_text};
+use super::{Context, Failure, export, text};
+use crate::index::DeclRef;
+use crate::project::GraphMode;
+use crate::protocol::{CallRow, Calls, Error, FileSymbols, Matches, Question, Selection, Shown, SymbolRow};
+use crate::query::callers::{self, Caller};
+use crate::query::calls::Alternatives;
+use crate::query::locate::Want;
+use crate::query::search::{Filter, Search};
+use crate::query::{self, Found};
+use crate::resolve::{Edge, Resolver, Via};
+
+/// The result of a question. An export goes through `chunk`, and stops when that breaks.
+pub fn answer(
+    context: &Context,
+    question: &Question,
+    chunk: &mut dyn FnMut(String) -> ControlFlow<()>,
+) -> Result<Value, Failure> {
+    let asking = Asking { context: *context, resolver: Resolver::new(context.snapshot) };
+    Ok(match question {
+        Question::Symbols { file, kind } => json!(asking.symbols(bounded(file)?, filter(kind)?)?),
+        Question::Search { query, kind, limit } => {
+            json!(asking.search(bounded(query)?, filter(kind)?, *limit)?)
+        }
+        Question::Show { symbol } => json!(asking.show(bounded(symbol)?)?),
+        Question::Callers { symbol, selection } => json!(asking.callers(bounded(symbol)?, selection)?),
+        Question::Callees { symbol } => json!(asking.callees(bounded(symbol)?)?),
+        Question::Export { rows } => {
+            export::stream(context.snapshot, *rows, chunk);
+            Value::Null
+        }
+    })
+}
+
+fn bounded(text: &str) -> Result<&str, Error> {
+    check_length(text).map(|()| text).map_err(|fault| Error::invalid(format!("the argument {fault}")))
+}
+
+fn filter(kind: &Option<String>) -> Result<Filter, Error> {
+    let kinds = kind.iter().map(|word| KindName::try_from(word.clone()).map(|kind| kind.0)).try_collect()?;
+    Ok(Filter { kinds, ..Filter::default() })
+}
+
+struct Asking<'a> {
+    context: Context<'a>,
+    resolver: Resolver<'a>,
+}
+
+impl<'a> Asking<'a> {
+    fn symbols(&self, path: &str, filter: Filter) -> Result<FileSymbols, Error> {
+        let file = self.context.files_like(path)?.into_iter().exactly_one().map_err(|files| {
+            let choices = files.map(|file| &file.path).join("\n  ");
+            Error::invalid(format!(
+                "ambiguous: several paths end in `{}`; give one of:\n  {choices}",
+                excerpt(path)
+            ))
+        })?;
+        let symbols = query::outline(&self.resolver, file);
+        Ok(FileSymbols {
+            path: file.path.to_string(),
+            symbols: symbols.iter().filter(|found| filter.admits(&found.symbol)).map(row).collect(),
+            unread_lines: file.outline().gaps.clone(),
+        })
+    }
+
+    fn search(&self, query: &'a str, filter: Filter, limit: usize) -> Result<Matches, Error> {
+        let hits = Search { filter, ..Search::new(search_text(query)?, limit) }.run(&self.resolver);
+        Ok(Matches {
+            symbols: hits.rows.iter().map(|(found, _)| row(found)).collect(),
+            truncated: hits.truncated,
+        })
+    }
+
+    fn show(&self, locator: &str) -> Result<Shown, Failure> {
+        let found = self.context.locate(&self.resolver, locator, Want::Anything)?;
+        let source = self.context.project.source(found.file)?;
+        let lines = text::lines(&source, found.decl.start_line..=found.decl.end_line);
+        let others = found
+            .symbol
+            .declarations
+            .iter()
+            .filter(|&&at| at != found.at && self.context.snapshot.is_listed(at));
+        Ok(Shown {
+            symbol: row(&found),
+            source: lines.map(|(_, line)| line.into_owned()).collect(),
+            other_declarations: others.map(|&at| self.row_at(at)).collect(),
+        })
+    }
+
+    fn callers(&self, locator: &str, selection: &Selection) -> Result<Calls, Error> {
+        let callee = self.context.locate(&self.resolver, locator, Want::Callee)?;
+        let selection = self.context.normal_selection(selection.clone())?;
+        let page = callers::callers(self.context.snapshot, &callee.symbol, &selection, |_| true);
+        let call = |caller: &Caller| CallRow {
+            reference: caller.is_reference,
+            through_base: matches!(caller.via, Via::Base(_)),
+            ..self.call(&caller.edge)
+        };
+        Ok(Calls {
+            symbol: row(&callee),
+            total: page.total,
+            offset: page.offset,
+            rows: page.rows.iter().map(call).collect(),
+        })
+    }
+
+    fn callees(&self, locator: &str) -> Result<Calls, Error> {
+        let function = self.context.locate(&self.resolver, locator, Want::Function)?;
+        let edges = self.context.callees(&function, GraphMode::ComputeIfMissing);
+        let alternatives = Alternatives::new(&self.resolver);
+        let call = |edge: &Edge| CallRow {
+            candidates: alternatives.of(&edge.binding).iter().map(row).collect(),
+            ..self.call(edge)
+        };
+        Ok(Calls {
+            symbol: row(&function),
+            total: edges.len(),
+            offset: 0,
+            rows: edges.iter().map(call).collect(),
+        })
+    }
+
+    fn call(&self, edge: &Edge) -> CallRow {
+        CallRow {
+            path: self.context.snapshot.file(edge.file).path.to_string(),
+            line: edge.site.position.line,
+            text: edge.text(),
+            caller: Found::around(&self.resolver, edge).map(|caller| caller.symbol.qualified_name.clone()),
+            class: edge.binding.class.as_str().into(),
+            basis: edge.binding.basis.words(),
+            ambiguous: edge.binding.ambiguous,
+            reference: false,
+            through_base: false,
+            target: edge.binding.target.map(|target| self.row_at(target)),
+            candidates: Vec::new(),
+        }
+    }
+
+    fn row_at(&self, at: DeclRef) -> SymbolRow {
+        row(&Found::at(&self.resolver, at))
+    }
+}
+
+fn row(found: &Found) -> SymbolRow {
+    SymbolRow {
+        path: found.path().into(),
+        name: found.decl.name.to_string(),
+        qualified_name: found.symbol.qualified_name.clone(),
+        kind: found.symbol.kind.as_str().into(),
+        line: found.line(),
+        start_line: found.decl.start_line,
+        end_line: found.decl.end_line,
+        definition: found.decl.is_definition(),
+        symbol_id: found.symbol.id.to_string(),
+        signature: found.signature().into(),
+    }
+}

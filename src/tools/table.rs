@@ -1,0 +1,234 @@
+//! The tool table, from which come the listing, the schemas and the dispatch.
+
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::arguments::{Object, Parameters, excerpt, nearest};
+use super::{Context, Failure, codegraph, functions};
+use crate::protocol::Error;
+
+/// What a host tells its model about the server.
+pub const INSTRUCTIONS: &str = "\
+cgd answers questions about this project's code structure from a live index that already has your latest edits.
+- To understand a function, start with get_context_pack: its source, calls and callers in one answer.
+- To see what a file holds, use codegraph_file_symbols; to find a name, find_symbol; for every caller, get_call_xrefs_to.
+- A symbolId may be an id, a name, Class::method, path:name or path:line.
+- A precise edge involves no guess; a syntactic one is a best guess. Answers describe source structure, never runtime behaviour.";
+
+static TOOLS: [Tool; 11] = [
+    Tool::new::<functions::GetContextPack>(
+        "get_context_pack",
+        Family::Functions,
+        Prominence::Main,
+        "Start here for a function: its source, what it calls and who calls it, in one answer.",
+    ),
+    Tool::new::<functions::GetFunctionBodyGraph>(
+        "get_function_body_graph",
+        Family::Functions,
+        Prominence::Main,
+        "The calls, data accesses and control keywords in one function, each with its line and how sure it is.",
+    ),
+    Tool::new::<functions::FindSymbol>(
+        "find_symbol",
+        Family::Functions,
+        Prominence::Detail,
+        "Finds symbols by a name or part of one, best match first.",
+    ),
+    Tool::new::<functions::ReadSymbol>(
+        "read_symbol",
+        Family::Functions,
+        Prominence::Detail,
+        "The numbered source of one symbol.",
+    ),
+    Tool::new::<functions::GetCallXrefsFrom>(
+        "get_call_xrefs_from",
+        Family::Functions,
+        Prominence::Detail,
+        "Every call that a function makes.",
+    ),
+    Tool::new::<functions::GetCallXrefsTo>(
+        "get_call_xrefs_to",
+        Family::Functions,
+        Prominence::Detail,
+        "Every call of a function, calls through its bases included, and the places that take its address.",
+    ),
+    Tool::new::<functions::GetSymbolNeighborhood>(
+        "get_symbol_neighborhood",
+        Family::Functions,
+        Prominence::Detail,
+        "The callers and callees of a function, with the calls that join them.",
+    ),
+    Tool::new::<functions::ListFileSymbols>(
+        "list_file_symbols",
+        Family::Functions,
+        Prominence::Detail,
+        "The symbols of one file in line order, with their ids and signatures.",
+    ),
+    Tool::new::<functions::ReadRange>(
+        "read_range",
+        Family::Functions,
+        Prominence::Detail,
+        "Numbered lines of one file: a range, or those around a line.",
+    ),
+    Tool::new::<functions::GetModuleInfo>(
+        "get_module_info",
+        Family::Functions,
+        Prominence::Detail,
+        "The files of a C++20 module, what it imports and who imports it.",
+    ),
+    Tool::new::<codegraph::FileSymbols>(
+        "codegraph_file_symbols",
+        Family::Codegraph,
+        Prominence::Main,
+        "The outline of one file: each symbol with its kind and lines. Far cheaper than reading the file.",
+    ),
+];
+
+/// The arguments of one tool, which know how to answer themselves.
+pub(super) trait Request: DeserializeOwned + JsonSchema {
+    /// Whether the answer needs nothing but the file that the argument `file` names.
+    const SINGLE_FILE: bool = false;
+    /// Arguments that are refused for a reason of their own, each with that reason.
+    const REFUSED: &[(&str, &str)] = &[];
+
+    fn answer(self, context: &Context) -> Result<String, Failure>;
+}
+
+pub struct Tool {
+    pub name: &'static str,
+    pub family: Family,
+    pub prominence: Prominence,
+    pub summary: &'static str,
+    single_file: bool,
+    refused: &'static [(&'static str, &'static str)],
+    describe: fn() -> Parameters,
+    parameters: OnceLock<Parameters>,
+    run: fn(&Context, Object) -> Result<String, Failure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Functions,
+    Codegraph,
+}
+
+/// How much a tool deserves a place in a short list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prominence {
+    /// The tool to try first for its kind of question.
+    Main,
+    /// Earns its place in a large project.
+    LargeProjects,
+    /// A main tool covers its question.
+    Detail,
+}
+
+impl Family {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Family::Functions => "functions",
+            Family::Codegraph => "codegraph",
+        }
+    }
+}
+
+impl Tool {
+    const fn new<R: Request>(
+        name: &'static str,
+        family: Family,
+        prominence: Prominence,
+        summary: &'static str,
+    ) -> Tool {
+        Tool {
+            name,
+            family,
+            prominence,
+            summary,
+            single_file: R::SINGLE_FILE,
+            refused: R::REFUSED,
+            describe: Parameters::of::<R>,
+            parameters: OnceLock::new(),
+            run: |context, arguments| {
+                let request: Result<R, _> = serde_json::from_value(Value::Object(arguments));
+                request.map_err(|error| Error::invalid(error.to_string()))?.answer(context)
+            },
+        }
+    }
+
+    /// A flat JSON Schema of the arguments.
+    pub fn schema(&self) -> Object {
+        self.parameters().schema()
+    }
+
+    /// The path as given, if this call can be answered from that file alone.
+    pub fn single_file(&self, arguments: &Object) -> Option<String> {
+        arguments.get("file").filter(|_| self.single_file)?.as_str().map(str::to_owned)
+    }
+
+    /// The text of the answer.
+    pub fn call(&self, context: &Context, arguments: &Object) -> Result<String, Failure> {
+        let is_given = |name: &str| arguments.get(name).is_some_and(|value| !value.is_null());
+        if let Some((name, reason)) = self.refused.iter().find(|(name, _)| is_given(name)) {
+            return Err(Error::invalid(format!("{} takes no `{name}`: {reason}", self.name)).into());
+        }
+        (self.run)(context, self.parameters().normalise(self.name, arguments)?)
+    }
+
+    fn parameters(&self) -> &Parameters {
+        self.parameters.get_or_init(self.describe)
+    }
+
+    fn belongs_to(&self, set: &str) -> bool {
+        let is_core = self.family == Family::Codegraph && self.prominence == Prominence::Main;
+        ["all", self.name, self.family.as_str()].contains(&set) || (set == "core" && is_core)
+    }
+}
+
+/// The tool of this name, listed or not.
+pub fn find(name: &str) -> Result<&'static Tool, Error> {
+    TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
+        let names = || TOOLS.iter().map(|tool| tool.name);
+        let (nearest, all) = (nearest(name, names()), names().join(", "));
+        Error::invalid(format!(
+            "unknown tool `{}`; did you mean `{nearest}`? The tools are: {all}",
+            excerpt(name)
+        ))
+    })
+}
+
+/// Which tools a client is shown: the value of `--tools`.
+#[derive(Clone, Debug)]
+pub struct ToolSet(Vec<String>);
+
+impl Default for ToolSet {
+    fn default() -> ToolSet {
+        ToolSet(vec!["all".into()])
+    }
+}
+
+impl ToolSet {
+    /// Reads `core`, `all`, family names and tool names, separated by commas.
+    pub fn parse(text: &str) -> Result<ToolSet, Error> {
+        let sets: Vec<String> = text.split(',').map(|set| set.trim().to_owned()).collect();
+        let Some(unknown) = sets.iter().find(|set| !TOOLS.iter().any(|tool| tool.belongs_to(set))) else {
+            return Ok(ToolSet(sets));
+        };
+        let groups =
+            || ["core", "all"].into_iter().chain(TOOLS.iter().map(|tool| tool.family.as_str()).unique());
+        Err(Error::invalid(format!(
+            "unknown tool set `{}`; did you mean `{}`? Give tool names or any of: {}",
+            excerpt(unknown),
+            nearest(unknown, groups().chain(TOOLS.iter().map(|tool| tool.name))),
+            groups().join(", "),
+        )))
+    }
+}
+
+/// The tools of a set, in the order of the table.
+pub fn listed(set: &ToolSet) -> Vec<&'static Tool> {
+    TOOLS.iter().filter(|tool| set.0.iter().any(|set| tool.belongs_to(set))).collect()
+}
