@@ -1,1 +1,115 @@
-fn main() {}
+//! `cgd`: the daemon. Takes the lock, listens, serves until it is stopped or idle, and flushes.
+
+mod activity;
+mod ask;
+mod connection;
+mod control;
+mod listener;
+mod logs;
+mod mcp;
+mod options;
+mod registry;
+mod state;
+mod watcher;
+
+use std::io::{self, Write};
+use std::process::{self, ExitCode};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use cgd::platform;
+use cgd::protocol::home::Home;
+use cgd::protocol::wire::{self, Start};
+use clap::Parser;
+use tokio::sync::Notify;
+
+use crate::listener::Claim;
+use crate::options::Options;
+use crate::state::Daemon;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Walks of syntax and types are bounded, but deep.
+const STACK_BYTES: usize = 16 << 20;
+
+fn main() -> ExitCode {
+    // SAFETY: nothing has been parsed, and there is one thread.
+    unsafe { cgd::lang::allocator::parse_with_mimalloc() };
+    let options = Options::parse();
+    if options.detached {
+        // SAFETY: nothing has been opened.
+        unsafe { platform::close_inherited_descriptors() };
+    }
+    let Err(error) = run(options) else { return ExitCode::SUCCESS };
+    if options.detached {
+        report(&Start::Failed(format!("{error:#}")));
+    } else {
+        eprintln!("cgd: {error:#}");
+    }
+    ExitCode::FAILURE
+}
+
+fn run(options: Options) -> Result<()> {
+    let stop = Arc::new(Notify::new());
+    let on_signal = stop.clone();
+    platform::on_termination(move || on_signal.notify_one())?;
+    let home = Home::locate()?;
+    // Tokio's own threads only move messages, which one of them does with the fewest wake-ups.
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build().context("cannot start")?;
+    runtime.block_on(async {
+        if options.stdio { serve_privately(options, home, stop).await } else { serve(options, home, stop).await }
+    })
+}
+
+async fn serve(options: Options, home: Home, stop: Arc<Notify>) -> Result<()> {
+    let Some(mut claim) = Claim::take(&home)? else {
+        if !options.detached {
+            bail!("a daemon is running already; `cgctl status` shows it and `cgctl stop` ends it");
+        }
+        report(&Start::LostRace);
+        return Ok(());
+    };
+    let logs = home.folders().logs;
+    logs::to_files(&logs, !options.detached);
+    let daemon = Daemon::new(options, home, stop)?;
+    tracing::info!(pid = process::id(), version = wire::VERSION, socket = %claim.socket().display(), "listening");
+    if options.detached {
+        report(&Start::Listening);
+        logs::capture_output(&logs);
+    }
+    let why = tokio::select! {
+        never = claim.accept(&daemon) => match never {},
+        () = claim.lost() => "its socket was removed",
+        () = daemon.stop.notified() => "it was asked to",
+        () = daemon.activity.idle_for(options.idle_exit), if !options.service => "it is idle",
+    };
+    tracing::info!("exiting because {why}");
+    claim.stop_listening();
+    exit(&daemon)
+}
+
+async fn serve_privately(options: Options, home: Home, stop: Arc<Notify>) -> Result<()> {
+    logs::to_standard_error();
+    let daemon = Daemon::new(options, home, stop)?;
+    tokio::select! {
+        () = connection::serve(daemon.clone(), tokio::io::stdin(), tokio::io::stdout()) => {}
+        () = daemon.stop.notified() => {}
+    }
+    exit(&daemon)
+}
+
+/// Runs no destructor: freeing an index takes long, and clients take the end of their connection to
+/// mean that the stores are flushed and the lock is free.
+fn exit(daemon: &Daemon) -> ! {
+    daemon.projects.flush();
+    process::exit(0)
+}
+
+/// Tells the client that started this daemon how that went, if it is still there.
+fn report(start: &Start) {
+    if let Ok(line) = wire::encode(start) {
+        io::stdout().write_all(&line).ok();
+    }
+}

@@ -7,9 +7,8 @@ use anyhow::{Context, Result};
 use cgd::protocol::home::Home;
 use cgd::protocol::link::{self, Link};
 use cgd::protocol::wire::{Hello, Reply, Request};
-use cgd::protocol::{Error, Progress, root};
+use cgd::protocol::{Error, Progress, Question, root};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -35,14 +34,14 @@ impl Session {
         root::choose(self.named_root.as_deref())
     }
 
-    pub fn ask<T: DeserializeOwned>(&mut self, question: impl Serialize) -> Result<T> {
+    pub fn ask<T: DeserializeOwned>(&mut self, question: Question) -> Result<T> {
         self.request(&Request::Ask { root: self.root()?, question: serde_json::to_value(question)? })
     }
 
     /// Hands each chunk of JSON Lines to `on_chunk` as it arrives.
     pub fn stream<T: DeserializeOwned>(
         &mut self,
-        question: impl Serialize,
+        question: Question,
         mut on_chunk: impl FnMut(&str) -> io::Result<()>,
     ) -> Result<T> {
         let request = Request::Stream { root: self.root()?, question: serde_json::to_value(question)? };

@@ -2,6 +2,7 @@
 //!
 //! A file goes through [`scan`], the project's [`MacroTable`], and then [`extract`].
 
+pub mod allocator;
 mod cpp;
 mod syntax;
 

@@ -94,3 +94,12 @@ impl Phase {
         }
     }
 }
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.total {
+            0 => formatter.write_str(self.phase.label()),
+            total => write!(formatter, "{}, {} of {total} files", self.phase.label(), self.done),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Serves MCP. The newest protocol has no handshake, so nothing here relies on one.
+
+use std::io;
+use std::path::PathBuf;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cgd::platform;
+use cgd::protocol::wire::{PROJECT_PATH, VERSION};
+use cgd::protocol::{Error, Progress, root};
+use cgd::tools::{self, ToolSet};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::{NotificationContext, RequestContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
+use tokio::sync::{Mutex, mpsc};
+use tokio::time::{Instant, timeout};
+
+use crate::ask::{self, Waiting};
+use crate::connection::{Input, Output};
+use crate::state::Daemon;
+
+const ROOTS_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub async fn serve(
+    daemon: Arc<Daemon>,
+    root: Option<PathBuf>,
+    tools: ToolSet,
+    input: impl Input,
+    output: impl Output,
+) -> io::Result<()> {
+    if let Some(root) = &root {
+        // Indexing starts while the host shakes hands and its model thinks.
+        daemon.projects.lease(root);
+    }
+    let server = Server { daemon, root, tools, host_root: Mutex::new(None) };
+    server.serve((input, output)).await.map_err(io::Error::other)?.waiting().await?;
+    Ok(())
+}
+
+struct Server {
+    daemon: Arc<Daemon>,
+    /// The shim's project, if it was started in one.
+    root: Option<PathBuf>,
+    tools: ToolSet,
+    host_root: Mutex<Option<PathBuf>>,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("cgd", VERSION))
+            .with_instructions(tools::INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let describe = |tool: &tools::Tool| {
+            let annotations = ToolAnnotations::new().read_only(true).open_world(false);
+            Tool::new(tool.name, tool.summary, tool.schema()).with_annotations(annotations)
+        };
+        Ok(ListToolsResult::with_all_items(tools::listed(&self.tools).into_iter().map(describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (sender, mut reports) = mpsc::channel(1);
+        let mut calling = pin!(self.call(request, &context, sender));
+        let mut sent = 0.0;
+        let result = loop {
+            tokio::select! {
+                result = &mut calling => break result,
+                () = context.ct.cancelled() => return Err(ErrorData::invalid_request("cancelled", None)),
+                Some(progress) = reports.recv() => {
+                    // The number must rise with each notification, and the count of files starts again in each phase.
+                    sent += 1.0;
+                    notify(&context, sent, progress).await;
+                }
+            }
+        };
+        Ok(match result {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]).into(),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_json())]).into(),
+        })
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        *self.host_root.lock().await = None;
+    }
+}
+
+impl Server {
+    async fn call(
+        &self,
+        request: CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+        reports: mpsc::Sender<Progress>,
+    ) -> Result<String, Error> {
+        let waiting = Waiting {
+            deadline: Some(Instant::now() + self.daemon.options.deadline),
+            on_progress: &|progress| _ = reports.try_send(progress),
+        };
+        let arguments = request.arguments.unwrap_or_default();
+        let named = arguments.get(PROJECT_PATH).and_then(Value::as_str).map(std::path::Path::new);
+        let root = match &self.root {
+            None if !named.is_some_and(|path| path.is_absolute()) => self.host_root(context).await,
+            root => root.clone(),
+        };
+        ask::tool(&self.daemon, root.as_deref(), &request.name, arguments, waiting).await
+    }
+
+    /// The project around the first of the host's roots that has one.
+    #[expect(deprecated, reason = "hosts that speak the older protocols tell their workspace no other way")]
+    async fn host_root(&self, context: &RequestContext<RoleServer>) -> Option<PathBuf> {
+        let mut known = self.host_root.lock().await;
+        if known.is_none() && context.client_capabilities()?.roots.is_some() {
+            let listed = timeout(ROOTS_TIMEOUT, context.peer.list_roots()).await.ok()?.ok()?;
+            let folders = listed.roots.iter().filter_map(|root| local_path(&root.uri)?.canonicalize().ok());
+            *known = folders.filter(|folder| folder.is_dir()).find_map(|folder| root::around(&folder).ok());
+        }
+        known.clone()
+    }
+}
+
+async fn notify(context: &RequestContext<RoleServer>, number: f64, progress: Progress) {
+    if let Some(token) = context.meta.get_progress_token() {
+        let notification = ProgressNotificationParam::new(token, number).with_message(format!("indexing: {progress}"));
+        context.peer.notify_progress(notification).await.ok();
+    }
+}
+
+fn local_path(uri: &str) -> Option<PathBuf> {
+    let rest = uri.strip_prefix("file://")?;
+    let path = Some(rest.strip_prefix("localhost").unwrap_or(rest)).filter(|path| path.starts_with('/'))?;
+    Some(platform::path_from_bytes(percent_encoding::percent_decode_str(path).collect()))
+}

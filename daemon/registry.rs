@@ -1,0 +1,161 @@
+//! The loaded projects: opens each on first use, keeps it current in the background, unloads it when idle.
+
+use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cgd::index::Snapshot;
+use cgd::project::{Engine, Notice, Project};
+use cgd::protocol::{Error, ProjectStatus, root};
+use dashmap::DashMap;
+use tokio::sync::Notify;
+use tokio::task::spawn_blocking;
+use tokio::time::{sleep, timeout};
+
+use crate::activity::{Activity, Busy};
+use crate::options::Options;
+use crate::watcher::{Subscription, Watcher};
+
+/// Background work waits for this much quiet, but no longer than the limit. Questions never wait for it.
+const SETTLE: Duration = Duration::from_millis(100);
+const SETTLE_LIMIT: Duration = Duration::from_secs(2);
+
+pub struct Registry {
+    engine: Engine,
+    watcher: Arc<Watcher>,
+    loaded: DashMap<PathBuf, Arc<Loaded>>,
+    options: Options,
+    daemon_activity: Arc<Activity>,
+}
+
+pub struct Loaded {
+    pub project: Arc<Project>,
+    subscription: Subscription,
+    changed: Arc<Notify>,
+    activity: Arc<Activity>,
+}
+
+/// Keeps a project loaded, and the daemon running.
+pub struct Lease {
+    pub loaded: Arc<Loaded>,
+    _busy: [Busy; 2],
+}
+
+impl Registry {
+    pub fn new(engine: Engine, options: Options, daemon_activity: Arc<Activity>) -> Arc<Self> {
+        Arc::new(Self { engine, watcher: Watcher::new(), loaded: DashMap::new(), options, daemon_activity })
+    }
+
+    /// Returns at once. A project that was not loaded starts to index. `root` is canonical.
+    pub fn lease(self: &Arc<Self>, root: &Path) -> Lease {
+        let loaded = self.loaded.entry(root.to_owned()).or_insert_with(|| {
+            let loaded = self.open(root);
+            tokio::spawn(self.clone().keep(self.hold(&loaded)));
+            loaded
+        });
+        // Under the entry's lock, which unloading takes too.
+        self.hold(&loaded)
+    }
+
+    /// The project that a file or folder is part of. `default` is the project of whoever asks.
+    pub fn root_around(&self, path: &Path, default: Option<&Path>) -> Result<PathBuf, Error> {
+        let path = root::canonical(path)?;
+        let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+        let marked = folder.ancestors().find(|&folder| Some(folder) == default || root::is_marked(folder));
+        let loaded = || folder.ancestors().find(|&folder| self.loaded.contains_key(folder));
+        let root = marked.or_else(loaded).unwrap_or(folder);
+        if root == path || Some(root) == default { Ok(root.to_owned()) } else { root::refuse_too_wide(root) }
+    }
+
+    pub fn statuses(&self) -> Vec<ProjectStatus> {
+        let mut statuses: Vec<_> = self.projects().iter().map(|project| project.status()).collect();
+        statuses.sort_by(|left, right| left.root.cmp(&right.root));
+        statuses
+    }
+
+    pub fn flush(&self) {
+        self.projects().iter().for_each(|project| project.flush());
+    }
+
+    fn projects(&self) -> Vec<Arc<Project>> {
+        self.loaded.iter().map(|loaded| loaded.project.clone()).collect()
+    }
+
+    fn hold(&self, loaded: &Arc<Loaded>) -> Lease {
+        Lease { loaded: loaded.clone(), _busy: [loaded.activity.begin(), self.daemon_activity.begin()] }
+    }
+
+    fn open(&self, root: &Path) -> Arc<Loaded> {
+        let subscription = self.watcher.subscribe();
+        let project = self.engine.open(root.to_owned(), Box::new(subscription.clone()));
+        let changed = Arc::new(Notify::new());
+        let (noticing, waking) = (project.clone(), changed.clone());
+        subscription.open(move |notice| {
+            noticing.notice(notice);
+            waking.notify_one();
+        });
+        Arc::new(Loaded { project, subscription, changed, activity: Activity::new() })
+    }
+
+    /// A project's life, from its first load to its unloading.
+    async fn keep(self: Arc<Self>, first_load: Lease) {
+        let loaded = first_load.loaded.clone();
+        let root = loaded.project.root().to_owned();
+        let started = Instant::now();
+        loaded.sync_in_background().await;
+        tracing::info!(root = %root.display(), elapsed = ?started.elapsed(), "loaded");
+        drop(first_load);
+        loop {
+            loaded.follow_changes_until_idle(self.options).await;
+            if self.loaded.remove_if(&root, |_, loaded| !loaded.activity.is_busy()).is_some() {
+                break;
+            }
+        }
+        let unload = move || {
+            loaded.subscription.close();
+            loaded.project.flush();
+            tracing::info!(root = %root.display(), "unloaded");
+        };
+        spawn_blocking(unload);
+    }
+}
+
+impl Loaded {
+    /// A snapshot with every write that returned before the call. Blocks.
+    pub fn sync(&self) -> Result<Arc<Snapshot>, Error> {
+        if let Err(reason) = self.subscription.drain() {
+            self.project.distrust_watcher(reason);
+        }
+        self.project.sync()
+    }
+
+    async fn follow_changes_until_idle(self: &Arc<Self>, options: Options) {
+        let mut idle = pin!(self.activity.idle_for(options.idle_unload));
+        let mut sweep = pin!(sleep(options.sweep_every));
+        loop {
+            tokio::select! {
+                () = &mut idle => return,
+                () = self.changed.notified() => self.settle().await,
+                () = &mut sweep => {
+                    self.project.notice(Notice::Rescan);
+                    sweep.set(sleep(options.sweep_every));
+                }
+            }
+            self.sync_in_background().await;
+        }
+    }
+
+    async fn settle(&self) {
+        let quiet = async { while timeout(SETTLE, self.changed.notified()).await.is_ok() {} };
+        timeout(SETTLE_LIMIT, quiet).await.ok();
+    }
+
+    /// A failure is for the next question to report.
+    async fn sync_in_background(self: &Arc<Self>) {
+        let loaded = self.clone();
+        if let Ok(Err(error)) = spawn_blocking(move || loaded.sync().map(drop)).await {
+            tracing::debug!(root = %self.project.root().display(), "cannot sync: {error}");
+        }
+    }
+}
