@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use cgd::index::Snapshot;
 use cgd::protocol::wire::PROJECT_PATH;
-use cgd::protocol::{Code, Error, Phase, Progress, ProjectState, ProjectStatus, Question};
+use cgd::protocol::{Code, Error, Phase, Progress, ProjectStatus, Question};
 use cgd::tools::{self, Context, Failure};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use serde_json::{Map, Value};
@@ -23,7 +23,7 @@ use crate::STACK_BYTES;
 use crate::registry::Lease;
 use crate::state::Daemon;
 
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 /// How often a question about one file asks whether the scans are done.
 const SCAN_CHECK_INTERVAL: Duration = Duration::from_millis(10);
 /// How many times a question is started, when files keep changing as it reads them.
@@ -50,7 +50,12 @@ pub async fn index(daemon: &Daemon, root: &Path, waiting: Waiting<'_>) -> Result
     Ok(asking.lease.loaded.project.status())
 }
 
-pub async fn question(daemon: &Daemon, root: &Path, question: Question, waiting: Waiting<'_>) -> Result<Value, Error> {
+pub async fn question(
+    daemon: &Daemon,
+    root: &Path,
+    question: Question,
+    waiting: Waiting<'_>,
+) -> Result<Value, Error> {
     let file = match &question {
         Question::Symbols { file, .. } => Some(file.clone()),
         _ => None,
@@ -67,7 +72,8 @@ pub async fn stream(
     waiting: Waiting<'_>,
     send: impl Fn(String) -> ControlFlow<()> + Send + Sync + 'static,
 ) -> Result<Value, Error> {
-    let pool = query_pool().map_err(|cause| Error::new(Code::GraphUnavailable, format!("no threads: {cause}")))?;
+    let pool =
+        query_pool().map_err(|cause| Error::new(Code::GraphUnavailable, format!("no threads: {cause}")))?;
     let query = move |context: &Context| {
         let mut begun = false;
         let result = tools::answer(context, &question, &mut |chunk| {
@@ -165,22 +171,27 @@ impl<'a> Asking<'a> {
     }
 
     /// An answer from one file, during the first load. An error is left for the whole index to word.
-    async fn answer_early<T: Send + 'static>(&self, file: Option<&str>, query: &Arc<impl Query<T>>) -> Option<T> {
+    async fn answer_early<T: Send + 'static>(
+        &self,
+        file: Option<&str>,
+        query: &Arc<impl Query<T>>,
+    ) -> Option<T> {
         let file = file?.to_owned();
-        let project = self.lease.loaded.project.clone();
+        let loaded = self.lease.loaded.clone();
         // By the first check, a loaded project has usually answered.
         sleep(SCAN_CHECK_INTERVAL).await;
-        while matches!(project.progress().phase, Phase::Idle | Phase::Listing | Phase::Scanning) {
+        while matches!(loaded.project.progress().phase, Phase::Idle | Phase::Listing | Phase::Scanning) {
             sleep(SCAN_CHECK_INTERVAL).await;
         }
-        if project.status().state != ProjectState::Indexing {
-            return None;
-        }
-        let snapshot = spawn_blocking(move || project.single_file(&file)).await.ok()??;
+        let snapshot = spawn_blocking(move || loaded.single_file(&file)).await.ok()??;
         self.run(snapshot, query.clone()).await.ok()
     }
 
-    async fn run<T: Send + 'static>(&self, snapshot: Arc<Snapshot>, query: Arc<impl Query<T>>) -> Result<T, Failure> {
+    async fn run<T: Send + 'static>(
+        &self,
+        snapshot: Arc<Snapshot>,
+        query: Arc<impl Query<T>>,
+    ) -> Result<T, Failure> {
         let project = self.lease.loaded.project.clone();
         let (sender, receiver) = oneshot::channel();
         self.pool.spawn_fifo(move || {

@@ -7,7 +7,9 @@ use cgd::protocol::Error;
 use cgd::protocol::wire::{self, Hello, MAX_MESSAGE_BYTES, Welcome};
 use cgd::tools::ToolSet;
 use serde::Serialize;
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{
+    AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader,
+};
 
 use crate::state::Daemon;
 use crate::{control, mcp};

@@ -55,7 +55,10 @@ async fn reply(daemon: &Daemon, line: &[u8], output: &mut impl Output) -> io::Re
 }
 
 async fn answer(daemon: &Daemon, line: &[u8], replies: Sender<Reply>) -> Result<Value, Error> {
-    let waiting = Waiting { deadline: None, on_progress: &|progress| drop(replies.try_send(Reply::Progress(progress))) };
+    let waiting = Waiting {
+        deadline: None,
+        on_progress: &|progress| drop(replies.try_send(Reply::Progress(progress))),
+    };
     match serde_json::from_slice(line).map_err(not_understood)? {
         Request::Status => Ok(to_value(daemon.status())),
         Request::Stop => {
@@ -67,7 +70,9 @@ async fn answer(daemon: &Daemon, line: &[u8], replies: Sender<Reply>) -> Result<
             let root = root.as_deref().map(checked).transpose()?;
             ask::tool(daemon, root.as_deref(), &tool, arguments, waiting).await.map(Value::String)
         }
-        Request::Ask { root, question } => ask::question(daemon, &checked(&root)?, read(question)?, waiting).await,
+        Request::Ask { root, question } => {
+            ask::question(daemon, &checked(&root)?, read(question)?, waiting).await
+        }
         Request::Stream { root, question } => {
             let chunks = replies.clone();
             let send = move |chunk| match chunks.blocking_send(Reply::Chunk(chunk)) {

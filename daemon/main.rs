@@ -59,7 +59,11 @@ fn run(options: Options) -> Result<()> {
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build().context("cannot start")?;
     runtime.block_on(async {
-        if options.stdio { serve_privately(options, home, stop).await } else { serve(options, home, stop).await }
+        if options.stdio {
+            serve_privately(options, home, stop).await
+        } else {
+            serve(options, home, stop).await
+        }
     })
 }
 

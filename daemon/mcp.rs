@@ -12,7 +12,8 @@ use cgd::protocol::{Error, Progress, root};
 use cgd::tools::{self, ToolSet};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -134,7 +135,8 @@ impl Server {
 
 async fn notify(context: &RequestContext<RoleServer>, number: f64, progress: Progress) {
     if let Some(token) = context.meta.get_progress_token() {
-        let notification = ProgressNotificationParam::new(token, number).with_message(format!("indexing: {progress}"));
+        let notification =
+            ProgressNotificationParam::new(token, number).with_message(format!("indexing: {progress}"));
         context.peer.notify_progress(notification).await.ok();
     }
 }

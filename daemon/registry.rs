@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cgd::index::Snapshot;
-use cgd::project::{Engine, Notice, Project};
+use cgd::project::{Engine, Project};
 use cgd::protocol::{Error, ProjectStatus, root};
 use dashmap::DashMap;
 use tokio::sync::Notify;
@@ -124,10 +124,20 @@ impl Registry {
 impl Loaded {
     /// A snapshot with every write that returned before the call. Blocks.
     pub fn sync(&self) -> Result<Arc<Snapshot>, Error> {
+        self.pass_barrier();
+        self.project.sync()
+    }
+
+    /// During the first load, a snapshot of one file that is as fresh as that of `sync`. Blocks.
+    pub fn single_file(&self, path: &str) -> Option<Arc<Snapshot>> {
+        self.pass_barrier();
+        self.project.single_file(path)
+    }
+
+    fn pass_barrier(&self) {
         if let Err(reason) = self.subscription.drain() {
             self.project.distrust_watcher(reason);
         }
-        self.project.sync()
     }
 
     async fn follow_changes_until_idle(self: &Arc<Self>, options: Options) {
@@ -136,13 +146,17 @@ impl Loaded {
         loop {
             tokio::select! {
                 () = &mut idle => return,
-                () = self.changed.notified() => self.settle().await,
+                () = self.changed.notified() => {
+                    self.settle().await;
+                    self.sync_in_background().await;
+                }
                 () = &mut sweep => {
-                    self.project.notice(Notice::Rescan);
+                    let project = self.project.clone();
+                    spawn_blocking(move || project.sweep()).await.ok();
+                    tracing::debug!(root = %self.project.root().display(), "swept");
                     sweep.set(sleep(options.sweep_every));
                 }
             }
-            self.sync_in_background().await;
         }
     }
 

@@ -52,7 +52,12 @@ impl Daemon {
     }
 
     pub fn welcome(&self) -> Welcome {
-        Welcome { build: self.build.clone(), pid: process::id(), service: self.options.service, refusal: None }
+        Welcome {
+            build: self.build.clone(),
+            pid: process::id(),
+            service: self.options.service,
+            refusal: None,
+        }
     }
 
     pub fn status(&self) -> Status {

@@ -51,7 +51,10 @@ impl Watcher {
     }
 
     pub fn subscribe(self: &Arc<Self>) -> Subscription {
-        Subscription { watcher: self.clone(), id: SubscriberId(self.subscriptions.fetch_add(1, Ordering::Relaxed)) }
+        Subscription {
+            watcher: self.clone(),
+            id: SubscriberId(self.subscriptions.fetch_add(1, Ordering::Relaxed)),
+        }
     }
 }
 
@@ -67,8 +70,9 @@ impl Subscription {
         let mut system = system.lock();
         // Each call reads the kernel's queue dry, but replies before it delivers what it read. The second
         // is served only after the first has delivered.
-        (0..2)
-            .try_for_each(|_| system.update_paths(Vec::new()).map_err(|cause| format!("the watcher failed: {cause}")))
+        (0..2).try_for_each(|_| {
+            system.update_paths(Vec::new()).map_err(|cause| format!("the watcher failed: {cause}"))
+        })
     }
 
     /// Gives up all of this project's watches.

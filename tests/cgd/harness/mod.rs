@@ -1,5 +1,8 @@
 //! A project folder and a `CGD_HOME` that belong to one test, and the programs run in them.
 
+pub mod daemon;
+pub mod shim;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
