@@ -19,6 +19,8 @@ mod outline;
 mod paths;
 mod salvage;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use rustc_hash::FxHashSet;
