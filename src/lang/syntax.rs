@@ -87,7 +87,9 @@ impl<K: NodeKind> Grammar<K> {
         Grammar { language, kinds, fields }
     }
 
-    pub fn parse<'t>(&self, text: &'t str) -> Result<Tree<'t, K>, Refusal> {
+    /// Parses `shown`, which is `text` or stands in for it byte by byte and may go on past its end.
+    /// Nodes spell `text`.
+    pub fn parse<'t>(&self, text: &'t str, shown: &[u8]) -> Result<Tree<'t, K>, Refusal> {
         let mut reports_left = SPARE_REPORTS + text.len() / BYTES_PER_REPORT;
         let mut progress = |_: &ParseState| {
             reports_left = reports_left.saturating_sub(1);
@@ -97,7 +99,7 @@ impl<K: NodeKind> Grammar<K> {
             // After a refusal or a panic, the parser would otherwise resume the previous text.
             parser.reset();
             parser.set_language(&self.language).expect("grammars are built for this tree-sitter");
-            let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+            let mut read = |offset: usize, _| shown.get(offset..).unwrap_or_default();
             let options = ParseOptions::new().progress_callback(&mut progress);
             parser.parse_with_options(&mut read, None, Some(options))
         });
@@ -121,7 +123,7 @@ impl<K: NodeKind> Grammar<K> {
                 let field_id = if kind == K::TOKEN { None } else { cursor.field_id() };
                 let field = self.fields[field_id.map_or(0, |id| usize::from(id.get()))];
                 let index = entries.len();
-                let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
+                let [start, end] = [node.start_byte(), node.end_byte()].map(|at| at.min(text.len()) as u32);
                 entries.push(Entry { kind, field, start, end, after: index as u32 + 1 });
                 if kind != K::TOKEN && !kind.is_leaf() && cursor.goto_first_child() {
                     let nesting = open.last().map_or(0, |&(parent, nesting)| {
@@ -147,7 +149,7 @@ pub struct Tree<'t, K: NodeKind> {
     text: &'t str,
     /// Each node before its descendants.
     entries: Vec<Entry<K>>,
-    /// Where the parser skipped text or made up a token, by start. One may hold another.
+    /// Where the parser skipped text or made up a token. One may hold another.
     pub errors: Vec<Range<usize>>,
 }
 

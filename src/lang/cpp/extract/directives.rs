@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Extractor;
+use super::disguises::is_word;
 use super::frame::Frame;
 use super::grammar::{Field, Node, Syntax};
 use super::literals::integer_value;
@@ -119,7 +120,7 @@ impl Extractor<'_> {
             let bare = text.trim_start_matches('(').trim_end_matches(')').trim();
             if let Some(value) = integer_value(bare) {
                 self.facts.decl_mut(id).ty = self.facts.term(Term::Name(Name::new(&value.to_string())));
-            } else if text.starts_with(is_identifier_start) && text.chars().all(is_identifier_part) {
+            } else if text.starts_with(is_identifier_start) && text.chars().all(is_word) {
                 self.facts.decl_mut(id).ty = self.facts.term(Term::Name(Name::new(text)));
             }
         }
@@ -144,7 +145,7 @@ impl Extractor<'_> {
     fn read_fragment(&mut self, fragment: Fragment) -> Option<TermId> {
         let code = self.source.get(fragment.source.clone())?;
         let text = as_function(code);
-        let Ok(tree) = self.grammar().parse(&text) else {
+        let Ok(tree) = self.parse(&text) else {
             let line = |offset| self.repaired.source_position(offset).line;
             self.misparsed.push((line(fragment.source.start), line(fragment.source.end)));
             return None;
@@ -182,15 +183,11 @@ fn is_identifier_start(character: char) -> bool {
     character.is_alphabetic() || character == '_'
 }
 
-fn is_identifier_part(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
 /// Most macros are made of literals alone, and are not worth a parse.
 fn has_identifier(code: &str) -> bool {
     let outside_strings = code.split('"').step_by(2);
     outside_strings
-        .flat_map(|part| part.split(|it| !is_identifier_part(it)))
+        .flat_map(|part| part.split(|it| !is_word(it)))
         .any(|word| word.starts_with(is_identifier_start))
 }
 
@@ -204,7 +201,7 @@ fn as_function(code: &str) -> String {
             b'#' if rest.starts_with('#') => {
                 let before = code[..at].trim_end_matches(' ');
                 let end = code.len() - rest[1..].trim_start_matches(' ').len();
-                match before.ends_with(is_identifier_part) {
+                match before.ends_with(is_word) {
                     true => bytes[before.len()..end].fill(PASTE),
                     false => bytes[at..end].fill(b' '),
                 }

@@ -51,6 +51,7 @@ impl Extractor<'_> {
             return self.path(node, Before::Value);
         }
         let term = match node.kind() {
+            Syntax::Number if node.text() == "{}" => return TermId::EMPTY.into(),
             Syntax::Number => number(node.text()),
             Syntax::Character => Term::Literal { ty: character_type(node.text()), zero: false },
             Syntax::Boolean => Term::Literal { ty: name!("bool"), zero: false },
@@ -59,6 +60,7 @@ impl Extractor<'_> {
                 self.items(node);
                 Term::Text { of: character_type(node.child(Syntax::String).map_or("", Node::text)) }
             }
+            Syntax::UserLiteral => return self.user_literal(node).into(),
             Syntax::Null => Term::Null,
             Syntax::This => Term::This,
             Syntax::Member => return self.member(node, access),
@@ -95,6 +97,17 @@ impl Extractor<'_> {
         };
         self.errors_in(node);
         lower(self, node)
+    }
+
+    /// A suffix that stands apart is a disguised macro. With any other, the type is not known.
+    fn user_literal(&mut self, node: Node) -> TermId {
+        let (Some(literal), Some(suffix)) = (node.first(), node.children().last()) else {
+            return TermId::UNKNOWN;
+        };
+        let Some(name) = suffix.text().strip_prefix(' ') else { return TermId::UNKNOWN };
+        let path = self.name(Spelled { name: Name::new(name), offset: suffix.start() + 1 }, Before::Value);
+        self.used(path, Access::Read);
+        self.expression(literal)
     }
 
     fn member(&mut self, node: Node, access: Access) -> Path {

@@ -3,10 +3,12 @@
 //! One [`Extractor`] walks the tree once. Everything is first lowered into the terms of the body
 //! that is open; what a declaration offers to others is then copied to the outline.
 
+mod braces;
 mod classes;
 mod declarations;
 mod declarators;
 mod directives;
+mod disguises;
 mod expressions;
 mod frame;
 mod functions;
@@ -23,12 +25,14 @@ mod statements;
 mod tests;
 mod types;
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashSet;
 
 use super::preprocess::{self, MacroContext, Repaired, Scan};
 use crate::facts::{Facts, FactsBuilder, LanguageId, Name, Position};
 use crate::lang::Refusal;
-use crate::lang::syntax::Grammar;
+use crate::lang::syntax::Tree;
 use directives::{Fragment, Pending};
 use frame::Frame;
 use grammar::Syntax;
@@ -42,7 +46,7 @@ pub(super) fn extract(
 ) -> Result<Facts, Refusal> {
     let repaired = preprocess::repair(language, text, scan, context);
     let mut extractor = Extractor::new(text, &repaired);
-    let tree = extractor.grammar().parse(&repaired.text)?;
+    let tree = extractor.parse(&repaired.text)?;
     extractor.items(tree.root());
     extractor.record_gaps(&tree.errors);
     Ok(extractor.finish())
@@ -89,8 +93,23 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    fn grammar(&self) -> &'static Grammar<Syntax> {
-        if self.is_c { &grammar::C } else { &grammar::CPP }
+    /// Parses once, or twice where braces do not match.
+    fn parse<'t>(&self, text: &'t str) -> Result<Tree<'t, Syntax>, Refusal> {
+        let (grammar, mut shown) = match self.is_c {
+            true => (&grammar::C, Cow::from(text.as_bytes())),
+            false => (&grammar::CPP, Cow::from(disguises::disguise(text))),
+        };
+        let tree = grammar.parse(text, &shown)?;
+        if tree.errors.is_empty() {
+            return Ok(tree);
+        }
+        let mended = braces::balance(tree.root(), text, shown.to_mut());
+        if mended.is_empty() {
+            return Ok(tree);
+        }
+        let mut tree = grammar.parse(text, &shown)?;
+        tree.errors.extend(mended);
+        Ok(tree)
     }
 
     fn finish(mut self) -> Facts {

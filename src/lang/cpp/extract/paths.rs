@@ -6,9 +6,10 @@
 use smallvec::SmallVec;
 
 use super::Extractor;
+use super::disguises::is_word;
 use super::frame::{Spelled, TermList};
 use super::grammar::{Field, Node, Syntax};
-use crate::facts::{Access, Name, Term, TermId, UnaryOp};
+use crate::facts::{Access, Kind, Name, Term, TermId, UnaryOp};
 
 /// A term whose last identifier has no site yet.
 #[derive(Clone, Copy, Default)]
@@ -69,6 +70,8 @@ pub fn spell(node: Node) -> Spelled {
                 parameters.and_then(|it| it.field(Field::Parameters)).map_or(node.end(), Node::start);
             compact(node.text().get(..length - node.start()).unwrap_or_default())
         }
+        // An operator that is called as a member is disguised as an identifier.
+        _ if node.text().starts_with("operator") => compact(node.text()),
         _ => Name::new(node.text()),
     };
     Spelled { name, offset: node.start() }
@@ -76,7 +79,6 @@ pub fn spell(node: Node) -> Spelled {
 
 /// Keeps white space only between two words.
 fn compact(text: &str) -> Name {
-    let is_word = |character: char| character.is_alphanumeric() || character == '_';
     let mut compact = String::new();
     for part in text.split_whitespace() {
         if compact.ends_with(is_word) && part.starts_with(is_word) {
@@ -141,7 +143,7 @@ impl Extractor<'_> {
         let owner =
             self.frame.body.owner.filter(|_| self.fragment.is_some()).map(|id| &self.facts.outline()[id]);
         owner.is_some_and(|owner| {
-            owner.kind == crate::facts::Kind::Macro && owner.params.iter().any(|param| param.name == name)
+            owner.kind == Kind::Macro && owner.params.iter().any(|param| param.name == name)
         })
     }
 

@@ -47,8 +47,8 @@ impl Extractor<'_> {
             MacroType => _ = self.macro_type(node),
             Parameter | ParameterPack => _ = self.reread(node),
             Identifier | Qualified | TemplateFunction | Call | Member | Subscript | Unary | Binary
-            | Assignment | Comma | Cast | Sizeof | Offsetof | New | CompoundLiteral | InitializerList
-            | Lambda => self.discard(node),
+            | Assignment | UserLiteral | Comma | Cast | Sizeof | Offsetof | New | CompoundLiteral
+            | InitializerList | Lambda => self.discard(node),
             _ => self.items(node),
         }
     }

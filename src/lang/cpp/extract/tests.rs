@@ -30,7 +30,9 @@ fn show(terms: &Terms, body: Option<&Body>, id: TermId) -> String {
         Term::Literal { ty, zero } => format!("{}:{ty}", u8::from(!zero)),
         Term::Text { of } => format!("text:{of}"),
         Term::Scoped { scope, name } => format!("{}::{name}", of(scope)),
-        Term::Member { object, name, arrow } => format!("{}{}{name}", of(object), if arrow { "->" } else { "." }),
+        Term::Member { object, name, arrow } => {
+            format!("{}{}{name}", of(object), if arrow { "->" } else { "." })
+        }
         Term::Apply { generic, args } => format!("{}<{}>", of(generic), of(args)),
         Term::Call { callee, args } => format!("{}{}", of(callee), of(args)),
         Term::Binary { op, left, right } => format!("[{} {op} {}]", of(left), of(right)),
@@ -38,7 +40,9 @@ fn show(terms: &Terms, body: Option<&Body>, id: TermId) -> String {
         Term::Named { name, value } => format!("{name}={}", of(value)),
         Term::Part { whole, index } => format!("{}.{index}", of(whole)),
         Term::Local(id) => match body.and_then(|body| body.local(id)).expect("a local of this body") {
-            local if of(local.ty).contains("Infer") => format!("{}{{{} = {}}}", local.name, of(local.ty), of(local.value)),
+            local if of(local.ty).contains("Infer") => {
+                format!("{}{{{} = {}}}", local.name, of(local.ty), of(local.value))
+            }
             local => format!("{}{{{}}}", local.name, of(local.ty)),
         },
         term => {
@@ -56,7 +60,13 @@ fn show(terms: &Terms, body: Option<&Body>, id: TermId) -> String {
 fn show_decl(outline: &Outline, decl: &Decl) -> String {
     let of = |term| show(&outline.terms, None, term);
     let param = |it: &Param| {
-        format!("{} {}{}{}", of(it.ty), it.name, if it.optional { "=" } else { "" }, if it.variadic { "…" } else { "" })
+        format!(
+            "{} {}{}{}",
+            of(it.ty),
+            it.name,
+            if it.optional { "=" } else { "" },
+            if it.variadic { "…" } else { "" }
+        )
     };
     let mut row = format!("{} {} {}|{}", decl.position.line, decl.kind.as_str(), decl.scope, decl.name);
     for (open, params, close) in [("<", &decl.generics, ">"), ("(", &decl.params, ")")] {
@@ -64,7 +74,9 @@ fn show_decl(outline: &Outline, decl: &Decl) -> String {
             write!(row, "{open}{}{close}", params.iter().map(param).join(", ")).unwrap();
         }
     }
-    for (label, term) in [(":", decl.ty), (" of", decl.qualifier), (" bases", decl.bases), (" for", decl.specialises)] {
+    for (label, term) in
+        [(":", decl.ty), (" of", decl.qualifier), (" bases", decl.bases), (" for", decl.specialises)]
+    {
         if term.is_known() {
             write!(row, "{label} {}", of(term)).unwrap();
         }
@@ -111,7 +123,10 @@ Lid& Lid::operator=(Lid&&) = default;
 Lid::operator bool() const { return true; }
 void gone(int) = delete;
 int Lid::count = 0;";
-    check_decls(&CPP, text, expect![[r#"
+    check_decls(
+        &CPP,
+        text,
+        expect![[r#"
         1 class |Box<? T, 'int' N=> bases (Base<(T)>) TEMPLATE
         2 method Box|Box(Array(Const(Pointer(Const(T)))) items, ? …) CONSTRUCTOR EXPLICIT;
         3 method Box|~Box VIRTUAL
@@ -137,7 +152,8 @@ int Lid::count = 0;";
         20 method Lid|operator bool: 'bool' of Lid CONST CONVERSION
         21 function |gone('int' ): 'void' DELETED
         22 field Lid|count: 'int' of Lid
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -150,7 +166,10 @@ class Later;
 const int limit = 3;
 Pool pool(limit), make(Size);
 void run() { struct Local { void go() {} }; using Id = int; int helper(int); Pool mine(size); }"#;
-    check_decls(&CPP, text, expect![[r#"
+    check_decls(
+        &CPP,
+        text,
+        expect![[r#"
         1 namespace |a
         1 namespace a|b
         1 namespace a::b|v1 INLINE
@@ -171,7 +190,8 @@ void run() { struct Local { void go() {} }; using Id = int; int helper(int); Poo
         8 method run::Local|go: 'void'
         8 type run|Id: 'int'
         8 function run|helper('int' ): 'int';
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -183,7 +203,10 @@ typedef union U { char c; } V;
 struct { int on; } settings;
 int old(a, b) char *b; { return a; }
 int (*pick(void))(int);";
-    check_decls(&C, text, expect![[r#"
+    check_decls(
+        &C,
+        text,
+        expect![[r#"
         1 struct |Point
         1 field Point|x: 'int'
         1 type |PointRef: Pointer(Point)
@@ -203,7 +226,8 @@ int (*pick(void))(int);";
         5 variable |settings: (type of settings)
         6 function |old(? a, Pointer('char') b): 'int' UNPROTOTYPED
         7 function |pick: Pointer(Function(('int'), 'int'));
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -216,7 +240,10 @@ fn blocks_settle_which_names_are_locals() {
   auto each = [q = n](char c) { return q; };
   each('c');
 }";
-    check_sites(&CPP, text, expect![[r#"
+    check_sites(
+        &CPP,
+        text,
+        expect![[r#"
         2 Call make()
         2 Call a{Infer = make()}.go()
         3 Call use(a{'int'}, b, a::c, p->a)
@@ -231,7 +258,8 @@ fn blocks_settle_which_names_are_locals() {
         5 Call use(n{'long'})
         6 Read n
         7 Call each{Infer = Lambda((c{'char'}), TypeOf(q{Infer = n}))}(1:char)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -242,7 +270,10 @@ fn constructions_are_calls_and_casts_are_not() {
   x.operator=(y); p->~T(); p->Base::go();
   use(0, 1u, 3000000000, 0xFFFFFFFF, 1ll, 1.f, 1e3, L\"w\", nullptr);
 }";
-    check_sites(&CPP, text, expect![[r#"
+    check_sites(
+        &CPP,
+        text,
+        expect![[r#"
         1 Type A
         1 Init Construct(Base, (1:int))
         1 Init Construct(m_, (1:int))
@@ -269,14 +300,18 @@ fn constructions_are_calls_and_casts_are_not() {
         4 Type Base
         4 Call Cast(Base, p).go()
         5 Call use(0:int, 1:unsigned int, 1:long, 1:unsigned int, 1:long long, 1:float, 1:double, text:wchar_t, Null)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn access_follows_the_object_that_is_changed() {
     let text = "void f() { a.b = c; p->d++; e[i] += 1; use(&g.h); }
 struct ops table[] = { { .open = my_open, .limits = { .most = 1 } } };";
-    check_sites(&C, text, expect![[r#"
+    check_sites(
+        &C,
+        text,
+        expect![[r#"
         1 Write a
         1 Write a.b
         1 Read c
@@ -292,7 +327,8 @@ struct ops table[] = { { .open = my_open, .limits = { .most = 1 } } };";
         2 Read my_open
         2 Init Index(Construct(Array(ops), ()), ?).limits
         2 Init Index(Construct(Array(ops), ()), ?).limits.most
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -306,7 +342,10 @@ fn ambiguous_syntax_is_read_as_code() {
   (max)(a, b);
   use((a) - b, (size_t)(a), a < b && c > (d), get<a>(t));
 }";
-    check_sites(&CPP, text, expect![[r#"
+    check_sites(
+        &CPP,
+        text,
+        expect![[r#"
         2 Call Construct(Lock, (mutex))
         2 Read mutex
         3 Call Construct(Slice, (std::move(b{'int'}), Index(names, a{'int'}), [a{'int'} * size(b{'int'})]))
@@ -325,7 +364,34 @@ fn ambiguous_syntax_is_read_as_code() {
         8 Read d
         8 Call get<(a{'int'})>(t)
         8 Read t
-    "#]]);
+    "#]],
+    );
+}
+
+#[test]
+fn valid_code_that_the_grammar_lacks_leaves_no_gap() {
+    let text = r#"extern template class Vector<int>;
+enum : unsigned char { One };
+void f(Options options = {}, void (A::*)() = 0) {
+  x.operator ==(y); x->Base::operator()(1);
+  (p->*method)(new Node*[2], "%" FORMAT);
+}"#;
+    assert_eq!(extract(&CPP, text).unwrap().outline.gaps, []);
+    check_sites(&CPP, text, expect![[""]]);
+}
+
+#[test]
+fn indentation_tells_where_a_brace_is_missing() {
+    let body = |lines: &str| {
+        format!("struct S {{\n  void f() {{\n{lines}\n  }}\n  int after;\n}};\nvoid g() {{}}\n")
+    };
+    let decls = |text: String| {
+        let outline = extract(&CPP, &text).unwrap().outline;
+        (outline.decls().map(|(_, decl)| show_decl(&outline, decl)).join(""), outline.gaps.len())
+    };
+    let (whole, _) = decls(body("    if (x) {\n    }"));
+    assert_eq!(decls(body("    if (x) {\n      y();")), (whole.clone(), 1));
+    assert_eq!(decls(body("      y();\n    }")), (whole, 1));
 }
 
 #[test]
@@ -345,7 +411,9 @@ fn signatures_are_heads_on_one_line() {
     let text = "template <class T>\nstatic T pick(T a, // first\n  T b) { return a; }
 struct S : B { virtual void f() = 0; int x = 1; };\ntypedef struct { int y; } P;";
     let outline = extract(&CPP, text).unwrap().outline;
-    let row = |(_, decl): (_, &Decl)| format!("{}-{} {}\n", decl.start_line, decl.end_line, outline.signature(decl));
+    let row = |(_, decl): (_, &Decl)| {
+        format!("{}-{} {}\n", decl.start_line, decl.end_line, outline.signature(decl))
+    };
     expect![[r#"
         1-3 template <class T> static T pick(T a, T b)
         4-4 struct S : B
@@ -353,25 +421,34 @@ struct S : B { virtual void f() = 0; int x = 1; };\ntypedef struct { int y; } P;
         4-4 int x
         5-5 typedef struct {…} P
         5-5 int y
-    "#]].assert_eq(&outline.decls().map(row).join(""));
+    "#]]
+    .assert_eq(&outline.decls().map(row).join(""));
 }
 
 #[test]
 fn broken_code_keeps_its_neighbours() {
     let text = "namespace n {\nstruct S {\n  void f() {\n    first(1 2);\n    second(;\n  }\n  void g() { third(); }\n};\nvoid h() {\n  if (x) {\n    fourth();\n";
-    check_decls(&CPP, text, expect![[r#"
+    check_decls(
+        &CPP,
+        text,
+        expect![[r#"
         2 struct |S
         3 method S|f: 'void'
         7 method S|g: 'void'
-    "#]]);
-    check_sites(&CPP, text, expect![[r#"
+    "#]],
+    );
+    check_sites(
+        &CPP,
+        text,
+        expect![[r#"
         4 Call first(1:int)
         5 Call second()
         7 Call third()
         9 Read h
         10 Read x
         11 Call fourth()
-    "#]]);
+    "#]],
+    );
     assert!(!extract(&CPP, text).unwrap().outline.gaps.is_empty());
 }
 
