@@ -39,7 +39,7 @@ impl<'t> Shape<'t> {
                     let function = inside.find(|it| it.kind() == Syntax::FunctionDeclarator);
                     return Shape { name: Some(part), function, is_plain: false };
                 }
-                _ => shape.name = Some(part).filter(|name| !name.text().is_empty()),
+                _ => shape.name = Some(part).filter(|name| !name.text().trim().is_empty()),
             }
         }
         shape

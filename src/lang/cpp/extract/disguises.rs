@@ -18,6 +18,7 @@ const DISGUISES: &[(&str, Disguise)] = &[
     ("{}", braced_default),
     ("->*", member_pointer_use),
     ("::*", unnamed_member_pointer),
+    ("* =", unnamed_pointer_default),
     ("*[", array_of_pointers),
     ("\" ", macro_after_string),
     ("template ", explicit_instantiation),
@@ -90,6 +91,11 @@ fn unnamed_member_pointer(text: &str, found: Range<usize>) -> Option<Cover> {
     let start = start_of_run(text, found.start, |it| is_word(it) || it == ':');
     let is_unnamed = text[found.end..].starts_with([')', '>', ',', ';']);
     (is_unnamed && text[..start].ends_with(['(', ' '])).then_some((start..found.end - 1, b" "))
+}
+
+/// The parameter `T* = nullptr` gets a name.
+fn unnamed_pointer_default(_: &str, found: Range<usize>) -> Option<Cover> {
+    Some((found.start + 1..found.end - 1, b"_"))
 }
 
 /// `new T*[n]` loses its stars.

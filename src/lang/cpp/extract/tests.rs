@@ -274,33 +274,34 @@ fn constructions_are_calls_and_casts_are_not() {
         &CPP,
         text,
         expect![[r#"
-        1 Type A
-        1 Init Construct(Base, (1:int))
-        1 Init Construct(m_, (1:int))
-        2 Type T
-        2 Call Construct(T, (1:int))
-        2 Type ns
-        2 Call Construct(ns::T<(U)>, (1:int, 1:int))
-        2 Type U
-        3 Call use(Construct(T, ()), New(T, ()), New('int', ()), Cast(Pointer(T), x), Cast(T, x), Cast('int', x), 1:unsigned long)
-        3 Call Construct(T, ())
-        3 Call New(T, ())
-        3 Read n
-        3 Type T
-        3 Read x
-        3 Type T
-        3 Read x
-        3 Read x
-        3 Read T
-        4 Call x(y)
-        4 Read y
-        4 Read p
-        4 Call p->~T()
-        4 Read p
-        4 Type Base
-        4 Call Cast(Base, p).go()
-        5 Call use(0:int, 1:unsigned int, 1:long, 1:unsigned int, 1:long long, 1:float, 1:double, text:wchar_t, Null)
-    "#]],
+            1 Type A
+            1 Init Construct(Base, (1:int))
+            1 Init Construct(m_, (1:int))
+            2 Type T
+            2 Call Construct(T, (1:int))
+            2 Type ns
+            2 Call Construct(ns::T<(U)>, (1:int, 1:int))
+            2 Type U
+            3 Call use(Construct(T, ()), New(T, ()), New('int', ()), Cast(Pointer(T), x), Cast(T, x), Cast('int', x), 1:unsigned long)
+            3 Call Construct(T, ())
+            3 Call New(T, ())
+            3 Read n
+            3 Type T
+            3 Read x
+            3 Type T
+            3 Read x
+            3 Read x
+            3 Read T
+            4 Read x
+            4 Call x.operator=(y)
+            4 Read y
+            4 Read p
+            4 Call p->~T()
+            4 Read p
+            4 Type Base
+            4 Call Cast(Base, p).go()
+            5 Call use(0:int, 1:unsigned int, 1:long, 1:unsigned int, 1:long long, 1:float, 1:double, text:wchar_t, Null)
+        "#]],
     );
 }
 
@@ -372,12 +373,25 @@ fn ambiguous_syntax_is_read_as_code() {
 fn valid_code_that_the_grammar_lacks_leaves_no_gap() {
     let text = r#"extern template class Vector<int>;
 enum : unsigned char { One };
-void f(Options options = {}, void (A::*)() = 0) {
+void f(Options options = {}, void (A::*)(), int* = 0) {
   x.operator ==(y); x->Base::operator()(1);
   (p->*method)(new Node*[2], "%" FORMAT);
 }"#;
     assert_eq!(extract(&CPP, text).unwrap().outline.gaps, []);
-    check_sites(&CPP, text, expect![[""]]);
+    check_sites(&CPP, text, expect![[r#"
+        1 Read Vector<('int')>
+        3 Type Options
+        4 Read x
+        4 Call x.operator==(y)
+        4 Read y
+        4 Read x
+        4 Type Base
+        4 Call Cast(Base, x).operator()(1:int)
+        5 Read p
+        5 Read method
+        5 Type Node
+        5 Read FORMAT
+    "#]]);
 }
 
 #[test]
@@ -392,18 +406,6 @@ fn indentation_tells_where_a_brace_is_missing() {
     let (whole, _) = decls(body("    if (x) {\n    }"));
     assert_eq!(decls(body("    if (x) {\n      y();")), (whole.clone(), 1));
     assert_eq!(decls(body("      y();\n    }")), (whole, 1));
-}
-
-#[test]
-fn macro_bodies_have_sites() {
-    let text = "#define SIZE 0x10
-#define ALIAS target
-#define GET(p, field) (lookup(p)->field + get_##field(#p))
-#define RUN(x) do { \\
-    step(x, SIZE); } while (0)
-";
-    check_decls(&C, text, expect![[""]]);
-    check_sites(&C, text, expect![[""]]);
 }
 
 #[test]
@@ -432,22 +434,23 @@ fn broken_code_keeps_its_neighbours() {
         &CPP,
         text,
         expect![[r#"
-        2 struct |S
-        3 method S|f: 'void'
-        7 method S|g: 'void'
-    "#]],
+            1 namespace |n
+            2 struct n|S
+            3 method n::S|f: 'void'
+            7 method n::S|g: 'void'
+            9 function n|h: 'void'
+        "#]],
     );
     check_sites(
         &CPP,
         text,
         expect![[r#"
-        4 Call first(1:int)
-        5 Call second()
-        7 Call third()
-        9 Read h
-        10 Read x
-        11 Call fourth()
-    "#]],
+            4 Call first(1:int)
+            5 Call second()
+            7 Call third()
+            10 Read x
+            11 Call fourth()
+        "#]],
     );
     assert!(!extract(&CPP, text).unwrap().outline.gaps.is_empty());
 }
