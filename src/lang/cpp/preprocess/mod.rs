@@ -1,57 +1,42 @@
 //! Makes unpreprocessed text fit to parse, keeping a map back to the text as saved.
+//!
+//! A [`scan`] of each file feeds the project's [`MacroTable`]. With a file's share of that table,
+//! [`repair`] rewrites its tokens in four passes: `select` takes out directives, `modules` takes out
+//! module syntax, `expand` reads macros by their definitions, and `mend` reads the rest by position.
 
+mod arms;
+pub(super) mod condition;
+mod dialect;
+mod directive;
+mod expand;
+mod known;
+mod lexer;
+mod macros;
+mod mend;
+mod modules;
+mod output;
 mod repaired;
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
+mod scan;
+mod select;
+mod substitute;
+mod table;
+mod tokens;
 
 use crate::facts::LanguageId;
-use crate::index::IncludePaths;
-pub(super) use repaired::{Aside, Directive, DirectiveKind, ErasedUse, Repaired, TestFunction};
+pub(super) use repaired::*;
+pub use scan::Scan;
+pub(super) use scan::scan;
+pub use table::{MacroContext, MacroTable};
 
-/// What a lexical pass finds in one file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Scan {}
-
-pub(super) fn scan(_language: LanguageId, _text: &str) -> Scan {
-    Scan::default()
-}
-
-/// The project's macros: a pure function of all its scans, its include paths and its configuration.
-#[derive(Clone, Debug, Default)]
-pub struct MacroTable {}
-
-impl MacroTable {
-    /// Takes in the scans that changed (`None` for a file that is gone) and the `[macros]` of the
-    /// configuration. Returns the other files whose context may have changed.
-    pub fn update(
-        &mut self,
-        _scans: BTreeMap<Arc<str>, Option<Arc<Scan>>>,
-        _include_paths: &Arc<IncludePaths>,
-        _configured: &BTreeMap<String, String>,
-    ) -> Vec<Arc<str>> {
-        Vec::new()
+pub(super) fn repair(language: LanguageId, text: &str, scan: &Scan, context: &MacroContext) -> Repaired {
+    let is_cpp = if language == super::HEADER.id { scan.is_cpp } else { language != super::C.id };
+    let mut repaired = Repaired::new(if is_cpp { super::CPP.id } else { super::C.id }, text);
+    let mut selection = select::select(text, is_cpp, &mut repaired);
+    if is_cpp {
+        modules::take_out(text, &mut selection.tokens, &mut repaired);
     }
-
-    /// The table's answer for each name of the file's scan.
-    pub fn context(&self, _path: &str) -> MacroContext {
-        MacroContext::default()
-    }
-}
-
-/// All that one file's parse takes from the rest of the project.
-#[derive(Clone, Debug, Default)]
-pub struct MacroContext {}
-
-impl MacroContext {
-    /// Equal for two contexts that repair a text alike.
-    pub fn digest(&self) -> u64 {
-        0
-    }
-}
-
-pub(super) fn repair(language: LanguageId, text: &str, _scan: &Scan, _context: &MacroContext) -> Repaired {
-    Repaired::verbatim(if language == super::C.id { language } else { super::CPP.id }, text)
+    let expanded = expand::expand(&selection, context, is_cpp, &mut repaired);
+    let mended = mend::mend(text, expanded, is_cpp, &mut repaired);
+    repaired.spell(&mended);
+    repaired
 }

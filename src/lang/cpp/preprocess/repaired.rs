@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::lexer::{Origin, Token};
+use super::tokens::touch;
 use crate::facts::{LanguageId, Name, Position};
 
 /// Offsets in the methods are into `text`.
@@ -9,7 +11,7 @@ use crate::facts::{LanguageId, Name, Position};
 pub struct Repaired {
     /// C or C++, never the undecided header.
     pub language: LanguageId,
-    /// Has no directives, and no module syntax: those are in `directives`.
+    /// Has no comments, directives or module syntax: the last two are in `directives`.
     pub text: String,
     /// In source order.
     pub directives: Vec<Directive>,
@@ -19,9 +21,21 @@ pub struct Repaired {
     pub exports: Vec<Range<usize>>,
     /// Functions that test macros define, in order. Each stands in `text` as `void name()` at its range.
     pub tests: Vec<TestFunction>,
-    /// Code that cannot stand in `text`: an `#if` arm that would unbalance it. In source order.
+    /// Code that cannot stand in `text`: an `#if` arm that would unbalance it, or the use of an unknown
+    /// macro in a declaration's place. In source order.
     pub asides: Vec<Aside>,
+    /// The offsets of the text as saved at which the condition changes.
+    pub(super) conditions: Vec<(u32, Name)>,
     line_starts: Vec<usize>,
+    pieces: Vec<Piece>,
+}
+
+/// A stretch of `text` that is copied from one place, or that stands for one place.
+#[derive(Debug)]
+struct Piece {
+    start: u32,
+    source: u32,
+    origin: Origin,
 }
 
 #[derive(Debug)]
@@ -88,20 +102,79 @@ pub struct Aside {
 }
 
 impl Repaired {
-    pub(super) fn verbatim(language: LanguageId, text: &str) -> Repaired {
-        let line_starts =
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
-        Repaired {
-            language,
-            text: text.to_owned(),
-            line_starts: line_starts.collect(),
-            ..Repaired::default()
+    /// Until [`Repaired::spell`], every offset in it is one of the text as saved.
+    pub(super) fn new(language: LanguageId, source: &str) -> Repaired {
+        let line_starts = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at + 1);
+        Repaired { language, line_starts: std::iter::once(0).chain(line_starts).collect(), ..Repaired::default() }
+    }
+
+    /// Notes that a macro's use is gone from the text, if the file spells it.
+    pub(super) fn erase(&mut self, name: &Token, has_arguments: bool) {
+        if name.origin == Origin::Written {
+            let (offset, position) = (name.at as usize, self.source_position(name.at as usize));
+            self.erased.push(ErasedUse { name: Name::new(name.text), position, offset, has_arguments });
         }
+    }
+
+    /// Writes the text, and moves what was noted of the text as saved to its place in it.
+    pub(super) fn spell(&mut self, tokens: &[Token]) {
+        self.text.reserve(tokens.len() * 5);
+        let mut previous = &Token::NOTHING;
+        for token in tokens {
+            let is_written = token.origin == Origin::Written && previous.origin == Origin::Written;
+            let touches = touch(previous, token) && (token.at == previous.end() || !is_written);
+            if !touches && !self.text.is_empty() {
+                self.text.push(if token.starts_line { '\n' } else { ' ' });
+            }
+            let continues = if is_written {
+                token.at == previous.end() + u32::from(!touches)
+            } else {
+                token.origin == Origin::Supplied && previous.origin == Origin::Supplied && token.at == previous.at
+            };
+            if !continues || self.pieces.is_empty() {
+                self.pieces.push(Piece { start: self.text.len() as u32, source: token.at, origin: token.origin });
+            }
+            self.text.push_str(token.text);
+            previous = token;
+        }
+        self.text.push('\n');
+        self.move_offsets();
+    }
+
+    fn move_offsets(&mut self) {
+        // An expansion may reorder its arguments, so search by the furthest offset yet reached.
+        let reach = |furthest: &mut u32, piece: &Piece| {
+            *furthest = piece.source.max(*furthest);
+            Some(*furthest)
+        };
+        let reached: Vec<u32> = self.pieces.iter().scan(0, reach).collect();
+        let place = |source: usize| {
+            let next = reached.partition_point(|&reached| (reached as usize) < source);
+            let limit = self.pieces.get(next).map_or(self.text.len(), |piece| piece.start as usize);
+            match self.pieces[..next].last().filter(|piece| piece.origin == Origin::Written) {
+                Some(piece) => limit.min(piece.start as usize + source - piece.source as usize),
+                None => limit,
+            }
+        };
+        self.erased.sort_by_key(|erased| erased.offset);
+        self.erased.iter_mut().for_each(|erased| erased.offset = place(erased.offset));
+        self.asides.sort_by_key(|aside| aside.source.start);
+        self.asides.iter_mut().for_each(|aside| aside.offset = place(aside.source.start));
+        let heads = self.tests.iter_mut().map(|test| &mut test.head);
+        heads.chain(&mut self.exports).for_each(|range| *range = place(range.start)..place(range.end));
+        self.directives.sort_by_key(|directive| directive.position);
+    }
+
+    fn piece(&self, offset: usize) -> Option<&Piece> {
+        self.pieces[..self.pieces.partition_point(|piece| piece.start as usize <= offset)].last()
     }
 
     /// The offset in the text as saved. What a macro's body supplied stands at the macro's use.
     pub fn source_offset(&self, offset: usize) -> usize {
-        offset
+        self.piece(offset).map_or(0, |piece| match piece.origin {
+            Origin::Written => piece.source as usize + offset.min(self.text.len() - 1) - piece.start as usize,
+            Origin::Derived | Origin::Supplied => piece.source as usize,
+        })
     }
 
     /// The position of an offset of the text as saved.
@@ -116,12 +189,18 @@ impl Repaired {
 
     /// Whether the file spells this token here, for the first time if a macro repeats its argument.
     /// Only such a token is a site.
-    pub fn is_written(&self, _offset: usize) -> bool {
-        true
+    pub fn is_written(&self, offset: usize) -> bool {
+        self.piece(offset).is_some_and(|piece| piece.origin == Origin::Written)
     }
 
     /// The `#if` arms around an offset, in the form of [`crate::facts::Decl::condition`].
-    pub fn condition(&self, _offset: usize) -> Name {
-        Name::EMPTY
+    pub fn condition(&self, offset: usize) -> Name {
+        if self.conditions.is_empty() { Name::EMPTY } else { self.source_condition(self.source_offset(offset)) }
+    }
+
+    /// The `#if` arms around an offset of the text as saved.
+    pub fn source_condition(&self, source_offset: usize) -> Name {
+        let changes = self.conditions.partition_point(|&(at, _)| at as usize <= source_offset);
+        self.conditions[..changes].last().map_or(Name::EMPTY, |&(_, condition)| condition)
     }
 }

@@ -1,0 +1,51 @@
+//! Macros of widely used libraries whose meaning their position does not give away.
+//! A project's own definition comes first.
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+use super::directive::Definition;
+use super::macros::Macro;
+
+/// The names that share a definition, and what follows each in its `#define`.
+const DEFINITIONS: &[(&str, &str)] = &[
+    ("Q_OBJECT Q_GADGET Q_NAMESPACE Q_INVOKABLE Q_SLOTS Q_SLOT Q_SIGNAL Q_EMIT", ""),
+    ("QT_BEGIN_NAMESPACE QT_END_NAMESPACE __BEGIN_DECLS __END_DECLS G_BEGIN_DECLS G_END_DECLS", ""),
+    ("WINAPI APIENTRY CALLBACK NTAPI WINAPIV STDMETHODCALLTYPE STDAPICALLTYPE", ""),
+    ("Q_PROPERTY Q_CLASSINFO Q_PRIVATE_SLOT Q_PLUGIN_METADATA Q_INTERFACES Q_REVISION", "(...)"),
+    ("UCLASS USTRUCT UENUM UINTERFACE UPROPERTY UFUNCTION UPARAM UMETA GENERATED_BODY", "(...)"),
+    ("Q_SIGNALS", " public"),
+    ("Q_DECL_OVERRIDE", " override"),
+    ("Q_DECL_FINAL", " final"),
+    ("Q_FOREVER", " for (;;)"),
+    ("Q_FOREACH BOOST_FOREACH BOOST_REVERSE_FOREACH", "(item, items) for (item : items)"),
+    ("Q_D", "(type) type##Private *const d = d_func()"),
+    ("Q_Q", "(type) type *const q = q_func()"),
+    ("SIGNAL SLOT", "(...) \"\""),
+    ("STDMETHOD IFACEMETHOD", "(name) virtual HRESULT name"),
+    ("STDMETHOD_ IFACEMETHOD_", "(type, name) virtual type name"),
+    ("STDMETHODIMP_ IFACEMETHODIMP_ STDAPI_", "(type) type"),
+    ("MOCK_METHOD", "(type, name, params, ...) type name params"),
+    ("DEFINE_bool", "(name, value, help) bool FLAGS_##name = value"),
+    ("DEFINE_int32", "(name, value, help) int32_t FLAGS_##name = value"),
+    ("DEFINE_uint32", "(name, value, help) uint32_t FLAGS_##name = value"),
+    ("DEFINE_int64", "(name, value, help) int64_t FLAGS_##name = value"),
+    ("DEFINE_uint64", "(name, value, help) uint64_t FLAGS_##name = value"),
+    ("DEFINE_double", "(name, value, help) double FLAGS_##name = value"),
+    ("DEFINE_string", "(name, value, help) std::string FLAGS_##name = value"),
+    ("DECLARE_bool", "(name) extern bool FLAGS_##name"),
+    ("DECLARE_int32", "(name) extern int32_t FLAGS_##name"),
+    ("DECLARE_uint32", "(name) extern uint32_t FLAGS_##name"),
+    ("DECLARE_int64", "(name) extern int64_t FLAGS_##name"),
+    ("DECLARE_uint64", "(name) extern uint64_t FLAGS_##name"),
+    ("DECLARE_double", "(name) extern double FLAGS_##name"),
+    ("DECLARE_string", "(name) extern std::string FLAGS_##name"),
+    ("ABSL_FLAG", "(type, name, value, help) absl::Flag<type> FLAGS_##name = value"),
+];
+
+pub(super) static KNOWN: LazyLock<FxHashMap<&'static str, Arc<Macro>>> = LazyLock::new(|| {
+    let each = DEFINITIONS.iter().flat_map(|(names, rest)| names.split(' ').map(move |name| (name, rest)));
+    each.filter_map(|(name, rest)| Some((name, Macro::forced(&Definition::read(&format!("{name}{rest}"), true)?))))
+        .collect()
+});
