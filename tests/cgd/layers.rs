@@ -7,7 +7,6 @@ use std::path::Path;
 const CONFINED_CRATES: &[(&str, &str)] = &[
     ("tree_sitter", "src/lang/"),
     ("sled", "src/store/"),
-    ("bincode", "src/store/"),
     ("gix", "src/git/"),
     ("tokio", "daemon/"),
     ("rmcp", "daemon/"),
