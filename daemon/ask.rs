@@ -56,12 +56,8 @@ pub async fn question(
     question: Question,
     waiting: Waiting<'_>,
 ) -> Result<Value, Error> {
-    let file = match &question {
-        Question::Symbols { file, .. } => Some(file.clone()),
-        _ => None,
-    };
     let query = move |context: &Context| tools::answer(context, &question, &mut |_| ControlFlow::Break(()));
-    Asking::new(daemon, root, waiting).answer(file, query).await
+    Asking::new(daemon, root, waiting).answer(None, query).await
 }
 
 /// Runs on a pool of its own, since `send` blocks for as long as the client does not read.

@@ -1,7 +1,6 @@
 //! The commands that are about the daemon: `status`, `index`, `stop` and `call`.
 
 use std::fmt::Write;
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -67,9 +66,7 @@ pub fn call(session: &mut Session, tool: String, arguments: Map<String, Value>) 
     if !text.ends_with('\n') {
         text.push('\n');
     }
-    // A program at the end of a pipe gets the very text that an MCP host would.
-    let text = if io::stdout().is_terminal() { safe(&text) } else { text.as_str().into() };
-    Ok(io::Write::write_all(&mut io::stdout(), text.as_bytes())?)
+    Ok(output::print_data(&text)?)
 }
 
 fn describe_daemon(daemon: &DaemonStatus) -> String {

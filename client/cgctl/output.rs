@@ -23,13 +23,13 @@ pub fn print(text: &str) -> io::Result<()> {
 }
 
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
-    print_json_lines(&(serde_json::to_string(value)? + "\n"))
+    print_data(&(serde_json::to_string(value)? + "\n"))
 }
 
-/// JSON escapes most control characters itself; this escapes the rest, which leaves its value the same.
-pub fn print_json_lines(lines: &str) -> io::Result<()> {
-    let lines = replace_controls(lines, |text, control| write!(text, "\\u{:04x}", u32::from(control)));
-    io::stdout().lock().write_all(lines.as_bytes())
+/// Prints JSON or plain text with its control characters escaped as JSON does, which keeps JSON's value.
+pub fn print_data(data: &str) -> io::Result<()> {
+    let data = replace_controls(data, |text, control| write!(text, "\\u{:04x}", u32::from(control)));
+    io::stdout().lock().write_all(data.as_bytes())
 }
 
 /// Text that cannot command a terminal: control characters but for newline and tab are spelt out.

@@ -129,7 +129,7 @@ pub fn run(session: &mut Session, command: Ask) -> Result<()> {
                 Rows::Calls => Export::Calls,
                 Rows::Symbols => Export::Symbols,
             };
-            session.stream(Question::Export { rows }, output::print_json_lines)
+            session.stream(Question::Export { rows }, output::print_data)
         }
     }
 }

@@ -42,8 +42,10 @@ pub fn refuse_too_wide(root: &Path) -> Result<PathBuf, Error> {
 }
 
 pub fn canonical(path: &Path) -> Result<PathBuf, Error> {
-    path.canonicalize().map_err(|cause| {
-        let message = format!("cannot open {}: {cause}; name an existing project folder", path.display());
-        Error::new(Code::RepoNotFound, message)
-    })
+    let refuse = |why: &str| Error::new(Code::RepoNotFound, format!("cannot open {}: {why}", path.display()));
+    let real = path.canonicalize().map_err(|cause| refuse(&format!("{cause}; name an existing folder")))?;
+    if real.to_str().is_none() {
+        return Err(refuse("its full path is not UTF-8; rename the folder that is not"));
+    }
+    Ok(real)
 }

@@ -89,7 +89,14 @@ fn index_and_status_describe_the_project() {
     sandbox.write("blob.c", [0; 64]);
     let described = sandbox.stdout(&["index"]);
     assert!(sandbox.stdout(&["status"]).ends_with(&described));
-    expect![[""]].assert_eq(&described.replace(sandbox.root.to_str().unwrap(), "ROOT"));
+    expect![[r#"
+        ROOT  ready
+          index    1 file, 1 symbol
+          work     1 file parsed, 0 graphs computed
+          changes  watched
+          skipped  blob.c: binary: it holds NUL bytes
+    "#]]
+    .assert_eq(&described.replace(sandbox.root.to_str().unwrap(), "ROOT"));
     assert!(sandbox.status()["daemon"]["rssBytes"].as_u64().unwrap() > 0 || !cfg!(target_os = "linux"));
 }
 
@@ -97,7 +104,8 @@ fn index_and_status_describe_the_project() {
 fn names_and_source_cannot_command_a_terminal() {
     let sandbox = Sandbox::with("//- pen.c\nvoid draw(void) { /* \x1b]0;title\x07 \u{9b}2J */ }\n");
     fs::write(sandbox.root.join("\x1b]0;title\x07.c"), [0; 64]).unwrap();
-    for arguments in [&["index"][..], &["show", "draw"], &["show", "draw", "--json"]] {
+    let read = ["call", "read_symbol", r#"{"symbolId": "draw"}"#];
+    for arguments in [&["index"][..], &read, &["show", "draw"], &["show", "draw", "--json"]] {
         // With colour forced, nothing is stripped on the way out.
         let text =
             succeeded(sandbox.command(CGCTL).env("CLICOLOR_FORCE", "1").args(arguments).output().unwrap());

@@ -300,6 +300,23 @@ fn new_and_renamed_folders_are_watched() {
     sandbox.project_status();
     sandbox.write("new/deep/ink.c", "void spill(void) {}\n");
     assert_eq!(paths(&sandbox, "spill"), ["new/deep/ink.c"]);
+    sandbox.remove("new");
+    sandbox.write("new/deep/ink.c", "void blot(void) {}\n");
+    assert_eq!(paths(&sandbox, "blot"), ["new/deep/ink.c"]);
+    sandbox.write("new/deep/ink.c", "void dry(void) {}\n");
+    assert_eq!(paths(&sandbox, "dry"), ["new/deep/ink.c"]);
+}
+
+#[test]
+fn a_root_that_is_deleted_and_made_again_is_watched_again() {
+    let sandbox = Sandbox::with(PEN);
+    sandbox.project_status();
+    fs::remove_dir_all(&sandbox.root).unwrap();
+    for name in ["fill", "spill"] {
+        sandbox.write("ink.c", format!("void {name}(void) {{}}\n"));
+        assert_eq!(paths(&sandbox, name), ["ink.c"]);
+    }
+    assert!(paths(&sandbox, "draw").is_empty());
 }
 
 #[test]

@@ -217,7 +217,7 @@ fn during_indexing_a_call_reports_progress_and_can_be_cancelled() {
 fn a_question_about_one_file_does_not_wait_for_the_whole_index() {
     let sandbox = large_project();
     let _daemon = sandbox.foreground(&["--deadline", "600"]);
-    let outline = sandbox.shim(&[]).call("list_file_symbols", json!({"file": "src/pen.c"})).unwrap();
+    let outline = sandbox.shim(&[]).call("codegraph_file_symbols", json!({"file": "src/pen.c"})).unwrap();
     assert!(outline.contains("draw"), "{outline}");
     assert_eq!(sandbox.status()["projects"][0]["state"], "indexing");
 }
