@@ -14,6 +14,8 @@ mod loaded;
 mod notices;
 mod records;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod workers;
 
@@ -22,6 +24,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -38,6 +41,8 @@ pub use notices::Notice;
 use notices::Notices;
 use records::Records;
 use workers::Meter;
+
+const FLUSH_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Watches single folders, not those below them. Each `watch` that succeeds gets one `unwatch`.
 pub trait FolderWatch: Send + Sync {
@@ -162,9 +167,10 @@ impl Project {
         }
     }
 
-    /// Saves what a restart needs. It does not wait for a sync that is under way.
+    /// Saves what a restart needs. It waits for a short sync that is under way, but not for a first load.
     pub fn flush(&self) {
-        if let Some(Some(loaded)) = self.loaded.try_lock().as_deref_mut() {
+        let patience = if self.records().is_some() { FLUSH_PATIENCE } else { Duration::ZERO };
+        if let Some(Some(loaded)) = self.loaded.try_lock_for(patience).as_deref_mut() {
             loaded.save();
         }
         let parsing = self.shared.first_scans.lock().as_ref().map(|ledger| ledger.records.clone());
@@ -177,7 +183,7 @@ impl Project {
     pub fn single_file(&self, path: &str) -> Option<Arc<Snapshot>> {
         let ledger = self.shared.first_scans.lock().clone()?;
         // What has changed since the scans may be a macro that this file uses.
-        if !self.shared.notices.lock().is_empty() {
+        if !self.shared.notices.lock().is_empty() || !self.shared.trusts_watcher() {
             return None;
         }
         let path = Path::new(path).strip_prefix(self.root()).ok().and_then(Path::to_str).unwrap_or(path);

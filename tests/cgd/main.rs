@@ -2,6 +2,9 @@
 
 mod cli;
 mod daemon;
+mod files;
+mod freshness;
 mod harness;
 mod layers;
 mod mcp;
+mod store;

@@ -3,6 +3,8 @@
 pub mod daemon;
 pub mod shim;
 
+mod tree;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

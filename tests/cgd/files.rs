@@ -1,0 +1,228 @@
+//! Which files count, how they are decoded, and what is skipped.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+
+use expect_test::{Expect, expect};
+use serde_json::json;
+
+use crate::harness::{Sandbox, succeeded};
+
+/// A project of these files, each with a symbol.
+fn tree_of(paths: &str) -> Sandbox {
+    let tree = Sandbox::new();
+    for path in paths.split_whitespace() {
+        tree.write(path, "int value;\n");
+    }
+    tree
+}
+
+#[test]
+fn ignore_files_apply_with_and_without_a_repository() {
+    let tree = tree_of("a.c a.gen.c out/b.c lib/out/c.c lib/keep.gen.c lib/local.c build/d.c .hidden/e.c");
+    tree.write(".gitignore", "\u{feff}/out/\r\n*.gen.c\r\n");
+    tree.write("lib/.gitignore", "!keep.gen.c\n/local.c");
+    let kept = [".hidden/e.c", "a.c", "build/d.c", "lib/keep.gen.c", "lib/out/c.c"];
+    assert_eq!(tree.indexed(), kept);
+    tree.commit();
+    assert_eq!(tree.stranger().indexed(), kept);
+}
+
+#[test]
+fn a_tracked_file_counts_though_a_rule_ignores_it() {
+    let tree = tree_of("a.c out/deep/b.c");
+    tree.commit();
+    tree.write(".gitignore", "*.c\nout/\n!out/deep/c.c");
+    tree.write("out/deep/c.c", "int value;");
+    assert_eq!(tree.indexed(), ["a.c", "out/deep/b.c"]);
+}
+
+#[test]
+fn the_users_own_ignore_file_applies() {
+    let tree = tree_of("a.c scratch.c");
+    fs::create_dir_all(tree.user.join(".config/git")).unwrap();
+    fs::write(tree.user.join(".config/git/ignore"), "scratch.*").unwrap();
+    assert_eq!(tree.indexed(), ["a.c"]);
+}
+
+#[test]
+fn a_root_below_the_top_obeys_the_rules_above_it() {
+    let mut tree = tree_of("libs/pen/a.c libs/pen/b.c libs/pen/c.c libs/pen/d.c out/e.c");
+    tree.write(".gitignore", "/libs/pen/b.c\nd.c\nout/");
+    tree.write("libs/.gitignore", "pen/c.c");
+    tree.git("init");
+    tree.git("add -f libs/pen/d.c");
+    let top = tree.root.clone();
+    tree.root = top.join("libs/pen");
+    assert_eq!(tree.indexed(), ["a.c", "d.c"]);
+
+    // A root that is itself ignored is no part of the repository.
+    fs::write(top.join(".gitignore"), "*").unwrap();
+    tree.root = top.join("out");
+    assert_eq!(tree.indexed(), ["e.c"]);
+}
+
+#[test]
+fn dependencies_and_virtual_environments_are_left_out_even_if_tracked() {
+    let tree = tree_of("a.c web/node_modules/x/b.c env/include/c.h env/pyvenv.cfg venv/d.c");
+    tree.commit();
+    assert_eq!(tree.indexed(), ["a.c", "venv/d.c"]);
+}
+
+#[test]
+fn a_nested_clone_belongs_to_the_project_under_its_own_rules() {
+    let tree = tree_of("a.c a.h inner/b.h inner/c.c inner/d.c");
+    tree.write(".gitignore", "*.h");
+    tree.write("inner/.gitignore", "*.c");
+    tree.git("init");
+    tree.git("init inner");
+    tree.git("-C inner add -f c.c");
+    assert_eq!(tree.indexed(), ["a.c", "inner/b.h", "inner/c.c"]);
+}
+
+#[test]
+fn a_nested_linked_worktree_is_a_project_of_its_own() {
+    let mut tree = tree_of("a.c");
+    tree.commit();
+    assert_eq!(tree.indexed(), ["a.c"]);
+    tree.git("worktree add trees/other");
+    assert_eq!(tree.indexed(), ["a.c"]);
+    tree.root.push("trees/other");
+    assert_eq!(tree.indexed(), ["a.c"]);
+}
+
+#[test]
+fn the_configuration_overrides_the_rules_either_way() {
+    let tree = tree_of(
+        "a.c vendor/b.c vendor/ours/c.c out/gen/d.c out/gen/e_test.c out/f.c node_modules/x/g.c node_modules/y/h.c",
+    );
+    tree.write(".gitignore", "out/");
+    tree.commit();
+    tree.write(
+        ".cgd.toml",
+        "include = ['./out/gen/', 'node_modules/x']\nexclude = ['vendor/*', '!vendor/ours', '*_test.c']",
+    );
+    assert_eq!(tree.indexed(), ["a.c", "node_modules/x/g.c", "out/gen/d.c", "vendor/ours/c.c"]);
+}
+
+#[test]
+fn extensions_are_known_in_either_case_and_can_be_added() {
+    let tree = tree_of("A.CPP b.cu c.h.in d.in e.txt");
+    tree.write(".cgd.toml", "[extensions]\ncu = 'cpp'\n'.h.in' = 'c'");
+    assert_eq!(tree.indexed(), ["A.CPP", "b.cu", "c.h.in"]);
+}
+
+#[test]
+fn the_projects_file_is_laid_over_the_users() {
+    let tree = tree_of("a.c b.c c.c");
+    fs::create_dir_all(&tree.home).unwrap();
+    fs::write(tree.home.join("config.toml"), "exclude = ['a.c', 'b.c']").unwrap();
+    tree.write(".cgd.toml", "exclude = ['!b.c']");
+    assert_eq!(tree.indexed(), ["b.c", "c.c"]);
+}
+
+#[test]
+fn a_bad_configuration_is_reported_with_its_line_until_it_is_corrected() {
+    let tree = tree_of("a.c");
+    let check = |text: &str, expected: Expect| {
+        tree.write(".cgd.toml", text);
+        let error = tree.call_error("list_file_symbols", json!({"file": "a.c"}));
+        let message = error["message"].as_str().unwrap();
+        assert!(tree.stdout(&["status"]).contains(message));
+        expected.assert_eq(message.strip_prefix(tree.root.to_str().unwrap()).unwrap());
+    };
+    check(
+        "\nexlude = []",
+        expect![
+            "/.cgd.toml:2: unknown field `exlude`, expected one of `include`, `exclude`, `include_paths`, `extensions`, `macros`, `limits`; correct line 2 and ask again"
+        ],
+    );
+    check(
+        "include = 'src'",
+        expect![[
+            r#"/.cgd.toml:1: invalid type: string "src", expected a sequence; correct line 1 and ask again"#
+        ]],
+    );
+    check(
+        "exclude = [\n'ok',\n'[z-a]']",
+        expect![
+            "/.cgd.toml:3: error parsing glob '[z-a]': invalid range; 'z' > 'a'; correct line 3 and ask again"
+        ],
+    );
+    check(
+        "[extensions]\n\ncu = 'cuda'",
+        expect![
+            "/.cgd.toml:3: unknown language `cuda`, expected one of `cpp`, `c`, `c-or-cpp`; correct line 3 and ask again"
+        ],
+    );
+    check(
+        "include_paths = ['../up']",
+        expect![
+            "/.cgd.toml:1: the include path `../up` must be relative to the project root, and inside it; correct line 1 and ask again"
+        ],
+    );
+    check(
+        "[limits]\nmax_file_bytes = 0",
+        expect!["/.cgd.toml:2: `max_file_bytes` must be from 1 to 268435456; correct line 2 and ask again"],
+    );
+    tree.write(".cgd.toml", "");
+    assert_eq!(tree.indexed(), ["a.c"]);
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    let clean = "// note\nint one();\n\nint two() {\n  return one();\n}\n";
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(bytes).collect();
+    let commented = |comment: &[u8]| [b"// ", comment, &clean.as_bytes()[7..]].concat();
+    let variants: [Vec<u8>; 7] = [
+        clean.replace('\n', "\r\n").into(),
+        format!("\u{feff}{clean}").into(),
+        clean.trim_end().into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        commented(b"caf\xe9"),
+        commented(b"\x93\xfa\x96\x7b\x8c\xea"),
+    ];
+    let tree = Sandbox::new();
+    let read = |content: &[u8]| {
+        tree.write("a folder/файл.c", content);
+        (tree.export("symbols"), tree.export("calls"))
+    };
+    let expected = read(clean.as_bytes());
+    assert_eq!((expected.0.len(), expected.1.len()), (2, 1));
+    for variant in variants {
+        assert_eq!(read(&variant), expected, "{variant:?}");
+    }
+}
+
+#[test]
+fn what_is_skipped_is_listed_with_its_reason() {
+    let tree = tree_of("a.c");
+    tree.write(".cgd.toml", "[limits]\nmax_file_bytes = 10_000");
+    tree.write("binary.c", b"\x7fELF\0\0");
+    tree.write("large.c", "\n".repeat(10_001));
+    tree.write("minified.c", "int a;".repeat(1000));
+    tree.write("table.c", format!("int table[] = {{{}}};", "1,".repeat(4000)));
+    tree.link("link.c", "a.c");
+    tree.link("loop", ".");
+    fs::write(tree.root.join(OsStr::from_bytes(b"caf\xe9.c")), "int value;").unwrap();
+    succeeded(tree.command("mkfifo").arg("fifo.c").output().unwrap());
+
+    assert_eq!(tree.indexed(), ["a.c", "table.c"]);
+    expect![[r#"
+        binary.c: binary: it holds NUL bytes
+        caf�.c: its name is not valid UTF-8
+        fifo.c: not a regular file: a FIFO, a socket or a device
+        large.c: too large: 10001 bytes, over the limit of 10000; raise `max_file_bytes` under [limits] in .cgd.toml
+        link.c: a symbolic link, and links are not followed
+        loop: a symbolic link, and links are not followed
+        minified.c: minified: most of it is in lines of hundreds of statements"#]].assert_eq(&tree.skipped().join("\n"));
+
+    tree.write("binary.c", "int value;");
+    tree.write(".cgd.toml", "");
+    tree.remove("link.c");
+    assert_eq!(tree.indexed(), ["a.c", "binary.c", "table.c"]);
+    assert_eq!(tree.skipped().len(), 4);
+}
