@@ -88,6 +88,10 @@ impl Body {
         LocalId(self.locals.len() as u32 - 1)
     }
 
+    pub fn local_ids(&self) -> impl Iterator<Item = LocalId> + use<> {
+        (0..self.locals.len() as u32).map(LocalId)
+    }
+
     pub fn local(&self, id: LocalId) -> Option<&Local> {
         self.locals.get(id.0 as usize)
     }

@@ -202,5 +202,9 @@ bitflags! {
         const TEMPLATE = 1 << 24;
         /// Says `override` or `final`.
         const OVERRIDE = 1 << 25;
+        /// An enum that does not convert to a number.
+        const SCOPED = 1 << 30;
+        /// A field that is not `const` even in a constant.
+        const MUTABLE = 1 << 29;
     }
 }

@@ -69,6 +69,13 @@ impl Outline {
         self.decls.iter().enumerate().map(|(index, decl)| (DeclId(index as u32), decl))
     }
 
+    /// The declarations written directly inside one.
+    pub fn children(&self, parent: DeclId) -> impl Iterator<Item = (DeclId, &Decl)> {
+        let after = (parent.0 + 1..).map(DeclId).zip(&self.decls[parent.0 as usize + 1..]);
+        let inside = after.take_while(move |(_, decl)| decl.start_line <= self[parent].end_line);
+        inside.filter(move |(_, decl)| decl.parent == Some(parent))
+    }
+
     /// The head of a declaration as written, on one line.
     pub fn signature(&self, decl: &Decl) -> &str {
         self.signatures.get(decl.signature.start as usize..decl.signature.end as usize).unwrap_or_default()

@@ -83,3 +83,11 @@ pub fn shared_folders(one: &str, other: &str) -> usize {
     let folders = |path| folder(path).split('/').filter(|part| !part.is_empty());
     folders(one).zip(folders(other)).take_while(|(one, other)| one == other).count()
 }
+
+/// Whether a path is that of a test, by the usual names of folders and files.
+pub fn is_test_path(path: &str) -> bool {
+    let name = file_name(path);
+    folder(path).split('/').any(|folder| ["test", "tests", "__tests__", "spec", "specs"].contains(&folder))
+        || ["test_", "spec_"].iter().any(|start| name.starts_with(start))
+        || [".test.", ".spec.", "_test.", "_spec.", "_unittest."].iter().any(|part| name.contains(part))
+}

@@ -14,12 +14,15 @@ pub struct Link {
     pub file: FileId,
     /// Whether those who import the importer see this file too.
     pub passes_on: bool,
+    /// False for an import in an `#if` arm that this platform does not compile.
+    pub is_native: bool,
 }
 
 /// The files that one file sees, itself included.
 #[derive(Debug)]
 pub struct View {
     files: FixedBitSet,
+    native: FixedBitSet,
     /// Those that have `using` directives, in order of path.
     pub with_directives: Vec<FileId>,
     /// Covers the files' paths and directives, and nothing else in them.
@@ -29,6 +32,11 @@ pub struct View {
 impl View {
     pub fn sees(&self, file: FileId) -> bool {
         self.files.contains(file.index())
+    }
+
+    /// Whether it sees the file without another platform's imports.
+    pub fn sees_natively(&self, file: FileId) -> bool {
+        self.native.contains(file.index())
     }
 }
 
@@ -69,23 +77,29 @@ impl Snapshot {
     }
 
     fn follow_links(&self, start: FileId) -> View {
-        let files = FixedBitSet::with_capacity(self.files.id_limit());
-        let mut view = View { files, with_directives: Vec::new(), digest: 0 };
+        let (files, native) = (self.reach(start, |_| true), self.reach(start, |link| link.is_native));
+        let (mut with_directives, mut digest) = (Vec::new(), 0u64);
+        for file in files.ones().map(|index| self.file(FileId(index as u32))) {
+            let seen = file.path_digest.rotate_left(native.contains(file.id.index()).into());
+            digest = digest.wrapping_add(seen).wrapping_add(file.digest_of(&file.directives));
+            if !file.directives.is_empty() {
+                with_directives.push(file.id);
+            }
+        }
+        with_directives.sort_by_key(|&id| &self.file(id).path);
+        View { files, native, with_directives, digest }
+    }
+
+    fn reach(&self, start: FileId, follows: impl Fn(&Link) -> bool) -> FixedBitSet {
+        let mut reached = FixedBitSet::with_capacity(self.files.id_limit());
         let mut pending = vec![start];
         while let Some(id) = pending.pop() {
-            if view.files.put(id.index()) {
-                continue;
+            if !reached.put(id.index()) {
+                let links =
+                    self.links(id).iter().filter(|link| (link.passes_on || id == start) && follows(link));
+                pending.extend(links.map(|link| link.file));
             }
-            let file = self.file(id);
-            view.digest =
-                view.digest.wrapping_add(file.path_digest).wrapping_add(file.digest_of(&file.directives));
-            if !file.directives.is_empty() {
-                view.with_directives.push(id);
-            }
-            let seen = self.links(id).iter().filter(|link| link.passes_on || id == start);
-            pending.extend(seen.map(|link| link.file));
         }
-        view.with_directives.sort_by_key(|&id| &self.file(id).path);
-        view
+        reached
     }
 }

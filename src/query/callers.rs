@@ -49,21 +49,11 @@ pub fn callers(
         let path = &snapshot.file(edge.file).path;
         let is_selected =
             selection.path_prefix.as_ref().is_none_or(|prefix| path.starts_with(prefix.as_str()))
-                && !(selection.exclude_tests && is_test_file(path));
+                && !(selection.exclude_tests && paths::is_test_path(path));
         let is_reference = !is_call(snapshot, &edge);
         let counts = !is_reference || (can_be_handed_on && edge.site.access != Access::Import);
         (is_selected && counts && keep(&edge)).then_some(Caller { edge, via, is_reference })
     };
     let rows = uses_of(snapshot, symbol).into_iter().filter_map(caller).collect();
     Page::of(rows, selection.offset, selection.limit)
-}
-
-/// Whether a path is that of a test, by the usual names of folders and files.
-pub fn is_test_file(path: &str) -> bool {
-    let name = paths::file_name(path);
-    paths::folder(path)
-        .split('/')
-        .any(|folder| ["test", "tests", "__tests__", "spec", "specs"].contains(&folder))
-        || ["test_", "spec_"].iter().any(|start| name.starts_with(start))
-        || [".test.", ".spec.", "_test.", "_spec.", "_unittest."].iter().any(|part| name.contains(part))
 }

@@ -87,6 +87,8 @@ pub struct Binding<T = DeclRef> {
     pub rivals: Vec<T>,
     /// Whether a rival is as likely as the target.
     pub ambiguous: bool,
+    /// The variable or field whose value is called, or the alias by which a type is constructed.
+    pub through: Option<T>,
 }
 
 impl<T> Binding<T> {
@@ -100,7 +102,14 @@ impl<T> Binding<T> {
     }
 
     pub fn unresolved(basis: Basis) -> Binding<T> {
-        Binding { class: Class::Unresolved, target: None, basis, rivals: Vec::new(), ambiguous: false }
+        Binding {
+            class: Class::Unresolved,
+            target: None,
+            basis,
+            rivals: Vec::new(),
+            ambiguous: false,
+            through: None,
+        }
     }
 
     pub(super) fn map<U>(&self, convert: impl Fn(&T) -> Option<U>) -> Binding<U> {
@@ -110,6 +119,7 @@ impl<T> Binding<T> {
             basis: self.basis,
             rivals: self.rivals.iter().filter_map(&convert).collect(),
             ambiguous: self.ambiguous,
+            through: self.through.as_ref().and_then(&convert),
         }
     }
 }

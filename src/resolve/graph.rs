@@ -7,56 +7,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::lookups::{DeclKey, Lookup};
 use super::{Binding, Edge, Resolver};
-use crate::facts::{Access, Body, Marker, Name, Site, digest};
+use crate::facts::{Access, Body, Marker, Site, digest};
 use crate::index::{DeclRef, Snapshot};
-
-/// Something that resolving asked of the snapshot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) enum Lookup {
-    /// What is declared under a name.
-    Name(Name),
-    /// Which declarations of a name come before the body in its own file.
-    Earlier(Name),
-    /// Which files the file at a path sees.
-    View(Name),
-}
-
-impl Lookup {
-    fn digest(self, snapshot: &Snapshot, owner: DeclRef) -> u64 {
-        match self {
-            Lookup::Name(name) => snapshot.name_digest(name),
-            Lookup::Earlier(name) => {
-                let decls = snapshot.entries(name).iter().map(|entry| entry.decl);
-                let earlier = decls.filter(|decl| decl.file == owner.file && decl.id <= owner.id);
-                earlier.fold(0, |sum, decl| sum.wrapping_add(snapshot.decl(decl).digest))
-            }
-            Lookup::View(path) => snapshot.file_at(&path).map_or(0, |file| snapshot.view(file.id).digest),
-        }
-    }
-}
-
-/// Finds a declaration again in any snapshot where nothing under its name has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct DeclKey {
-    name: Name,
-    key: u64,
-}
-
-impl DeclKey {
-    fn of(snapshot: &Snapshot, decl: DeclRef) -> DeclKey {
-        let declared = snapshot.decl(decl);
-        DeclKey { name: declared.name, key: snapshot.file(decl.file).key_of(declared) }
-    }
-
-    fn find(self, snapshot: &Snapshot) -> Option<DeclRef> {
-        snapshot
-            .entries(self.name)
-            .iter()
-            .map(|entry| entry.decl)
-            .find(|&decl| DeclKey::of(snapshot, decl) == self)
-    }
-}
 
 /// Store it with [`crate::facts::packed`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,15 +36,16 @@ impl FunctionGraph {
         let lookups = resolver.into_lookups();
         FunctionGraph {
             source_fingerprint: source_fingerprint(snapshot, owner, &body),
-            visibility_fingerprint: visibility_fingerprint(snapshot, owner, &lookups),
+            visibility_fingerprint: visibility_fingerprint(snapshot, owner, &body, &lookups),
             lookups,
             bindings,
         }
     }
 
     pub fn is_valid(&self, snapshot: &Snapshot, owner: DeclRef) -> bool {
-        self.source_fingerprint == source_fingerprint(snapshot, owner, &body_of(snapshot, owner))
-            && self.visibility_fingerprint == visibility_fingerprint(snapshot, owner, &self.lookups)
+        let body = body_of(snapshot, owner);
+        self.source_fingerprint == source_fingerprint(snapshot, owner, &body)
+            && self.visibility_fingerprint == visibility_fingerprint(snapshot, owner, &body, &self.lookups)
     }
 
     /// Covers all of the graph.
@@ -129,6 +84,8 @@ fn source_fingerprint(snapshot: &Snapshot, owner: DeclRef, body: &Body) -> u64 {
     digest(&(DeclKey::of(snapshot, owner), snapshot.file(owner.file).outline().language, body.digest()))
 }
 
-fn visibility_fingerprint(snapshot: &Snapshot, owner: DeclRef, lookups: &[Lookup]) -> u64 {
-    digest(&lookups.iter().map(|lookup| (lookup, lookup.digest(snapshot, owner))).collect::<Vec<_>>())
+fn visibility_fingerprint(snapshot: &Snapshot, owner: DeclRef, body: &Body, lookups: &[Lookup]) -> u64 {
+    digest(
+        &lookups.iter().map(|lookup| (lookup, lookup.digest(snapshot, owner.file, body))).collect::<Vec<_>>(),
+    )
 }

@@ -3,22 +3,33 @@
 //! The unit of work is one site. Receivers and locals are typed only when a site needs them.
 
 mod binding;
+mod frame;
 mod graph;
+mod guess;
 mod hierarchy;
+mod lookups;
+mod memo;
 mod symbol;
+mod ty;
 mod uses;
 
+use std::any::Any;
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::facts::{Body, Decl, Facts, Name, Site};
-use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
+use crate::index::{DeclRef, File, FileId, Link, Snapshot, View};
 pub use binding::{Basis, Binding, Class};
+pub use frame::Frame;
 pub use graph::FunctionGraph;
-use graph::Lookup;
+use lookups::Lookup;
+pub use lookups::MemberSort;
+pub use memo::{Fuel, Memo};
 pub use symbol::{Symbol, SymbolId};
+pub use ty::{Instance, Signature, Ty, Value};
 pub use uses::{Edge, Via, uses_of};
 
 /// Names what made a function graph. A graph of another version is never used.
@@ -32,7 +43,7 @@ pub trait Rules: Sync {
     /// The project file that an import, or a module declaration, makes visible.
     fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link>;
 
-    fn bind(&self, resolver: &Resolver, file: FileId, body: &Arc<Body>, site: &Site) -> Binding;
+    fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding;
 
     fn symbol(&self, resolver: &Resolver, decl: DeclRef) -> Symbol;
 
@@ -51,12 +62,24 @@ pub struct Resolver<'s> {
     snapshot: &'s Snapshot,
     /// What was asked of the snapshot, when the answers are for a function graph.
     lookups: Option<RefCell<FxHashSet<Lookup>>>,
-    symbols: RefCell<FxHashMap<DeclRef, Arc<Symbol>>>,
+    pub fuel: Fuel,
+    last_frame: RefCell<Option<Rc<Frame>>>,
+    symbols: Memo<DeclRef, Arc<Symbol>>,
+    views: Memo<FileId, Arc<View>>,
+    language_memos: RefCell<Vec<Rc<dyn Any>>>,
 }
 
 impl<'s> Resolver<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Resolver<'s> {
-        Resolver { snapshot, lookups: None, symbols: RefCell::default() }
+        Resolver {
+            snapshot,
+            lookups: None,
+            fuel: Fuel::default(),
+            last_frame: RefCell::default(),
+            symbols: Memo::default(),
+            views: Memo::default(),
+            language_memos: RefCell::default(),
+        }
     }
 
     fn recording(snapshot: &'s Snapshot) -> Resolver<'s> {
@@ -69,24 +92,30 @@ impl<'s> Resolver<'s> {
         lookups
     }
 
-    fn record(&self, lookup: impl FnOnce() -> Lookup) {
-        if let Some(lookups) = &self.lookups {
-            lookups.borrow_mut().insert(lookup());
-        }
-    }
-
+    /// For queries. Rules use the recorded lookups, or graphs would go stale.
     pub fn snapshot(&self) -> &'s Snapshot {
         self.snapshot
     }
 
     pub fn bind(&self, file: FileId, body: &Arc<Body>, site: &Site) -> Binding {
-        self.rules(file).bind(self, file, body, site)
+        let frame = self.frame_for(file, body);
+        let binding = self.fuel.spend(|| Some(self.rules(file).bind(self, &frame, site)));
+        binding.unwrap_or_else(|| Binding::unresolved(Basis::empty()))
     }
 
-    /// All that is declared under a name. Rules must ask here, not the snapshot, or graphs go stale.
-    pub fn entries(&self, name: Name) -> &'s [Entry] {
-        self.record(|| Lookup::Name(name));
-        self.snapshot.entries(name)
+    /// What one language remembers for as long as this resolver lives.
+    pub fn memos<T: Default + 'static>(&self) -> Rc<T> {
+        let mut all = self.language_memos.borrow_mut();
+        all.iter().find_map(|memos| memos.clone().downcast().ok()).unwrap_or_else(|| {
+            let memos = Rc::new(T::default());
+            all.push(memos.clone());
+            memos
+        })
+    }
+
+    /// Breaks a tie between declarations in the same way wherever they move in their files.
+    pub fn stable_order(&self, decl: DeclRef) -> (&'s str, u64) {
+        (&self.file(decl.file).path, self.decl(decl).digest)
     }
 
     fn rules(&self, file: FileId) -> &'static dyn Rules {

@@ -55,11 +55,11 @@ pub struct Symbol {
 impl Resolver<'_> {
     /// The symbol that a declaration declares.
     pub fn symbol(&self, decl: DeclRef) -> Arc<Symbol> {
-        if let Some(known) = self.symbols.borrow().get(&decl) {
-            return known.clone();
+        if let Some(known) = self.symbols.get(&decl) {
+            return known;
         }
         let symbol = Arc::new(self.rules(decl.file).symbol(self, decl));
-        self.symbols.borrow_mut().extend(symbol.declarations.iter().map(|&each| (each, symbol.clone())));
+        symbol.declarations.iter().for_each(|&each| self.symbols.set(each, symbol.clone()));
         symbol
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Binding, Resolver, Symbol};
+use super::{Basis, Binding, Resolver, Symbol};
 use crate::facts::{Body, Name, Site};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 
@@ -67,12 +67,13 @@ pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Vec<(Edge, Via)> {
     reached.extend(direct.map(|decl| (decl, Via::Direct)));
     let spellings: Vec<Name> = rules.spellings(&resolver, symbol);
 
-    let via = |binding: &Binding| match reached.get(&binding.target?) {
-        Some(Via::Base(_)) if !binding.basis.contains(super::Basis::VIRTUAL_CALL) => None,
-        Some(&via) => Some(via),
-        None => {
-            let is_rival = binding.rivals.iter().any(|rival| reached.get(rival) == Some(&Via::Direct));
-            (binding.ambiguous && is_rival).then_some(Via::Rival)
+    let via = |binding: &Binding| {
+        let is_direct = |decl: &DeclRef| reached.get(decl) == Some(&Via::Direct);
+        match binding.target.and_then(|target| reached.get(&target)) {
+            Some(Via::Base(_)) if !binding.basis.contains(Basis::VIRTUAL_CALL) => None,
+            Some(&via) => Some(via),
+            None if binding.through.as_ref().is_some_and(is_direct) => Some(Via::Direct),
+            None => (binding.ambiguous && binding.rivals.iter().any(is_direct)).then_some(Via::Rival),
         }
     };
     let files: Vec<&File> =

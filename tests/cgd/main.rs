@@ -5,6 +5,7 @@ mod daemon;
 mod files;
 mod freshness;
 mod harness;
+mod languages;
 mod layers;
 mod mcp;
 mod store;

@@ -29,6 +29,10 @@ fn kind_of(node: Node) -> Kind {
     }
 }
 
+fn is_scoped_enum(node: Node) -> bool {
+    node.kind() == Syntax::Enum && (node.has_token("class") || node.has_token("struct"))
+}
+
 fn own_name(node: Node) -> Option<Node> {
     node.field(Field::Name).filter(|name| !name.text().is_empty())
 }
@@ -111,8 +115,10 @@ impl Extractor<'_> {
             Naming::Anonymous => hidden(Name::new(&format!("(anonymous {})", kind_of(node).as_str()))),
         };
         if let Some(underlying) = node.field(Field::Base) {
-            self.named_type(underlying);
+            let underlying = self.named_type(underlying);
+            decl.ty = self.share(underlying);
         }
+        decl.flags.set(Flags::SCOPED, is_scoped_enum(node));
         if let Some(clause) = node.child(Syntax::Bases) {
             decl.bases = self.bases(clause);
         }
@@ -138,7 +144,7 @@ impl Extractor<'_> {
         let is_enum = node.kind() == Syntax::Enum;
         self.container = self.container.inside(id, Level::Class(self.facts.outline()[id].name));
         let is_transparent = match naming {
-            _ if is_enum => !node.has_token("class") && !node.has_token("struct"),
+            _ if is_enum => !is_scoped_enum(node),
             naming => matches!(naming, Naming::Anonymous),
         };
         self.container.flags.set(Flags::TRANSPARENT, is_transparent);

@@ -232,6 +232,7 @@ impl Extractor<'_> {
     fn variable(&mut self, declared: &Declared, name: Node) {
         let Declared { specifiers, initializer, .. } = *declared;
         let mut decl = self.named_decl(name, declared.prefix);
+        decl.flags.set(Flags::MUTABLE, specifiers.is_mutable);
         let (ty, class) = self.variable_type(declared);
         let is_member = self.container.is_class();
         let is_elsewhere = specifiers.is_extern || is_member && specifiers.is_static && !specifiers.is_inline;

@@ -20,6 +20,7 @@ pub struct Specifiers<'t> {
     pub is_inline: bool,
     pub is_virtual: bool,
     pub is_explicit: bool,
+    pub is_mutable: bool,
 }
 
 impl<'t> Specifiers<'t> {
@@ -38,6 +39,7 @@ impl<'t> Specifiers<'t> {
                     "extern" => found.is_extern = true,
                     "inline" => found.is_inline = true,
                     "virtual" => found.is_virtual = true,
+                    "mutable" => found.is_mutable = true,
                     word => found.is_explicit |= word.starts_with("explicit"),
                 },
                 _ => {}

@@ -1,74 +1,127 @@
-//! How C and C++ bind names.
+//! How C and C++ bind names: a small front end over the facts, which types only what a site needs.
+//!
+//! `sites` is the way in. It asks `calls` and `lookup` what a name means, they ask `values` and `types`
+//! about receivers and arguments, and `configuration` picks among the definitions that remain.
+//! The standard library is `prelude.hpp`, read like any header.
 
-use std::sync::Arc;
+mod calls;
+mod classes;
+mod configuration;
+mod conversions;
+mod links;
+mod lookup;
+mod macros;
+mod namespaces;
+mod operators;
+mod overloads;
+mod redeclarations;
+mod scopes;
+mod signatures;
+mod sites;
+mod symbols;
+mod templates;
+mod types;
+mod values;
 
-use crate::facts::{Body, Decl, Facts, FactsBuilder, Flags, Kind, Name, Site, digest};
-use crate::index::{DeclRef, File, FileId, Link, Snapshot};
-use crate::resolve::{Basis, Binding, Resolver, Rules, Symbol, SymbolId};
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+
+use super::preprocess::MacroContext;
+use super::preprocess::condition::MacroState;
+use super::{C, CPP};
+use crate::facts::{Decl, Facts, Name, Site, TermId};
+use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
+use crate::lang;
+use crate::resolve::{Binding, Frame, Memo, Resolver, Rules, Symbol, Ty};
 
 pub(super) struct CppRules;
 
 impl Rules for CppRules {
     fn prelude(&self) -> Arc<Facts> {
-        Arc::new(FactsBuilder::new(super::CPP.id, "").finish())
+        static PRELUDE: LazyLock<Arc<Facts>> = LazyLock::new(|| {
+            let text = include_str!("prelude.hpp");
+            let facts = lang::extract(&CPP, text, &lang::scan(&CPP, text), &MacroContext::default());
+            Arc::new(facts.expect("the prelude is within every limit"))
+        });
+        PRELUDE.clone()
     }
 
     fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link> {
-        let angled = import.has(Flags::SYSTEM);
-        let path = super::includes::find_include(
-            snapshot.paths(),
-            snapshot.include_paths(),
-            &from.path,
-            &import.name,
-            angled,
-        )?;
-        Some(Link { file: snapshot.file_at(path)?.id, passes_on: true })
+        links::link(snapshot, from, import)
     }
 
-    fn bind(&self, resolver: &Resolver, _: FileId, _: &Arc<Body>, site: &Site) -> Binding {
-        let snapshot = resolver.snapshot();
-        let named = resolver.entries(site.name).iter().filter(|entry| entry.kind != Kind::Import);
-        match named
-            .map(|entry| entry.decl)
-            .filter(|&decl| snapshot.is_listed(decl))
-            .min_by_key(|&decl| snapshot.place(decl))
-        {
-            Some(decl) => Binding::to(resolver.symbol(decl).primary, Basis::NAME_ONLY),
-            None => Binding::external(),
-        }
+    fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding {
+        Cpp::new(resolver).bind_site(frame, site)
     }
 
     fn symbol(&self, resolver: &Resolver, decl: DeclRef) -> Symbol {
-        let snapshot = resolver.snapshot();
-        let Decl { name, scope, kind, ref params, .. } = *snapshot.decl(decl);
-        let namesakes = resolver.entries(name).iter().map(|entry| entry.decl);
-        let mut declarations: Vec<_> = namesakes
-            .filter(|&other| {
-                snapshot.decl(other).scope == scope && snapshot.decl(other).params.len() == params.len()
-            })
-            .collect();
-        declarations.sort_by_key(|&other| snapshot.place(other));
-        let primary = declarations.iter().copied().find(|&other| snapshot.decl(other).is_definition());
-        Symbol {
-            id: SymbolId::new(name, digest(&(scope, params.len()))),
-            name,
-            container: scope,
-            qualified_name: if scope.is_empty() { name.to_string() } else { format!("{scope}::{name}") },
-            kind,
-            primary: primary.unwrap_or(declarations[0]),
-            declarations,
-        }
+        Cpp::new(resolver).symbol_of(decl)
     }
 
-    fn overridden(&self, _: &Resolver, _: DeclRef) -> Vec<DeclRef> {
-        Vec::new()
+    fn overridden(&self, resolver: &Resolver, method: DeclRef) -> Vec<DeclRef> {
+        Cpp::new(resolver).overridden_by(method)
     }
 
-    fn constructors(&self, _: &Resolver, _: DeclRef) -> Vec<DeclRef> {
-        Vec::new()
+    fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef> {
+        Cpp::new(resolver).constructor_declarations(class)
     }
 
-    fn spellings(&self, _: &Resolver, symbol: &Symbol) -> Vec<Name> {
-        vec![symbol.name]
+    fn spellings(&self, resolver: &Resolver, symbol: &Symbol) -> Vec<Name> {
+        Cpp::new(resolver).spellings_of(symbol)
+    }
+}
+
+/// A resolver that knows C and C++.
+struct Cpp<'r, 's> {
+    resolver: &'r Resolver<'s>,
+    memos: Rc<Memos>,
+}
+
+#[derive(Default)]
+struct Memos {
+    scopes: Memo<DeclRef, Rc<[scopes::Scope]>>,
+    directives: Memo<FileId, Rc<[namespaces::Directive]>>,
+    unqualified: Memo<(DeclRef, Name, lookup::Want), lookup::Meaning>,
+    declared_types: Memo<(DeclRef, TermId), Ty>,
+    bases: Memo<DeclRef, Rc<[Ty]>>,
+    entities: Memo<DeclRef, Rc<redeclarations::Entity>>,
+    virtuals: Memo<DeclRef, bool>,
+    macro_states: Memo<(FileId, Name), Option<MacroState>>,
+    verdicts: Memo<(FileId, Name, Name), configuration::Verdict>,
+}
+
+impl<'r, 's> Cpp<'r, 's> {
+    fn new(resolver: &'r Resolver<'s>) -> Cpp<'r, 's> {
+        Cpp { resolver, memos: resolver.memos() }
+    }
+
+    /// What C and C++ declare under a name.
+    fn named(&self, name: Name) -> impl Iterator<Item = &'s Entry> + Clone + use<'s> {
+        self.entries(name).iter().filter(|entry| entry.language == CPP.id || entry.language == C.id)
+    }
+
+    fn is_prelude(&self, decl: DeclRef) -> bool {
+        self.file(decl.file).is_prelude
+    }
+
+    fn is_c(&self, file: FileId) -> bool {
+        self.file(file).outline().language == C.id
+    }
+
+    /// Whether a file is there for others to use: a header or a module's interface.
+    fn is_header(&self, file: FileId) -> bool {
+        const UNITS: &[&str] = &["c", "cc", "cpp", "cxx", "c++"];
+        let file = self.file(file);
+        let extension = file.path.rsplit_once('.').map_or("", |(_, extension)| extension);
+        !UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(extension)) || links::is_interface(file)
+    }
+}
+
+impl<'s> Deref for Cpp<'_, 's> {
+    type Target = Resolver<'s>;
+
+    fn deref(&self) -> &Resolver<'s> {
+        self.resolver
     }
 }

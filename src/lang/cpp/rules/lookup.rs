@@ -1,0 +1,250 @@
+//! What a name means where it is written.
+
+use std::rc::Rc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Cpp;
+use super::namespaces::Sight;
+use super::scopes::Scope;
+use crate::facts::{BlockUsing, Flags, Kind, Name, Term, TermId};
+use crate::index::DeclRef;
+use crate::resolve::{Basis, Frame, Instance, Ty, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Want {
+    Anything,
+    /// A type or a namespace: functions and variables do not hide these where one is expected.
+    Type,
+    /// A class or an enum itself, for the second `s` of `typedef struct s s`.
+    Tag,
+}
+
+impl Want {
+    pub fn accepts(self, kind: Kind) -> bool {
+        match self {
+            Want::Anything => !matches!(kind, Kind::Macro | Kind::Import | Kind::Module),
+            Want::Type => kind.is_type() || matches!(kind, Kind::Namespace | Kind::Using),
+            Want::Tag => kind.is_class() || matches!(kind, Kind::Enum | Kind::Using),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum Meaning {
+    Decls(Found),
+    /// A template's parameter, or a qualifier that has been worked out.
+    Type(Ty),
+    Namespace(Name),
+    /// Something of a library outside the project.
+    Outside,
+    Dependent,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Found {
+    pub members: SmallVec<[Member; 2]>,
+    pub basis: Basis,
+}
+
+/// A declaration, and the class in which lookup found it.
+#[derive(Clone, Debug)]
+pub(super) struct Member {
+    pub decl: DeclRef,
+    pub class: Option<Rc<Instance>>,
+}
+
+impl Member {
+    pub fn free(decl: DeclRef) -> Member {
+        Member { decl, class: None }
+    }
+}
+
+impl Meaning {
+    pub fn with(mut self, basis: Basis) -> Meaning {
+        if let Meaning::Decls(found) = &mut self {
+            found.basis |= basis;
+        }
+        self
+    }
+
+    pub fn into_members(self) -> SmallVec<[Member; 2]> {
+        match self {
+            Meaning::Decls(found) => found.members,
+            _ => SmallVec::new(),
+        }
+    }
+}
+
+impl Cpp<'_, '_> {
+    /// The meaning of a name, a qualified name or a member access. Type arguments are left aside.
+    pub(super) fn meaning(&self, frame: &Frame, id: TermId, want: Want) -> Meaning {
+        self.fuel.spend(|| match self.term(frame, id) {
+            Term::Name(name) => self.unqualified(frame, id, name, want),
+            Term::Root => Meaning::Namespace(Name::EMPTY),
+            Term::Apply { generic, .. } => self.meaning(frame, generic, want),
+            Term::Scoped { scope, name } => {
+                self.qualified(frame, scope, name, want).with(Basis::QUALIFIED_NAME)
+            }
+            Term::Member { object, name, arrow } => {
+                self.member_of(frame, &self.receiver(frame, object, arrow), name)
+            }
+            _ => Meaning::Unknown,
+        })
+    }
+
+    pub(super) fn member_of(&self, frame: &Frame, object: &Value, name: Name) -> Meaning {
+        let guess = if object.guessed { Basis::GUESSED_RECEIVER } else { Basis::empty() };
+        self.member_of_type(&object.ty, name, Want::Anything, frame.file).with(Basis::RECEIVER_TYPE | guess)
+    }
+
+    /// The namespace or type on the left of a `::`.
+    pub(super) fn container(&self, frame: &Frame, id: TermId) -> Meaning {
+        if matches!(self.term(frame, id), Term::TypeOf(_) | Term::Builtin(_)) {
+            return Meaning::Type(self.type_of(frame, id));
+        }
+        let meaning = self.meaning(frame, id, Want::Type);
+        let Meaning::Decls(found) = &meaning else { return meaning };
+        match found.members.iter().find(|member| self.decl(member.decl).kind == Kind::Namespace) {
+            Some(namespace) => match self.decl(namespace.decl).ty {
+                TermId::UNKNOWN => Meaning::Namespace(self.namespace_path(namespace.decl)),
+                target => self.fuel.spend(|| self.container(&Frame::of_decl(namespace.decl, None), target)),
+            },
+            None => Meaning::Type(self.type_meant(frame, id, meaning)),
+        }
+    }
+
+    fn qualified(&self, frame: &Frame, scope: TermId, name: Name, want: Want) -> Meaning {
+        match self.container(frame, scope) {
+            Meaning::Namespace(path) => self.in_namespace(frame, path, name, want),
+            Meaning::Type(ty) => self.member_of_type(&ty, name, want, frame.file),
+            Meaning::Decls(_) => Meaning::Unknown,
+            other => other,
+        }
+    }
+
+    /// `at` is the term that spells the name, which says what block it is in.
+    pub(super) fn unqualified(&self, frame: &Frame, at: TermId, name: Name, want: Want) -> Meaning {
+        let usings =
+            frame.body.iter().flat_map(|body| &body.usings).filter(|using| using.reach.contains(&at));
+        let (directives, declarations): (Vec<&BlockUsing>, Vec<_>) = usings
+            .filter(|using| using.name.is_empty() || using.name == name)
+            .partition(|it| it.name.is_empty());
+        if let Some(using) = declarations.last() {
+            return self.meaning(frame, using.target, want).with(Basis::USING_DECLARATION);
+        }
+        let search = || {
+            let scopes = self.scopes_of(frame);
+            let nominated = self.nominated_from(frame, &scopes, &directives);
+            let search = |sight| self.search_scopes(frame, &scopes, &nominated, name, want, sight);
+            search(Sight::Included)
+                .or_else(|| search(Sight::Plausible))
+                .unwrap_or_else(|| self.not_found(&scopes, name))
+        };
+        match frame.owner {
+            Some(owner) if directives.is_empty() && frame.instance.is_none() && !frame.in_head => {
+                self.memos.unqualified.get_or((owner, name, want), search)
+            }
+            _ => search(),
+        }
+    }
+
+    fn search_scopes(
+        &self,
+        frame: &Frame,
+        scopes: &[Scope],
+        nominated: &[(Name, Name)],
+        name: Name,
+        want: Want,
+        sight: Sight,
+    ) -> Option<Meaning> {
+        let mut inherits_from_outside = false;
+        scopes.iter().find_map(|&scope| match scope {
+            Scope::Namespace(_)
+                if inherits_from_outside && sight == Sight::Plausible && want == Want::Anything =>
+            {
+                None
+            }
+            Scope::Namespace(path) => {
+                let joined = nominated.iter().filter(|(at, _)| *at == path).map(|&(_, namespace)| namespace);
+                let paths: SmallVec<[Name; 4]> = std::iter::once(path).chain(joined).collect();
+                self.in_namespaces(frame, &paths, name, want, sight)
+            }
+            Scope::Generics(decl) => self.generic(frame, decl, name),
+            Scope::Block(function) => {
+                let local = self.declared_in(function, name).filter(|entry| want.accepts(entry.kind));
+                let members = local.map(|entry| Member { decl: entry.decl, class: frame.instance.clone() });
+                self.found(members.collect(), want, Basis::ENCLOSING_SCOPE)
+            }
+            Scope::Class(class) => {
+                match self.in_class(&self.enclosing_instance(frame, class), name, want, frame.file) {
+                    found @ Meaning::Decls(_) => Some(found.with(Basis::CURRENT_CLASS)),
+                    missing => {
+                        inherits_from_outside |= matches!(missing, Meaning::Outside);
+                        None
+                    }
+                }
+            }
+            Scope::Opaque => None,
+        })
+    }
+
+    fn generic(&self, frame: &Frame, template: DeclRef, name: Name) -> Option<Meaning> {
+        let generics = &self.decl(template).generics;
+        let index = generics.iter().position(|generic| generic.name == name)?;
+        if generics[index].ty.is_known() {
+            return Some(Meaning::Decls(Found::default()).with(Basis::DEPENDENT_TYPE));
+        }
+        let given = frame.instance.as_ref().and_then(|instance| instance.find(template));
+        let ty =
+            given.map_or(Ty::Dependent(Name::EMPTY), |it| it.args.get(index).cloned().unwrap_or_default());
+        Some(Meaning::Type(ty))
+    }
+
+    fn not_found(&self, scopes: &[Scope], name: Name) -> Meaning {
+        let may_be_a_member = scopes.contains(&Scope::Opaque) && self.named(name).next().is_some();
+        if may_be_a_member { Meaning::Unknown } else { Meaning::Outside }
+    }
+
+    /// What one scope declares under a name, with its `using` declarations followed. `None` for nothing.
+    pub(super) fn found(
+        &self,
+        declared: SmallVec<[Member; 2]>,
+        want: Want,
+        mut basis: Basis,
+    ) -> Option<Meaning> {
+        let is_using = |member: &Member| self.decl(member.decl).kind == Kind::Using;
+        let (mut members, mut elsewhere) = (smallvec![], None);
+        for member in declared {
+            if !is_using(&member) {
+                members.push(member);
+                continue;
+            }
+            let frame = Frame::of_decl(member.decl, member.class);
+            match self.meaning(&frame, self.decl(member.decl).ty, want) {
+                Meaning::Decls(found) => {
+                    basis |= Basis::USING_DECLARATION;
+                    members.extend(found.members);
+                }
+                other => elsewhere = Some(other),
+            }
+        }
+        // A function or a variable hides a class of its own scope, as `stat` hides `struct stat`.
+        let is_type = |member: &Member| self.decl(member.decl).kind.is_type();
+        if !members.iter().all(is_type) {
+            members.retain(|member| !is_type(member));
+        }
+        if members.is_empty() { elsewhere } else { Some(Meaning::Decls(Found { members, basis })) }
+    }
+
+    /// Whether a declaration is a constructor, or the `using` that inherits some. Neither has a name to find.
+    pub(super) fn is_nameless_member(&self, decl: DeclRef) -> bool {
+        let declared = self.decl(decl);
+        let terms = &self.file(decl.file).outline().terms;
+        let inherits_constructors = declared.kind == Kind::Using
+            && matches!(terms.get(declared.ty), Term::Scoped { scope, name } if terms.last_name(scope) == Some(name));
+        declared.has(Flags::CONSTRUCTOR | Flags::FRIEND) || inherits_constructors
+    }
+}

@@ -1,0 +1,245 @@
+//! Chooses among overloads: by count, then by how well each argument converts.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::Cpp;
+use super::conversions::{Fit, Rank, UserConversions};
+use super::lookup::Member;
+use crate::facts::{Flags, Name, Term, TermId, UnaryOp};
+use crate::index::DeclRef;
+use crate::resolve::{Basis, Frame, Ty, Value};
+
+/// Terms are typed only if the choice, or the result, depends on them.
+#[derive(Clone, Copy)]
+pub(super) enum Arguments<'a> {
+    Terms(&'a [TermId]),
+    Values(&'a [Value]),
+}
+
+pub(super) struct Call<'a> {
+    pub frame: &'a Frame,
+    pub arguments: Arguments<'a>,
+    pub object: Option<Value>,
+    pub type_arguments: Option<Vec<Ty>>,
+    /// The `#if` arms that the call is in.
+    pub condition: Name,
+    /// Whether even a sole candidate must fit the argument types, since something undeclared may be meant.
+    pub checks_only_candidate: bool,
+    pub user_conversions: UserConversions,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(frame: &'a Frame, arguments: Arguments<'a>) -> Call<'a> {
+        Call {
+            frame,
+            arguments,
+            object: None,
+            type_arguments: None,
+            condition: Name::EMPTY,
+            checks_only_candidate: false,
+            user_conversions: UserConversions::Allowed,
+        }
+    }
+}
+
+pub(super) struct Choice {
+    pub member: Member,
+    /// False when no candidate can take the arguments, and this is only the nearest.
+    pub fits: bool,
+    pub basis: Basis,
+    /// The candidates that could not be ruled out.
+    pub rivals: Vec<DeclRef>,
+    pub ambiguous: bool,
+}
+
+impl Choice {
+    fn of(member: &Member, basis: Basis) -> Choice {
+        Choice { member: member.clone(), fits: true, basis, rivals: Vec::new(), ambiguous: false }
+    }
+
+    fn misfit(member: &Member) -> Choice {
+        Choice { fits: false, ..Choice::of(member, Basis::GUESSED_OVERLOAD) }
+    }
+}
+
+/// A candidate that may take the arguments.
+struct Viable<'m> {
+    member: &'m Member,
+    /// For the object, then for each argument.
+    fits: Vec<Fit>,
+    params: Vec<Ty>,
+}
+
+impl Cpp<'_, '_> {
+    pub(super) fn argument_values(&self, call: &Call) -> Vec<Value> {
+        match call.arguments {
+            Arguments::Terms(terms) => terms.iter().map(|&term| self.value(call.frame, term)).collect(),
+            Arguments::Values(values) => values.to_vec(),
+        }
+    }
+
+    /// The function that a call means. `None` only when no candidate is a function.
+    pub(super) fn choose(&self, call: &Call, candidates: &[Member]) -> Option<Choice> {
+        let mut functions = self.distinct(candidates);
+        let mut basis = Basis::empty();
+        if functions.len() > 1 {
+            narrow(&mut functions, |member| !self.is_ruled_out(call.frame.file, call.condition, member.decl));
+            narrow(&mut functions, |member| {
+                call.type_arguments.is_none() || self.decl(member.decl).has(Flags::TEMPLATE)
+            });
+            narrow(&mut functions, |member| !self.is_declared_too_late(call.frame, member));
+            basis |= Basis::ARGUMENT_COUNT;
+        }
+        let nearest = *functions.iter().min_by_key(|member| self.stable_order(member.decl))?;
+        functions.retain(|member| self.takes_count(call, member.decl));
+        match functions[..] {
+            [] => Some(Choice::misfit(nearest)),
+            [only] if !call.checks_only_candidate => Some(Choice::of(only, basis)),
+            _ => Some(self.choose_by_types(call, &functions, basis)),
+        }
+    }
+
+    /// One declaration for each function among the candidates: the one with the most defaults.
+    pub(super) fn distinct<'m>(&self, candidates: &'m [Member]) -> Vec<&'m Member> {
+        let mut functions: Vec<&Member> =
+            candidates.iter().filter(|it| self.decl(it.decl).kind.is_function()).collect();
+        if functions.len() > 1 && functions.iter().any(|member| member.class.is_none()) {
+            let defaults =
+                |member: &Member| self.decl(member.decl).params.iter().filter(|it| it.optional).count();
+            let is_unprototyped = |member: &Member| self.decl(member.decl).has(Flags::UNPROTOTYPED);
+            functions
+                .sort_by_key(|it| (Reverse(defaults(it)), !is_unprototyped(it), self.stable_order(it.decl)));
+            // Twins in two `#if` arms may differ in count, and then each must be tried.
+            let key = |member: &&Member| {
+                (self.entity(member.decl).declarations[0], self.decl(member.decl).params.len())
+            };
+            functions = functions.into_iter().unique_by(key).collect();
+        }
+        functions
+    }
+
+    fn is_declared_too_late(&self, frame: &Frame, member: &Member) -> bool {
+        if member.class.is_some() || member.decl.file != frame.file {
+            return false;
+        }
+        let entity = self.entity(member.decl);
+        entity.declarations.iter().all(|decl| decl.file == frame.file)
+            && entity.declarations.iter().all(|&decl| self.is_later(frame, decl))
+    }
+
+    pub(super) fn takes_count(&self, call: &Call, function: DeclRef) -> bool {
+        let declared = self.decl(function);
+        let is_pack =
+            |&term: &TermId| matches!(self.term(call.frame, term), Term::Unary { op: UnaryOp::Spread, .. });
+        let (least, most) = match call.arguments {
+            Arguments::Terms(terms) if terms.iter().any(is_pack) => (terms.len() - 1, usize::MAX),
+            Arguments::Terms(terms) => (terms.len(), terms.len()),
+            Arguments::Values(values) => (values.len(), values.len()),
+        };
+        let required = declared.params.iter().filter(|param| !param.optional && !param.variadic).count();
+        let is_open = declared.params.iter().any(|param| param.variadic);
+        declared.has(Flags::UNPROTOTYPED) || most >= required && (is_open || least <= declared.params.len())
+    }
+
+    fn choose_by_types(&self, call: &Call, functions: &[&Member], basis: Basis) -> Choice {
+        let arguments = self.argument_values(call);
+        let mut viable: Vec<_> =
+            functions.iter().filter_map(|member| self.viable(call, member, &arguments)).collect();
+        // In code that compiles the best is no worse in any argument, so sums put it first.
+        let merit = |it: &Viable| {
+            let sum = |part: fn(&Fit) -> u32| it.fits.iter().map(part).sum::<u32>();
+            let is_template = !self.decl(it.member.decl).generics.is_empty();
+            let specificity = if is_template { self.specificity(it.member.decl) } else { 0 };
+            let is_inherited = it.member.class.as_ref().map(|class| self.bases(class).len());
+            (
+                sum(|fit| fit.rank as u32),
+                sum(|fit| fit.detail.into()),
+                is_template,
+                Reverse(specificity),
+                Reverse(is_inherited),
+            )
+        };
+        let standing =
+            |it: &Viable| Reverse(self.standing(call.frame.file, call.condition, it.member.decl, &[]));
+        viable.sort_by_cached_key(|it| (merit(it), standing(it), self.stable_order(it.member.decl)));
+        let Some((best, others)) = viable.split_first() else { return Choice::misfit(functions[0]) };
+
+        let is_tied = |other: &Viable| merit(other) == merit(best);
+        let rivals: Vec<&Viable> =
+            others.iter().filter(|other| is_tied(other) || !self.beats(best, other)).collect();
+        let is_guess =
+            !rivals.is_empty() || functions.len() > 1 && arguments.iter().any(|argument| argument.guessed);
+        Choice {
+            ambiguous: rivals.iter().any(|rival| is_tied(rival)),
+            rivals: rivals.iter().map(|rival| rival.member.decl).collect(),
+            ..Choice::of(
+                best.member,
+                basis | if is_guess { Basis::GUESSED_OVERLOAD } else { Basis::ARGUMENT_TYPES },
+            )
+        }
+    }
+
+    /// Whether nothing that is unknown could make `other` the better of the two.
+    fn beats(&self, best: &Viable, other: &Viable) -> bool {
+        let same_param =
+            |index: usize| self.same_type(&best.params[index], &other.params[index]) == Some(true);
+        let differing = || {
+            (0..best.fits.len()).filter(|&index| !same_param(index)).map(|it| (best.fits[it], other.fits[it]))
+        };
+        let wins_somewhere = differing().any(|(own, theirs)| theirs.is_sure() && own.rank < theirs.rank);
+        differing().all(|(own, theirs)| {
+            own.is_sure() && (theirs.is_sure() || own.rank == Rank::Exact || wins_somewhere)
+        })
+    }
+
+    fn viable<'m>(&self, call: &Call, member: &'m Member, arguments: &[Value]) -> Option<Viable<'m>> {
+        let declared = self.decl(member.decl);
+        let instance =
+            self.deduce_call(member, call.type_arguments.as_deref().unwrap_or_default(), arguments)?;
+        let object = Ty::Builtin(Name::EMPTY).constant_if(declared.has(Flags::CONST));
+        let mut viable =
+            Viable { member, fits: vec![self.object_fit(call, member.decl)?], params: vec![object] };
+        for (index, argument) in arguments.iter().enumerate() {
+            let param = declared.params.get(index).or(declared.params.last());
+            let ty = param
+                .map(|it| self.declared_type(member.decl, it.ty, Some(instance.clone())))
+                .unwrap_or_default();
+            viable.fits.push(match param {
+                Some(pack) if pack.variadic && pack.ty.is_known() => Fit::BY_VALUE,
+                Some(param) if !param.variadic => {
+                    self.fit(call.frame, argument, &ty, call.user_conversions)?
+                }
+                _ => Fit::of(Rank::Ellipsis),
+            });
+            viable.params.push(ty);
+        }
+        Some(viable)
+    }
+
+    fn object_fit(&self, call: &Call, method: DeclRef) -> Option<Fit> {
+        let declared = self.decl(method);
+        let Some(object) = call.object.as_ref().filter(|_| !declared.has(Flags::STATIC)) else {
+            return Some(Fit::of(Rank::Exact));
+        };
+        let (is_const, takes_const) = (object.ty.is_const(), declared.has(Flags::CONST));
+        let wrong_category = if object.is_place {
+            Flags::RVALUE
+        } else if takes_const {
+            Flags::empty()
+        } else {
+            Flags::LVALUE
+        };
+        let fits = (takes_const || !is_const) && !declared.has(wrong_category);
+        fits.then_some(Fit { rank: Rank::Exact, detail: u8::from(takes_const && !is_const) })
+    }
+}
+
+/// Keeps the items that pass a test, unless none does.
+fn narrow<T: Copy>(items: &mut Vec<T>, keep: impl Fn(T) -> bool) {
+    let kept: Vec<T> = items.iter().copied().filter(|&item| keep(item)).collect();
+    if !kept.is_empty() {
+        *items = kept;
+    }
+}

@@ -1,0 +1,315 @@
+//! Binds one site: from what its name means to the one definition that a user should be shown.
+
+use itertools::Itertools;
+
+use super::Cpp;
+use super::calls::Callee;
+use super::configuration::{Pick, Verdict};
+use super::lookup::{Found, Meaning, Member, Want};
+use super::namespaces::Sight;
+use super::overloads::{Arguments, Call, Choice};
+use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId};
+use crate::index::DeclRef;
+use crate::resolve::{Basis, Binding, Class, Frame, Ty};
+
+impl Cpp<'_, '_> {
+    pub(super) fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
+        let (named, binding) = match self.term(frame, site.term) {
+            Term::Call { callee, args } if site.access == Access::Call => {
+                (callee, self.bind_call(frame, site, callee, args))
+            }
+            Term::New { ty, args } | Term::Construct { ty, args } => {
+                (ty, self.bind_construction(frame, site, ty, args))
+            }
+            _ => (site.term, self.bind_name(frame, site, site.term)),
+        };
+        match self.term(frame, named) {
+            Term::Name(name) => self.or_macro(frame, site, name, binding),
+            _ => binding,
+        }
+    }
+
+    fn bind_call(&self, frame: &Frame, site: &Site, callee: TermId, args: TermId) -> Binding {
+        let call =
+            Call { condition: site.condition, ..self.call_of(frame, callee, self.terms(frame).items(args)) };
+        match self.callee(&call, callee) {
+            Callee::Function(mut choice) => {
+                let is_virtual =
+                    !choice.basis.contains(Basis::QUALIFIED_NAME) && self.is_virtual(choice.member.decl);
+                choice.basis.set(Basis::VIRTUAL_CALL, is_virtual);
+                self.bind_choice(&call, choice)
+            }
+            Callee::Type(ty, spelled) => self.bind_constructor(call, &ty, spelled),
+            Callee::Value(_, variable) => {
+                let through = variable
+                    .and_then(|decl| self.bind_to(frame, site.condition, decl, Basis::empty()).target);
+                Binding { through, ..Binding::unresolved(Basis::THROUGH_VARIABLE) }
+            }
+            Callee::Outside if !self.is_in_macro(frame, callee) => Binding::external(),
+            Callee::Dependent => self.bind_by_name(frame, site, callee, Some(&call), Basis::DEPENDENT_TYPE),
+            Callee::Outside | Callee::Unknown => {
+                self.bind_by_name(frame, site, callee, Some(&call), Basis::empty())
+            }
+        }
+    }
+
+    /// `new T(…)`, `T{…}`, `T name(…)`, or a member initialiser.
+    fn bind_construction(&self, frame: &Frame, site: &Site, ty: TermId, args: TermId) -> Binding {
+        let want = if site.access == Access::Init { Want::Anything } else { Want::Type };
+        let named = self.type_name(frame, ty);
+        let meaning = self.meaning(frame, named, want);
+        let spelled = match &meaning {
+            Meaning::Decls(found) => self.type_among(frame, &found.members).map(|member| member.decl),
+            _ => None,
+        };
+        if spelled.is_none() {
+            return self.bind_meaning(frame, site, named, meaning);
+        }
+        let arguments = Arguments::Terms(self.terms(frame).items(args));
+        let call = Call { condition: site.condition, ..Call::new(frame, arguments) };
+        self.bind_constructor(call, &self.type_meant(frame, named, meaning), spelled)
+    }
+
+    fn type_name(&self, frame: &Frame, ty: TermId) -> TermId {
+        match self.term(frame, ty) {
+            Term::Const(inner) | Term::Array(inner) => self.type_name(frame, inner),
+            _ => ty,
+        }
+    }
+
+    /// Binds to the constructor that is chosen or, where the compiler supplies it, to the type.
+    fn bind_constructor(&self, call: Call, ty: &Ty, spelled: Option<DeclRef>) -> Binding {
+        let (frame, condition) = (call.frame, call.condition);
+        let to_type = |decl| self.bind_to(frame, condition, decl, Basis::CONSTRUCTOR);
+        let Some(class) =
+            ty.instance().filter(|it| !self.is_prelude(it.decl)).map(|it| self.complete(it, frame.file))
+        else {
+            return spelled.map_or_else(|| Binding::unresolved(Basis::DEPENDENT_TYPE), to_type);
+        };
+        let call = Call { object: None, type_arguments: None, ..call };
+        let is_copy = match call.arguments {
+            Arguments::Terms(&[only]) => {
+                self.same_type(self.value(frame, only).ty.bare(), ty.bare()) == Some(true)
+            }
+            _ => false,
+        };
+        let call = Call { checks_only_candidate: is_copy, ..call };
+        let mut constructors = self.constructors_of(&class);
+        constructors.retain(|member| !is_copy || self.is_copy_constructor(member, ty));
+        let binding = match self.choose(&call, &constructors).filter(|choice| choice.fits) {
+            Some(choice) => {
+                self.bind_choice(&call, Choice { basis: choice.basis | Basis::CONSTRUCTOR, ..choice })
+            }
+            None => to_type(class.decl),
+        };
+        Binding {
+            through: spelled.filter(|&it| self.decl(it).kind == Kind::Type && !self.is_prelude(it)),
+            ..binding
+        }
+    }
+
+    fn is_copy_constructor(&self, constructor: &Member, class: &Ty) -> bool {
+        self.decl(constructor.decl).params.first().is_some_and(|param| {
+            let ty = self.declared_type(constructor.decl, param.ty, constructor.class.clone());
+            self.same_type(ty.bare(), class.bare()) == Some(true)
+        })
+    }
+
+    fn bind_choice(&self, call: &Call, choice: Choice) -> Binding {
+        let bind = |decl, basis| self.bind_to(call.frame, call.condition, decl, basis);
+        let mut binding = bind(choice.member.decl, choice.basis);
+        if binding.target.is_some() {
+            let rivals = choice.rivals.iter().filter_map(|&rival| bind(rival, Basis::empty()).target);
+            binding.rivals =
+                rivals.chain(binding.rivals).filter(|&it| Some(it) != binding.target).unique().collect();
+            binding.ambiguous = choice.ambiguous && !binding.rivals.is_empty();
+        }
+        binding
+    }
+
+    /// Binds to the definition that goes with a declaration.
+    fn bind_to(&self, frame: &Frame, condition: Name, decl: DeclRef, mut basis: Basis) -> Binding {
+        // A shim for another platform leaves the name to this platform's library.
+        if self.is_prelude(decl) || self.is_foreign_shim(frame, condition, decl, basis) {
+            return Binding::external();
+        }
+        let entity = self.entity(decl);
+        let pick = match self.decl(decl).kind {
+            Kind::Namespace => None,
+            _ => self.pick(frame.file, condition, &entity.definitions, &[decl]),
+        };
+        let Some(Pick { best, rivals, is_sure }) = pick else {
+            let listed = entity.declarations.iter().copied().filter(|&it| self.decl(it).is_listed());
+            let is_seen = |it: &DeclRef| *it == decl && self.decl(decl).kind != Kind::Namespace;
+            return listed
+                .min_by_key(|it| !is_seen(it))
+                .map_or_else(Binding::external, |it| Binding::to(it, basis));
+        };
+        if !self.decl(best).is_listed() {
+            return Binding::unresolved(basis);
+        }
+        if !is_sure {
+            let is_conditional = !self.decl(best).condition.is_empty();
+            basis |= if is_conditional { Basis::GUESSED_CONFIGURATION } else { Basis::GUESSED_DEFINITION };
+        }
+        Binding { rivals, ..Binding::to(best, basis) }
+    }
+
+    fn is_foreign_shim(&self, frame: &Frame, condition: Name, decl: DeclRef, basis: Basis) -> bool {
+        let is_foreign = |&other: &DeclRef| {
+            self.is_ruled_out(frame.file, condition, other)
+                || basis.contains(Basis::NOT_INCLUDED) && !self.is_for_same_platform(frame.file, other)
+        };
+        let declared = self.decl(decl);
+        declared.scope.is_empty()
+            && declared.kind == Kind::Function
+            && decl.file != frame.file
+            && self.entity(decl).declarations.iter().all(is_foreign)
+    }
+
+    fn bind_name(&self, frame: &Frame, site: &Site, id: TermId) -> Binding {
+        let want = if site.access == Access::Type { Want::Type } else { Want::Anything };
+        let meaning = match self.meaning(frame, id, want) {
+            // A template's argument looks like a type and may be a value.
+            Meaning::Outside | Meaning::Unknown if want == Want::Type => {
+                self.meaning(frame, id, Want::Anything)
+            }
+            meaning => meaning,
+        };
+        self.bind_meaning(frame, site, id, meaning)
+    }
+
+    fn bind_meaning(&self, frame: &Frame, site: &Site, id: TermId, meaning: Meaning) -> Binding {
+        match meaning {
+            Meaning::Decls(found) => self.bind_found(frame, site, &found),
+            Meaning::Outside if !self.is_in_macro(frame, id) => Binding::external(),
+            Meaning::Type(_) => Binding::unresolved(Basis::DEPENDENT_TYPE),
+            Meaning::Dependent => self.bind_by_name(frame, site, id, None, Basis::DEPENDENT_TYPE),
+            _ => self.bind_by_name(frame, site, id, None, Basis::empty()),
+        }
+    }
+
+    /// Binds a name that is not called, so that no argument tells its overloads apart.
+    fn bind_found(&self, frame: &Frame, site: &Site, found: &Found) -> Binding {
+        let bind = |decl, basis| self.bind_to(frame, site.condition, decl, basis);
+        if let Some(ty) = self.type_among(frame, &found.members) {
+            return bind(ty.decl, found.basis);
+        }
+        let distinct =
+            found.members.iter().map(|member| member.decl).unique_by(|&it| self.entity(it).declarations[0]);
+        match self.pick(frame.file, site.condition, &distinct.collect_vec(), &[]) {
+            Some(Pick { best, is_sure: true, .. }) => bind(best, found.basis),
+            Some(Pick { best, rivals, .. }) => {
+                let rivals =
+                    rivals.into_iter().filter_map(|rival| bind(rival, Basis::empty()).target).collect_vec();
+                let ambiguous = !rivals.is_empty();
+                Binding { rivals, ambiguous, ..bind(best, found.basis | Basis::GUESSED_OVERLOAD) }
+            }
+            None => Binding::unresolved(found.basis),
+        }
+    }
+
+    /// Whether a name's meaning is settled only where a macro is used.
+    fn is_in_macro(&self, frame: &Frame, id: TermId) -> bool {
+        let is_member = matches!(self.term(frame, self.without_arguments(frame, id)), Term::Member { .. });
+        let is_standard = || self.root_name(frame, id).is_some_and(|root| root.as_str() == "std");
+        !is_member && frame.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro) && !is_standard()
+    }
+
+    fn root_name(&self, frame: &Frame, id: TermId) -> Option<Name> {
+        match self.term(frame, id) {
+            Term::Scoped { scope, name } => self.root_name(frame, scope).or(Some(name)),
+            Term::Apply { generic, .. } => self.root_name(frame, generic),
+            Term::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    fn bind_by_name(
+        &self,
+        frame: &Frame,
+        site: &Site,
+        id: TermId,
+        call: Option<&Call>,
+        basis: Basis,
+    ) -> Binding {
+        let is_member = matches!(self.term(frame, self.without_arguments(frame, id)), Term::Member { .. });
+        let fits = |kind: Kind| match (call, is_member) {
+            (Some(_), true) => kind == Kind::Method,
+            (Some(_), false) => kind.is_function() || kind.is_class(),
+            (None, true) => kind == Kind::Field,
+            (None, false) => Want::Anything.accepts(kind) && !matches!(kind, Kind::Using | Kind::Namespace),
+        };
+        let (library, own): (Vec<DeclRef>, Vec<DeclRef>) =
+            self.named(site.name).map(|entry| entry.decl).partition(|&decl| self.is_prelude(decl));
+        if own.is_empty() {
+            return Binding::external();
+        }
+        let mut namesakes = own;
+        namesakes.retain(|&decl| {
+            let declared = self.decl(decl);
+            let takes_arguments =
+                || call.is_none_or(|call| !declared.kind.is_function() || self.takes_count(call, decl));
+            let is_repeat =
+                declared.qualifier.is_known() || declared.has(Flags::OVERRIDE | Flags::CONSTRUCTOR);
+            fits(declared.kind)
+                && !is_repeat
+                && takes_arguments()
+                && self.can_see(frame.file, decl, Sight::Plausible)
+        });
+        if namesakes.iter().any(|&decl| self.can_see(frame.file, decl, Sight::Included)) {
+            namesakes.retain(|&decl| self.can_see(frame.file, decl, Sight::Included));
+        }
+        let targets = namesakes
+            .into_iter()
+            .filter_map(|it| self.bind_to(frame, site.condition, it, Basis::empty()).target);
+        let mut binding = self.guess(frame.file, targets.collect(), !library.is_empty(), basis);
+        let is_virtual =
+            |target| self.entity(target).declarations.iter().any(|&it| self.decl(it).has(Flags::VIRTUAL));
+        binding.basis.set(Basis::VIRTUAL_CALL, call.is_some() && binding.target.is_some_and(is_virtual));
+        binding
+    }
+
+    /// Weighs a macro of the site's name against what lookup found, since the preprocessor runs first.
+    fn or_macro(&self, frame: &Frame, site: &Site, name: Name, binding: Binding) -> Binding {
+        let find = |sight| self.macro_named(frame, name, site.access == Access::Call, site.condition, sight);
+        let is_found = binding.target.is_some() || binding.through.is_some();
+        let (pick, mut basis) = match find(Sight::Included) {
+            Some(pick) => (pick, Basis::MACRO),
+            None if !is_found && let Some(pick) = find(Sight::Plausible) => {
+                (pick, Basis::MACRO | Basis::NOT_INCLUDED)
+            }
+            None => return binding,
+        };
+        let is_foreign = basis.is_guess() && !self.is_for_same_platform(frame.file, pick.best);
+        if is_foreign
+            || self.is_ruled_out(frame.file, site.condition, pick.best)
+            || is_found && self.is_later(frame, pick.best)
+        {
+            return binding;
+        }
+        let verdict = self.verdict(pick.best, site.condition);
+        let is_library = self.named(name).any(|entry| self.is_prelude(entry.decl) && entry.scope.is_empty());
+        if is_library && (basis.is_guess() || verdict == Verdict::OnRequest) {
+            return binding;
+        }
+        if is_found && verdict != Verdict::Always {
+            if verdict == Verdict::OnRequest || self.decl(pick.best).has(Flags::STUB) {
+                let (basis, class) =
+                    (binding.basis | Basis::GUESSED_CONFIGURATION, binding.class.max(Class::Syntactic));
+                return Binding {
+                    basis,
+                    class,
+                    rivals: [binding.rivals, vec![pick.best]].concat(),
+                    ..binding
+                };
+            }
+            basis |= Basis::GUESSED_CONFIGURATION;
+        }
+        basis
+            .set(Basis::GUESSED_CONFIGURATION, basis.contains(Basis::GUESSED_CONFIGURATION) || !pick.is_sure);
+        let rivals =
+            pick.rivals.into_iter().chain(binding.target.filter(|_| verdict != Verdict::Always)).collect();
+        Binding { rivals, ..Binding::to(pick.best, basis) }
+    }
+}

@@ -1,0 +1,113 @@
+//! Entities as the symbols that users see.
+
+use itertools::Itertools;
+
+use super::Cpp;
+use super::redeclarations::Sort;
+use super::scopes::{Scope, qualify};
+use crate::facts::{Flags, Kind, Name, digest};
+use crate::index::DeclRef;
+use crate::resolve::{Symbol, SymbolId};
+
+impl Cpp<'_, '_> {
+    pub(super) fn symbol_of(&self, decl: DeclRef) -> Symbol {
+        let entity = self.entity(decl);
+        let declarations: Vec<_> =
+            entity.declarations.iter().copied().sorted_by_key(|&it| self.snapshot().place(it)).collect();
+        // A header's word on the types and the kind holds, however a definition spells them.
+        let rank = |&it: &DeclRef| {
+            (self.decl(it).qualifier.is_known(), !self.decl(it).is_listed(), !self.is_header(it.file))
+        };
+        let first = declarations.iter().copied().min_by_key(rank).unwrap_or(decl);
+        let (name, container) = (self.decl(first).name, self.container_name(first));
+        let definitions =
+            if self.decl(first).kind == Kind::Namespace { &[][..] } else { &entity.definitions };
+        let pick = self.pick(first.file, Name::EMPTY, definitions, &[first]);
+        let primary = pick.map_or(first, |pick| pick.best);
+
+        let sort = Sort::of(self.decl(first).kind);
+        let has_overloads = !declarations.iter().any(|it| self.is_c(it.file));
+        let signature = has_overloads.then(|| (self.signature_digest(first), self.twins_before(first)));
+        let home = entity.home.map(|file| &self.file(file).path);
+        Symbol {
+            id: SymbolId::new(name, digest(&(super::CPP.family, container, name, sort, signature, home))),
+            name,
+            container,
+            qualified_name: if container.is_empty() {
+                name.to_string()
+            } else {
+                format!("{container}::{name}")
+            },
+            kind: self.kind_of(if sort == Sort::Class { primary } else { first }),
+            primary,
+            declarations,
+        }
+    }
+
+    /// How many other entities before this one in its file have its very signature, as far as types show.
+    fn twins_before(&self, decl: DeclRef) -> usize {
+        let declared = self.decl(decl);
+        let earlier =
+            self.named(declared.name).filter(|entry| entry.decl.file == decl.file && entry.decl.id < decl.id);
+        let alike = earlier.filter(|entry| entry.kind == declared.kind && entry.scope == declared.scope);
+        let others =
+            alike.map(|entry| entry.decl).filter(|other| !self.entity(decl).declarations.contains(other));
+        others.filter(|&other| self.signature_digest(other) == self.signature_digest(decl)).count()
+    }
+
+    fn kind_of(&self, decl: DeclRef) -> Kind {
+        let declared = self.decl(decl);
+        let is_in_namespace =
+            || declared.qualifier.is_known() && matches!(self.home_of(decl), Some(Scope::Namespace(_)));
+        match declared.kind {
+            Kind::Method if is_in_namespace() => Kind::Function,
+            Kind::Field if is_in_namespace() => Kind::Variable,
+            kind => kind,
+        }
+    }
+
+    pub(super) fn constructor_declarations(&self, class: DeclRef) -> Vec<DeclRef> {
+        if !self.decl(class).kind.is_class() {
+            return Vec::new();
+        }
+        let own = qualify(self.container_name(class), self.decl(class).name);
+        let constructors =
+            self.constructors_of(&self.own_instance(class)).into_iter().map(|member| member.decl);
+        let declared_here = constructors.filter(|&decl| self.container_name(decl) == own);
+        declared_here.flat_map(|decl| self.entity(decl).declarations.clone()).collect()
+    }
+
+    /// A class is constructed under its aliases' names too, and under those of classes that inherit
+    /// its constructors.
+    pub(super) fn spellings_of(&self, symbol: &Symbol) -> Vec<Name> {
+        let mut spellings = vec![symbol.name];
+        if !symbol.kind.is_class()
+            && !symbol.declarations.iter().any(|&it| self.decl(it).has(Flags::CONSTRUCTOR))
+        {
+            return spellings;
+        }
+        let mut next = 0;
+        while let Some(&name) = spellings.get(next) {
+            for outline in
+                self.snapshot().files().map(|file| file.outline()).filter(|outline| outline.mentions(name))
+            {
+                for (_, decl) in
+                    outline.decls().filter(|(_, decl)| outline.terms.last_name(decl.ty) == Some(name))
+                {
+                    let alias = match decl.kind {
+                        Kind::Type => Some(decl.name),
+                        Kind::Using => decl
+                            .parent
+                            .map(|it| &outline[it])
+                            .filter(|it| it.kind.is_class())
+                            .map(|it| it.name),
+                        _ => None,
+                    };
+                    spellings.extend(alias.filter(|alias| !spellings.contains(alias)));
+                }
+            }
+            next += 1;
+        }
+        spellings
+    }
+}

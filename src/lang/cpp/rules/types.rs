@@ -1,0 +1,153 @@
+//! The types that terms spell.
+
+use std::rc::Rc;
+
+use super::Cpp;
+use super::lookup::{Meaning, Member, Want};
+use crate::facts::{Kind, Name, Term, TermId};
+use crate::index::DeclRef;
+use crate::name;
+use crate::resolve::{Frame, Instance, Signature, Ty};
+
+impl Cpp<'_, '_> {
+    pub(super) fn type_of(&self, frame: &Frame, id: TermId) -> Ty {
+        let inner = |id| self.type_of(frame, id);
+        self.fuel.spend(|| match self.term(frame, id) {
+            Term::Builtin(name) => Ty::Builtin(name),
+            Term::Const(of) => inner(of).constant(),
+            Term::Pointer(to) => inner(to).pointer(),
+            Term::Array(of) => Ty::Array(Rc::new(inner(of))),
+            Term::Reference(to) => Ty::Reference(Rc::new(inner(to).referent().clone())),
+            Term::RvalueReference(to) => match inner(to) {
+                reference @ (Ty::Reference(_) | Ty::RvalueReference(_)) => reference,
+                other => Ty::RvalueReference(Rc::new(other)),
+            },
+            Term::TypeOf(value) => self.value(frame, value).ty,
+            Term::Unary { operand, .. } => inner(operand),
+            Term::Function { params, result } | Term::Call { callee: result, args: params } => {
+                Ty::Function(Rc::new(Signature {
+                    params: self.types_of(frame, params),
+                    result: inner(result),
+                }))
+            }
+            Term::Name(name) => {
+                let is_own = |owner| self.decl(owner).kind == Kind::Type && self.decl(owner).name == name;
+                let want = if frame.owner.is_some_and(is_own) { Want::Tag } else { Want::Type };
+                self.type_meant(frame, id, self.meaning(frame, id, want))
+            }
+            Term::Scoped { .. } | Term::Apply { .. } => {
+                self.type_meant(frame, id, self.meaning(frame, id, Want::Type))
+            }
+            _ => Ty::Unknown,
+        })
+    }
+
+    pub(super) fn types_of(&self, frame: &Frame, list: TermId) -> Vec<Ty> {
+        self.terms(frame).items(list).iter().map(|&item| self.type_of(frame, item)).collect()
+    }
+
+    /// The type arguments that a name is written with, if any.
+    pub(super) fn type_arguments(&self, frame: &Frame, id: TermId) -> Option<Vec<Ty>> {
+        match self.term(frame, id) {
+            Term::Apply { args, .. } => Some(self.types_of(frame, args)),
+            _ => None,
+        }
+    }
+
+    /// The type that the name `id` spells, given what lookup made of it.
+    pub(super) fn type_meant(&self, frame: &Frame, id: TermId, meaning: Meaning) -> Ty {
+        let name = self.terms(frame).last_name(id).unwrap_or_default();
+        match meaning {
+            Meaning::Decls(found) => match self.type_among(frame, &found.members) {
+                Some(member) => self.instantiate(frame, member, self.type_arguments(frame, id)),
+                None => Ty::Unknown,
+            },
+            Meaning::Type(ty) => ty,
+            Meaning::Outside if name == name!("nullptr_t") => Ty::Null,
+            // A value among type arguments is no type, yet no stranger either.
+            Meaning::Outside
+                if self.named(name).any(|entry| entry.kind.is_data() || entry.kind == Kind::Macro) =>
+            {
+                Ty::Unknown
+            }
+            Meaning::Outside => Ty::Outside(name, self.type_arguments(frame, id).unwrap_or_default().into()),
+            Meaning::Dependent => Ty::Dependent(name),
+            Meaning::Namespace(_) | Meaning::Unknown => Ty::Unknown,
+        }
+    }
+
+    /// The one type that several declarations of a name stand for.
+    pub(super) fn type_among<'m>(&self, frame: &Frame, members: &'m [Member]) -> Option<&'m Member> {
+        if let [only] = members {
+            return self.decl(only.decl).kind.is_type().then_some(only);
+        }
+        let worth = |member: &Member| {
+            let declared = self.decl(member.decl);
+            let is_general = !declared.specialises.is_known();
+            (is_general, !self.is_prelude(member.decl), declared.kind != Kind::Type, declared.is_definition())
+        };
+        let types = members.iter().filter(|member| self.decl(member.decl).kind.is_type());
+        let best = types.clone().map(worth).max()?;
+        let rivals: Vec<DeclRef> =
+            types.filter(|member| worth(member) == best).map(|member| member.decl).collect();
+        let chosen = self.pick(frame.file, Name::EMPTY, &rivals, &[])?.best;
+        members.iter().find(|member| member.decl == chosen)
+    }
+
+    fn instantiate(&self, frame: &Frame, member: &Member, args: Option<Vec<Ty>>) -> Ty {
+        let declared = self.decl(member.decl);
+        let mut outer = member.class.clone();
+        if let Some(own) = outer.clone().filter(|class| class.decl == member.decl) {
+            match args {
+                None => return Ty::Named(own),
+                Some(_) => outer = own.outer.clone(),
+            }
+        }
+        let args = self.with_defaults(member.decl, args.unwrap_or_default(), &outer);
+        let instance = Instance::new(member.decl, args, outer);
+        if declared.kind == Kind::Type {
+            return self.declared_type(member.decl, declared.ty, Some(instance));
+        }
+        // With one definition there is nothing for a later viewer to choose.
+        let is_settled = declared.is_definition() || self.entity(member.decl).definitions.len() == 1;
+        Ty::Named(self.specialise(if is_settled { self.complete(&instance, frame.file) } else { instance }))
+    }
+
+    /// A term of a declaration, as a type.
+    pub(super) fn declared_type(&self, decl: DeclRef, id: TermId, instance: Option<Rc<Instance>>) -> Ty {
+        let frame = Frame::of_decl(decl, instance);
+        match frame.instance {
+            Some(_) => self.type_of(&frame, id),
+            None => self.memos.declared_types.get_or_acyclic((decl, id), || self.type_of(&frame, id)),
+        }
+    }
+
+    /// Whether a declared type leaves something to be worked out from an initialiser.
+    pub(super) fn has_auto(&self, frame: &Frame, id: TermId) -> bool {
+        match self.term(frame, id) {
+            Term::Infer => true,
+            Term::Const(inner)
+            | Term::Pointer(inner)
+            | Term::Reference(inner)
+            | Term::RvalueReference(inner)
+            | Term::TypeOf(inner) => self.has_auto(frame, inner),
+            _ => false,
+        }
+    }
+
+    /// A declared type with its `auto` worked out from the type of the initialiser.
+    pub(super) fn inferred_type(&self, frame: &Frame, id: TermId, from: &Ty) -> Ty {
+        // Under a reference or a pointer, `auto` keeps the initialiser's `const`.
+        let referent = |id, from: &Ty| match self.term(frame, id) {
+            Term::Infer => from.clone(),
+            _ => self.inferred_type(frame, id, from),
+        };
+        match self.term(frame, id) {
+            Term::Const(of) => self.inferred_type(frame, of, from).constant(),
+            Term::Pointer(to) => referent(to, from.pointee().unwrap_or(&Ty::Unknown)).pointer(),
+            Term::Reference(to) | Term::RvalueReference(to) => Ty::Reference(Rc::new(referent(to, from))),
+            Term::TypeOf(_) => from.clone(),
+            _ => from.decayed(),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The last resort: a binding by name alone, labelled as the guess that it is.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::{Basis, Binding, Resolver};
+use crate::index::paths::shared_folders;
+use crate::index::{DeclRef, FileId};
+
+/// With more namesakes than this, the best of them is more often wrong than right.
+const MAX_TO_CHOOSE_FROM: usize = 2;
+const MAX_RIVALS: usize = 8;
+
+impl Resolver<'_> {
+    /// Chooses among namesakes, the nearest to `from` first. When the name is one that a library uses
+    /// too (`is_common`), or there are many, it lists them and chooses none.
+    pub fn guess(&self, from: FileId, namesakes: Vec<DeclRef>, is_common: bool, basis: Basis) -> Binding {
+        let own_path = &self.file(from).path;
+        let order = |&decl: &DeclRef| {
+            let nearness = shared_folders(&self.file(decl.file).path, own_path);
+            (decl.file != from, Reverse(nearness), self.stable_order(decl))
+        };
+        let mut ranked =
+            namesakes.into_iter().unique().sorted_by_cached_key(order).take(MAX_RIVALS).collect_vec();
+        if ranked.is_empty() || is_common || ranked.len() > MAX_TO_CHOOSE_FROM {
+            return Binding { rivals: ranked, ..Binding::unresolved(basis) };
+        }
+        let best = ranked.remove(0);
+        Binding {
+            ambiguous: !ranked.is_empty(),
+            rivals: ranked,
+            ..Binding::to(best, basis | Basis::NAME_ONLY)
+        }
+    }
+}

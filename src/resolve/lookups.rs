@@ -1,0 +1,144 @@
+//! The only ways for rules to learn something from a snapshot. Each is recorded when a function
+//! graph is being made, and can be asked again of a later snapshot to see whether the graph holds.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Frame, Resolver};
+use crate::facts::{Body, Decl, Flags, Name, digest};
+use crate::index::{DeclRef, Entry, File, FileId, Snapshot, View};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) enum Lookup {
+    /// What is declared under a name.
+    Name(Name),
+    /// Which declarations of a name come after the body, in its own file.
+    Later(Name),
+    /// Which files the file at a path sees.
+    View(Name),
+    /// Which members of a sort a type has, in order.
+    Members(DeclKey, MemberSort),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum MemberSort {
+    /// The data that each object holds.
+    Fields,
+    Conversions,
+}
+
+/// Finds a declaration again in any snapshot where nothing under its name has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct DeclKey {
+    name: Name,
+    key: u64,
+}
+
+impl DeclKey {
+    pub fn of(snapshot: &Snapshot, decl: DeclRef) -> DeclKey {
+        let declared = snapshot.decl(decl);
+        DeclKey { name: declared.name, key: snapshot.file(decl.file).key_of(declared) }
+    }
+
+    pub fn find(self, snapshot: &Snapshot) -> Option<DeclRef> {
+        let mut namesakes = snapshot.entries(self.name).iter().map(|entry| entry.decl);
+        namesakes.find(|&decl| DeclKey::of(snapshot, decl) == self)
+    }
+}
+
+impl Lookup {
+    /// Covers the answer, for a body in `file`.
+    pub fn digest(self, snapshot: &Snapshot, file: FileId, body: &Body) -> u64 {
+        match self {
+            Lookup::Name(name) => snapshot.name_digest(name),
+            Lookup::Later(name) => {
+                let own = in_file(snapshot.entries(name), file).iter().map(|entry| snapshot.decl(entry.decl));
+                own.filter(|decl| follows(decl, body)).fold(0, |sum, decl| sum.wrapping_add(decl.digest))
+            }
+            Lookup::View(path) => snapshot.file_at(&path).map_or(0, |file| snapshot.view(file.id).digest),
+            Lookup::Members(class, sort) => {
+                let members =
+                    class.find(snapshot).into_iter().flat_map(|class| members(snapshot, class, sort));
+                digest(&members.map(|member| snapshot.decl(member).digest).collect::<Vec<_>>())
+            }
+        }
+    }
+}
+
+impl<'s> Resolver<'s> {
+    /// All that is declared under a name, grouped by file.
+    pub fn entries(&self, name: Name) -> &'s [Entry] {
+        self.record(|| Lookup::Name(name));
+        self.snapshot.entries(name)
+    }
+
+    /// The declarations of a name that the scope of `holder` offers.
+    pub fn declared_in(&self, holder: DeclRef, name: Name) -> impl Iterator<Item = &'s Entry> + use<'s> {
+        let outline = self.file(holder.file).outline();
+        let own = in_file(self.entries(name), holder.file).iter();
+        own.filter(move |entry| {
+            let id = entry.decl.id;
+            outline[id].parent == Some(holder.id) || outline[outline.holder(id)].parent == Some(holder.id)
+        })
+    }
+
+    pub fn members(&self, class: DeclRef, sort: MemberSort) -> impl Iterator<Item = DeclRef> + use<'s> {
+        self.record(|| Lookup::Members(DeclKey::of(self.snapshot, class), sort));
+        members(self.snapshot, class, sort)
+    }
+
+    pub fn view(&self, file: FileId) -> Arc<View> {
+        self.views.get_or(file, || {
+            self.record(|| Lookup::View(Name::new(&self.file(file).path)));
+            self.snapshot.view(file)
+        })
+    }
+
+    /// Whether a declaration is written after the body being bound, in the same file.
+    pub fn is_later(&self, frame: &Frame, decl: DeclRef) -> bool {
+        let is_bound_now = self.last_frame.borrow().as_deref().is_some_and(|last| std::ptr::eq(last, frame));
+        let Some(body) = frame.body.as_ref().filter(|_| is_bound_now && decl.file == frame.file) else {
+            return false;
+        };
+        self.record(|| Lookup::Later(self.decl(decl).name));
+        follows(self.decl(decl), body)
+    }
+
+    /// A declaration that a lookup found. Its position must not decide a binding.
+    pub fn decl(&self, decl: DeclRef) -> &'s Decl {
+        self.snapshot.decl(decl)
+    }
+
+    pub fn file(&self, file: FileId) -> &'s File {
+        self.snapshot.file(file)
+    }
+
+    pub fn parent(&self, decl: DeclRef) -> Option<DeclRef> {
+        self.decl(decl).parent.map(|id| DeclRef { file: decl.file, id })
+    }
+
+    fn record(&self, lookup: impl FnOnce() -> Lookup) {
+        if let Some(lookups) = &self.lookups {
+            lookups.borrow_mut().insert(lookup());
+        }
+    }
+}
+
+fn in_file(entries: &[Entry], file: FileId) -> &[Entry] {
+    let from = &entries[entries.partition_point(|entry| entry.decl.file < file)..];
+    &from[..from.partition_point(|entry| entry.decl.file == file)]
+}
+
+fn follows(decl: &Decl, body: &Body) -> bool {
+    body.sites.last().is_some_and(|site| site.position < decl.position)
+}
+
+fn members(snapshot: &Snapshot, class: DeclRef, sort: MemberSort) -> impl Iterator<Item = DeclRef> {
+    let wanted = move |decl: &Decl| match sort {
+        MemberSort::Fields => decl.kind == crate::facts::Kind::Field && !decl.has(Flags::STATIC),
+        MemberSort::Conversions => decl.has(Flags::CONVERSION),
+    };
+    let children = snapshot.file(class.file).outline().children(class.id);
+    children.filter(move |(_, decl)| wanted(decl)).map(move |(id, _)| DeclRef { file: class.file, id })
+}
