@@ -1,11 +1,18 @@
 //! Tests of the real binaries, each with a daemon and a project of its own.
 
+mod bad_input;
 mod cli;
 mod daemon;
 mod files;
+mod fixtures;
 mod freshness;
+mod functions;
+mod graph_cache;
 mod harness;
 mod languages;
 mod layers;
 mod mcp;
+mod outline;
+mod questions;
 mod store;
+mod tool_table;

@@ -10,7 +10,7 @@ use super::read::Read;
 use super::rows::Row;
 use super::xrefs::{Neighborhood, WhichCallers};
 use crate::facts::digest;
-use crate::protocol::Error;
+use crate::protocol::{Code, Error};
 use crate::query::Found;
 use crate::query::locate::Want;
 use crate::query::search::{MatchKind, Search};
@@ -171,8 +171,10 @@ impl GetContextPack {
         }
         match matches.iter().find(|(found, _)| found.is_callable()) {
             Some((function, _)) => Ok((function.clone(), matches)),
-            None => located(query)
-                .map_err(|error| matches.first().map_or(error, |(found, _)| not_callable(found))),
+            None => located(query).map_err(|error| match matches.first() {
+                Some((found, _)) if error.code == Code::SymbolNotFound => not_callable(found),
+                _ => error,
+            }),
         }
     }
 

@@ -1,0 +1,49 @@
+//! What must hold of every row of the tool table.
+
+use cgd::tools::{ToolSet, listed};
+use serde_json::Value;
+
+const MANUAL: &str = include_str!("../../docs/tools.md");
+
+fn assert_flat(property: &Value, place: &str) {
+    let known = ["type", "description", "default", "enum", "minimum", "maximum", "items"];
+    for key in property.as_object().unwrap().keys() {
+        assert!(known.contains(&key.as_str()), "{place} has `{key}`");
+    }
+    match property["type"].as_str() {
+        Some("array") => assert_flat(&property["items"], place),
+        Some("string" | "integer" | "boolean") => {}
+        _ => panic!("{place} has the type {}", property["type"]),
+    }
+}
+
+#[test]
+fn schemas_are_flat() {
+    for tool in listed(&ToolSet::parse("all").unwrap()) {
+        let schema = tool.schema();
+        assert_eq!(schema.keys().collect::<Vec<_>>(), ["type", "properties", "required"]);
+        assert!(schema["properties"]["projectPath"].is_object(), "{}", tool.name);
+        for (name, property) in schema["properties"].as_object().unwrap() {
+            assert_flat(property, &format!("`{name}` of {}", tool.name));
+        }
+    }
+}
+
+#[test]
+fn manual_has_every_tool_and_argument() {
+    for tool in listed(&ToolSet::parse("all").unwrap()) {
+        assert!(MANUAL.contains(&format!("### `{}`\n", tool.name)), "{}", tool.name);
+        for name in tool.schema()["properties"].as_object().unwrap().keys() {
+            let is_named = ["`", "*", "=", " ("].iter().any(|end| MANUAL.contains(&format!("`{name}{end}")));
+            assert!(is_named, "`{name}` of {}", tool.name);
+        }
+    }
+}
+
+#[test]
+fn sets_choose_by_family_and_name() {
+    let names = |set| listed(&ToolSet::parse(set).unwrap()).iter().map(|tool| tool.name).collect::<Vec<_>>();
+    assert_eq!(names("core, read_range"), ["read_range", "codegraph_file_symbols"]);
+    assert_eq!(names("functions,codegraph"), names("all"));
+    assert!(ToolSet::parse("function").unwrap_err().message.contains("did you mean `functions`?"));
+}
