@@ -34,6 +34,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STACK_BYTES: usize = 16 << 20;
 
 fn main() -> ExitCode {
+    platform::refuse_huge_pages();
     // SAFETY: nothing has been parsed, and there is one thread.
     unsafe { cgd::lang::allocator::parse_with_mimalloc() };
     let options = Options::parse();

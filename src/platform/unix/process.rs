@@ -95,3 +95,14 @@ pub fn resident_bytes() -> Option<u64> {
     let page_size = u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?;
     Some(pages * page_size)
 }
+
+/// The allocator asks for huge pages, and leaves them so sparsely used that they nearly double the
+/// resident memory of an index.
+pub fn refuse_huge_pages() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the call takes only integers, and sets a flag of this process.
+    unsafe {
+        let (set, unused): (libc::c_ulong, libc::c_ulong) = (1, 0);
+        libc::prctl(libc::PR_SET_THP_DISABLE, set, unused, unused, unused);
+    }
+}
