@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::config::Config;
-use crate::index::paths::file_name;
+use crate::index::paths::{file_name, folder};
 
 /// The rules of a `.gitignore`, or of a file of the same form.
 #[derive(Debug)]
@@ -136,7 +136,9 @@ impl Scope {
         if name == ".git" || config.excludes(path, is_folder) {
             return None;
         }
-        if config.includes(path, is_folder) {
+        // The top of a foreign folder is listed only to learn what it is, not because a pattern leads there.
+        let is_reached = self.standing != Standing::Foreign || config.may_include_below(folder(path));
+        if is_reached && config.includes(path, is_folder) {
             return Some(Standing::Included);
         }
         Some(match self.standing {

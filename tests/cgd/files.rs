@@ -87,6 +87,7 @@ fn a_nested_linked_worktree_is_a_project_of_its_own() {
     tree.commit();
     assert_eq!(tree.indexed(), ["a.c"]);
     tree.git("worktree add trees/other");
+    tree.write(".cgd.toml", "include = ['*.c']");
     assert_eq!(tree.indexed(), ["a.c"]);
     tree.root.push("trees/other");
     assert_eq!(tree.indexed(), ["a.c"]);
@@ -111,6 +112,15 @@ fn extensions_are_known_in_either_case_and_can_be_added() {
     let tree = tree_of("A.CPP b.cu c.h.in d.in e.txt");
     tree.write(".cgd.toml", "[extensions]\ncu = 'cpp'\n'.h.in' = 'c'");
     assert_eq!(tree.indexed(), ["A.CPP", "b.cu", "c.h.in"]);
+}
+
+#[test]
+fn a_configured_macro_applies_to_the_next_question() {
+    let tree = Sandbox::with("//- a.cc\nBEGIN_MODULE(art)\nvoid run() {}\n}\n");
+    let run = || tree.export("symbols").into_iter().find(|row| row["name"] == "run").unwrap();
+    assert_eq!(run()["qualifiedName"], "run");
+    tree.write(".cgd.toml", "[macros]\n'BEGIN_MODULE(name)' = 'namespace name {'");
+    assert_eq!(run()["qualifiedName"], "art::run");
 }
 
 #[test]

@@ -201,7 +201,7 @@ fn after_random_edits_the_index_equals_a_fresh_one() {
     for round in 0..12 {
         for step in 0..12 {
             edit_at_random(&tree, &mut random, round * 12 + step);
-            if random.next_u32() % 4 == 0 {
+            if random.next_u32().is_multiple_of(4) {
                 tree.project_status();
             }
         }
