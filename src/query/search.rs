@@ -69,6 +69,8 @@ pub struct Search<'s> {
     pub query: &'s str,
     /// The loosest match that counts. Up to [`MatchKind::ExactShortName`], only the name table is read.
     pub loosest: MatchKind,
+    /// Whether an unqualified query that is part of a container's name matches all of its members.
+    pub by_container: bool,
     pub files: Files<'s>,
     pub filter: Filter,
     pub limit: usize,
@@ -81,11 +83,12 @@ pub struct Hits<'s> {
 }
 
 impl<'s> Search<'s> {
-    /// A search of the whole project, for any kind of match.
+    /// A search of the whole project, for symbols that match in their own right.
     pub fn new(query: &'s str, limit: usize) -> Search<'s> {
         Search {
             query,
             loosest: MatchKind::MetadataMatch,
+            by_container: false,
             files: Files::All,
             filter: Filter::default(),
             limit,
@@ -134,7 +137,7 @@ impl<'s> Search<'s> {
         };
         let matches_in = |id| {
             let file = snapshot.file(id);
-            let mut matcher = Matcher::new(self.query, self.loosest, file);
+            let mut matcher = Matcher::new(self, file);
             let decls =
                 file.outline().decls().filter(|(_, decl)| decl.is_listed() && self.filter.may_admit(decl));
             decls.filter_map(move |(id, decl)| {
@@ -173,6 +176,7 @@ fn qualified(file: &File, decl: &Decl) -> String {
 struct Matcher<'a> {
     query: &'a str,
     loosest: MatchKind,
+    by_container: bool,
     file: &'a File,
     is_qualified: bool,
     names_file: bool,
@@ -181,11 +185,12 @@ struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    fn new(query: &'a str, loosest: MatchKind, file: &'a File) -> Matcher<'a> {
+    fn new(search: &Search<'a>, file: &'a File) -> Matcher<'a> {
+        let Search { query, loosest, by_container, .. } = *search;
         let is_qualified = query.contains(|character| file.language().separator.contains(character));
         let names_file =
             file.path.strip_suffix(query).is_some_and(|head| head.is_empty() || head.ends_with('/'));
-        Matcher { query, loosest, file, is_qualified, names_file, scope: (Name::EMPTY, false) }
+        Matcher { query, loosest, by_container, file, is_qualified, names_file, scope: (Name::EMPTY, false) }
     }
 
     fn kind_of(&mut self, decl: &Decl) -> Option<MatchKind> {
@@ -218,7 +223,7 @@ impl<'a> Matcher<'a> {
             };
             return holds(&name, self.query).then(kind);
         }
-        if self.scope.0 != decl.scope {
+        if self.by_container && self.scope.0 != decl.scope {
             self.scope = (decl.scope, holds(&decl.scope, self.query));
         }
         (self.scope.1 || holds(&decl.name, self.query)).then_some(MatchKind::QualifiedNameSubstring)

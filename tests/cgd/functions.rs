@@ -22,9 +22,9 @@ fn graph_has_calls_data_and_keywords_in_source_order() {
     expect![[r#"
         9 control_flow_marker if - exact 1.0 precise
         9 control_flow_marker return - exact 1.0 precise
-        10 writes_data_candidate radius_ - probable 0.74 precise
+        10 writes_data_candidate radius_ geo::Circle::radius_ probable 0.74 precise
         10 calls_resolved scale geo::scale exact 0.95 precise
-        11 writes_data_candidate grown - probable 0.74 precise
+        11 writes_data_candidate grown geo::grown probable 0.74 precise
         12 calls_external printf - external 0.0 external
         12 calls_resolved area geo::Circle::area exact 0.95 precise
     "#]]
@@ -63,7 +63,7 @@ fn initialiser_calls_a_base_and_writes_a_field() {
     let sandbox = Sandbox::with(SHAPES);
     expect![[r#"
         5 calls_resolved Shape geo::Shape::Shape exact 0.95 precise
-        5 writes_data_candidate radius_ - probable 0.74 precise
+        5 writes_data_candidate radius_ geo::Circle::radius_ probable 0.74 precise
     "#]]
     .assert_eq(&edges(&sandbox, "get_function_body_graph", json!({"symbolId": "Circle"}), EDGE));
     expect![[r#"
@@ -366,4 +366,21 @@ import art.core;
         {"fullModuleName":"art.core:ink","primaryModuleName":"art.core","partitionName":"ink","files":[{"relativePath":"ink.cppm","unitKind":"module_partition_interface","lineCount":1}],"imports":[],"importedBy":[{"module":"art.core","relativePath":"art.cppm","kind":"module_partition_import","isExported":true,"sourceLine":2}]}
     "#]].assert_eq(&info("art.core:ink"));
     assert_eq!(info("paper"), "{\"query\":\"paper\",\"result\":null}\n");
+}
+
+#[test]
+fn long_list_of_candidates_counts_what_it_leaves_out() {
+    let sandbox = Sandbox::new();
+    let tools: String =
+        (0..30).map(|n| format!("struct Tool{n} : Tool {{ void use() override; }};\n")).collect();
+    sandbox.write(
+        "a.cc",
+        format!("struct Tool {{ virtual void use(); }};\n{tools}void run(Tool& t) {{ t.use(); }}\n"),
+    );
+    let graph = sandbox.call_json("get_function_body_graph", json!({"symbolId": "run"}));
+    let pack = sandbox.call_json("get_context_pack", json!({"symbolId": "run"}));
+    for (edge, shown) in [(&graph["edges"][0], 24), (&pack["graph"]["edges"][0], 4)] {
+        assert_eq!(edge["candidates"].as_array().unwrap().len(), shown);
+        assert_eq!(edge["candidatesOmitted"], 30 - shown);
+    }
 }

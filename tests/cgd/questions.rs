@@ -238,3 +238,10 @@ fn export_of_many_files_is_whole_and_in_order() {
     }
     assert_eq!(columns(&json!(sandbox.export("calls")), &["path"]), paths.join("\n") + "\n");
 }
+
+#[test]
+fn search_does_not_list_the_members_of_a_class_that_matches() {
+    let sandbox = Sandbox::with("//- a.cc\nstruct InkPot { int depth; };\nvoid refillInk();\n");
+    let found: Value = serde_json::from_str(&sandbox.stdout(&["search", "ink", "--json"])).unwrap();
+    assert_eq!(columns(&found["symbols"], &["qualifiedName"]), "InkPot\nrefillInk\n");
+}

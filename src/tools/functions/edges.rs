@@ -17,6 +17,7 @@ const EVEN: f64 = 0.5;
 const ALTERNATIVE: f64 = 0.3;
 
 const CANDIDATES_SHOWN: usize = 24;
+const CANDIDATES_SHOWN_BRIEFLY: usize = 4;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,13 +51,19 @@ struct Origin<'s> {
 
 /// Makes the edge rows of one answer.
 pub struct EdgeRows<'r, 's> {
-    resolver: &'r Resolver<'s>,
+    pub resolver: &'r Resolver<'s>,
     alternatives: Alternatives<'r, 's>,
+    candidates_shown: usize,
 }
 
 impl<'r, 's> EdgeRows<'r, 's> {
     pub fn new(resolver: &'r Resolver<'s>) -> Self {
-        EdgeRows { resolver, alternatives: Alternatives::new(resolver) }
+        EdgeRows { resolver, alternatives: Alternatives::new(resolver), candidates_shown: CANDIDATES_SHOWN }
+    }
+
+    /// For an answer that has more than edges to make room for.
+    pub fn brief(resolver: &'r Resolver<'s>) -> Self {
+        EdgeRows { candidates_shown: CANDIDATES_SHOWN_BRIEFLY, ..EdgeRows::new(resolver) }
     }
 
     pub fn step(&self, step: &Step) -> EdgeRow<'s> {
@@ -107,10 +114,13 @@ impl<'r, 's> EdgeRows<'r, 's> {
             to_qualified_name: settled.map(|found| found.symbol.qualified_name.clone()),
             candidates: candidates
                 .iter()
-                .take(CANDIDATES_SHOWN)
+                .take(self.candidates_shown)
                 .map(|&(found, score)| Row::scored(found, score))
                 .collect(),
-            candidates_omitted: candidates.len().checked_sub(CANDIDATES_SHOWN).filter(|&omitted| omitted > 0),
+            candidates_omitted: candidates
+                .len()
+                .checked_sub(self.candidates_shown)
+                .filter(|&omitted| omitted > 0),
             ..site(edge_kind, edge, resolution_status, confidence)
         }
     }
@@ -118,7 +128,7 @@ impl<'r, 's> EdgeRows<'r, 's> {
     fn data(&self, edge_kind: &'static str, edge: &Edge) -> EdgeRow<'s> {
         match self.target(edge) {
             Some(datum) => EdgeRow {
-                candidates: vec![Row::scored(&datum, DATA)],
+                to_qualified_name: Some(datum.symbol.qualified_name.clone()),
                 ..site(edge_kind, edge, "probable", DATA)
             },
             None => site(edge_kind, edge, "unresolved", 0.0),

@@ -77,7 +77,13 @@ impl Request for GetFunctionBodyGraph {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let function = context.locate(&resolver, &self.symbol_id, Want::Function)?;
-        Ok(self.layout.write(&Graph::of(context, &resolver, &function, self.options, self.max_edges)))
+        Ok(self.layout.write(&Graph::of(
+            context,
+            &EdgeRows::new(&resolver),
+            &function,
+            self.options,
+            self.max_edges,
+        )))
     }
 }
 
@@ -125,7 +131,7 @@ pub struct Fingerprints {
 impl<'s> Graph<'s> {
     pub fn of(
         context: &Context,
-        resolver: &Resolver<'s>,
+        rows: &EdgeRows<'_, 's>,
         function: &Found<'s>,
         options: Options,
         max_edges: usize,
@@ -139,7 +145,6 @@ impl<'s> Graph<'s> {
             .map(|graph| calls::steps(context.snapshot, function.at, graph, &filters))
             .unwrap_or_default();
         let truncated = steps.len() < total_edges;
-        let rows = EdgeRows::new(resolver);
         Graph {
             claims: Claims::new("cgd.function_body_graph.v1"),
             status: if graph.is_some() { "computed" } else { "cache_miss" },

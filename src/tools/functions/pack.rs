@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::edges::EdgeRows;
 use super::graph::{Graph, Options};
 use super::layout::{Claims, Layout, hex};
 use super::read::Read;
@@ -108,14 +109,14 @@ impl Request for GetContextPack {
             Budget::Compact => (80, 80, 20),
             Budget::Normal => (160, 120, 50),
         };
+        let rows = EdgeRows::brief(&resolver);
         let read =
             || Read::symbol(&function).write(context, self.max_source_lines.unwrap_or(lines), self.layout);
         let source = self.include_source.then(read).transpose()?;
-        let graph =
-            || Graph::of(context, &resolver, &function, self.options, self.max_edges.unwrap_or(edges));
+        let graph = || Graph::of(context, &rows, &function, self.options, self.max_edges.unwrap_or(edges));
         let graph = self.include_graph.then(graph);
         let callers = WhichCallers::all(self.options.mode.without_refresh());
-        let around = || Neighborhood::of(context, &resolver, &function, &callers, (calls, calls));
+        let around = || Neighborhood::of(context, &rows, &function, &callers, (calls, calls));
         let selected = matches.iter().find(|(found, _)| found.at == function.at);
         let (steps_executed, steps_skipped) = self.steps();
         Ok(self.layout.write(&Pack {

@@ -112,7 +112,13 @@ impl Request for GetSymbolNeighborhood {
         let resolver = Resolver::new(context.snapshot);
         let function = context.locate(&resolver, &self.symbol_id, Want::Function)?;
         let limits = (self.incoming_limit, self.outgoing_limit);
-        Ok(self.layout.write(&Neighborhood::of(context, &resolver, &function, &self.callers, limits)?))
+        Ok(self.layout.write(&Neighborhood::of(
+            context,
+            &EdgeRows::new(&resolver),
+            &function,
+            &self.callers,
+            limits,
+        )?))
     }
 }
 
@@ -242,11 +248,12 @@ pub struct Neighborhood<'s> {
 impl<'s> Neighborhood<'s> {
     pub fn of(
         context: &Context,
-        resolver: &Resolver<'s>,
+        rows: &EdgeRows<'_, 's>,
         function: &Found<'s>,
         which: &WhichCallers,
         (incoming_limit, outgoing_limit): (usize, usize),
     ) -> Result<Neighborhood<'s>, Error> {
+        let resolver = rows.resolver;
         let incoming = which.find(context, resolver, function, incoming_limit)?;
         let outgoing = Page::of(context.callees(function, which.mode.into()), 0, Some(outgoing_limit));
         let users = |by_reference: bool| {
@@ -262,7 +269,6 @@ impl<'s> Neighborhood<'s> {
         let more_calls = outgoing
             .next_offset()
             .map(|next| format!("get_call_xrefs_from has more calls from offset {next}"));
-        let rows = EdgeRows::new(resolver);
         Ok(Neighborhood {
             claims: Claims::new("cgd.symbol_neighborhood.v1"),
             status: "ok",
