@@ -52,7 +52,13 @@ pub(super) struct Arms<'a> {
 
 impl<'a> Arms<'a> {
     pub fn new(is_cpp: bool) -> Arms<'a> {
-        Arms { is_cpp, groups: Vec::new(), tests: Vec::new(), defined: FxHashMap::default(), may_open_guard: true }
+        Arms {
+            is_cpp,
+            groups: Vec::new(),
+            tests: Vec::new(),
+            defined: FxHashMap::default(),
+            may_open_guard: true,
+        }
     }
 
     /// Code has been seen, so no later `#ifndef` is the include guard.
@@ -71,8 +77,10 @@ impl<'a> Arms<'a> {
 
     /// Whether the innermost arm is an `#if 0`, or the `#else` of an `#if 1`.
     pub fn is_switched_off(&self) -> bool {
-        let own = self.groups.last().and_then(|group| self.tests.get(group.outer_tests..)).unwrap_or_default();
-        own.iter().any(|test| matches!((test.text.as_str(), test.holds), ("0" | "false", true) | ("1", false)))
+        let own =
+            self.groups.last().and_then(|group| self.tests.get(group.outer_tests..)).unwrap_or_default();
+        own.iter()
+            .any(|test| matches!((test.text.as_str(), test.holds), ("0" | "false", true) | ("1", false)))
     }
 
     pub fn condition(&self) -> Name {
@@ -89,7 +97,13 @@ impl<'a> Arms<'a> {
             Line::If(test) => {
                 let always = Chance::Always;
                 let outer_tests = self.tests.len();
-                self.groups.push(Group { outer_tests, remaining: always, own: always, overall: always, is_guard: false });
+                self.groups.push(Group {
+                    outer_tests,
+                    remaining: always,
+                    own: always,
+                    overall: always,
+                    is_guard: false,
+                });
                 self.start_arm(Some(test));
             }
             Line::Elif(test) => self.start_arm(Some(test)),

@@ -32,7 +32,9 @@ pub fn platform_macro(name: &str) -> MacroState {
         "__BYTE_ORDER__" => return MacroState::Defined(Some(4321)),
         "__STDC__" => true,
         "__GNUC__" | "_MSC_VER" | "_MSVC_LANG" => name == "_MSVC_LANG" && cfg!(target_env = "msvc"),
-        "__GLIBC__" => return if cfg!(target_os = "linux") { MacroState::Unknown } else { MacroState::Undefined },
+        "__GLIBC__" => {
+            return if cfg!(target_os = "linux") { MacroState::Unknown } else { MacroState::Undefined };
+        }
         "__LP64__" | "_LP64" => cfg!(all(unix, target_pointer_width = "64")),
         "__x86_64__" | "__x86_64" | "__amd64__" | "__amd64" => cfg!(all(unix, target_arch = "x86_64")),
         "_M_X64" | "_M_AMD64" => cfg!(all(windows, target_arch = "x86_64")),
@@ -41,13 +43,15 @@ pub fn platform_macro(name: &str) -> MacroState {
         "__aarch64__" => cfg!(all(unix, target_arch = "aarch64")),
         "_M_ARM64" => cfg!(all(windows, target_arch = "aarch64")),
         "__arm__" | "_M_ARM" => cfg!(target_arch = "arm"),
-        "__powerpc__" | "__powerpc64__" | "__ppc__" | "__ppc64__" | "__PPC64__" => cfg!(target_arch = "powerpc64"),
+        "__powerpc__" | "__powerpc64__" | "__ppc__" | "__ppc64__" | "__PPC64__" => {
+            cfg!(target_arch = "powerpc64")
+        }
         "__s390__" | "__s390x__" => cfg!(target_arch = "s390x"),
         "__riscv" => cfg!(target_arch = "riscv64"),
         "__loongarch__" | "__loongarch64" => cfg!(target_arch = "loongarch64"),
-        "__mips__" | "__sparc__" | "__ia64__" | "__wasm__" | "__EMSCRIPTEN__" | "__BORLANDC__" | "__WATCOMC__"
-        | "__SUNPRO_C" | "__SUNPRO_CC" | "__IBMCPP__" | "__INTEL_COMPILER" | "__CUDACC__" | "__OBJC__"
-        | "__ASSEMBLER__" | "__ASSEMBLY__" | "DOXYGEN" | "SWIG" => false,
+        "__mips__" | "__sparc__" | "__ia64__" | "__wasm__" | "__EMSCRIPTEN__" | "__BORLANDC__"
+        | "__WATCOMC__" | "__SUNPRO_C" | "__SUNPRO_CC" | "__IBMCPP__" | "__INTEL_COMPILER" | "__CUDACC__"
+        | "__OBJC__" | "__ASSEMBLER__" | "__ASSEMBLY__" | "DOXYGEN" | "SWIG" => false,
         _ => match system_named(name).and_then(is_this_system) {
             Some(is_defined) => is_defined,
             None => return MacroState::Unknown,
@@ -109,10 +113,11 @@ impl Evaluator<'_> {
     fn expression(&mut self, weakest: u8, depth: usize) -> Result<Value, Malformed> {
         let mut left = self.operand(depth)?;
         loop {
-            let (operator, length) = match (self.tokens.token(self.next).text, self.tokens.token(self.next + 1).text) {
-                (">", ">") => (">>", 2),
-                (operator, _) => (operator, 1),
-            };
+            let (operator, length) =
+                match (self.tokens.token(self.next).text, self.tokens.token(self.next + 1).text) {
+                    (">", ">") => (">>", 2),
+                    (operator, _) => (operator, 1),
+                };
             let Some(strength) = strength(operator).filter(|&strength| strength >= weakest) else {
                 return Ok(left);
             };

@@ -62,8 +62,10 @@ impl Evidence {
             "static" | "~" => in_members,
             "{" => in_members && before.text == ")" && !self.has_tag,
             "(" => in_members && before.is_name() && !before.is_macro_like() && after.text == ")",
-            "&" | "&&" => in_parameters && before.is_name() && !before.is_macro_like() && !after.is_macro_like(),
-            ":" => self.has_tag && self.parentheses == 0 && !in_members && before.is_name() && after.is_word(),
+            "&" | "&&" => in_parameters && before.is_name() && after.is_name() && !after.is_macro_like(),
+            ":" => {
+                self.has_tag && self.parentheses == 0 && !in_members && before.is_name() && after.is_word()
+            }
             _ => false,
         }
     }
@@ -73,9 +75,10 @@ fn is_keyword_as_name(before: &Token, token: &Token, after: &Token) -> bool {
     let is_declared = before.is_name() || matches!(before.kind, Kind::Type | Kind::Tag) || before.text == "*";
     match token.text {
         "this" => matches!(before.kind, Kind::Type | Kind::Tag) || before.text == ".",
-        "new" | "delete" | "class" | "private" | "public" | "protected" | "template" | "namespace" | "virtual"
-        | "friend" | "typename" | "try" | "catch" | "using" | "explicit" | "export" => {
-            (is_declared || matches!(before.text, "." | "->")) && matches!(after.text, ";" | "," | ")" | "=" | "->")
+        "new" | "delete" | "class" | "private" | "public" | "protected" | "template" | "namespace"
+        | "virtual" | "friend" | "typename" | "try" | "catch" | "using" | "explicit" | "export" => {
+            (is_declared || matches!(before.text, "." | "->"))
+                && matches!(after.text, ";" | "," | ")" | "=" | "->")
         }
         _ => false,
     }
@@ -87,7 +90,9 @@ fn is_cpp_form(before: &Token, token: &Token, after: &Token) -> bool {
         "namespace" | "class" => after.is_word() || after.text == "{",
         "template" | "static_cast" | "reinterpret_cast" | "const_cast" | "dynamic_cast" => after.text == "<",
         "public" | "private" | "protected" => after.text == ":" || after.is_word(),
-        "using" | "virtual" | "typename" | "explicit" | "friend" | "mutable" | "new" | "constexpr" => after.is_word(),
+        "using" | "virtual" | "typename" | "explicit" | "friend" | "mutable" | "new" | "constexpr" => {
+            after.is_word()
+        }
         "operator" => after.kind != Kind::Close && !matches!(after.text, ";" | "," | "."),
         "const" => before.text == ")" && matches!(after.text, ";" | "{"),
         "noexcept" | "override" => before.text == ")",

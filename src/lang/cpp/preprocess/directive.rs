@@ -58,7 +58,9 @@ impl<'a> Line<'a> {
                 let found = lexer.next().and_then(|first| included(&rest[first.at as usize..]));
                 found.map_or(Line::Other, |(path, angled)| Line::Include { path, angled })
             }
-            "define" => Definition::read(&rest[word.end() as usize..], is_cpp).map_or(Line::Other, Line::Define),
+            "define" => {
+                Definition::read(&rest[word.end() as usize..], is_cpp).map_or(Line::Other, Line::Define)
+            }
             _ => Line::Other,
         }
     }

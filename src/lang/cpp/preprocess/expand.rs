@@ -74,6 +74,7 @@ impl<'a> Expander<'a, '_> {
     fn run(&mut self, tokens: &[Token<'a>], follower: &Token<'a>) {
         let mut index = 0;
         while let Some(token) = tokens.get(index) {
+            self.output.starts_line |= token.starts_line;
             let replaced = match token.kind {
                 Kind::Name => self.try_macro(tokens, index, follower),
                 Kind::Attribute | Kind::Open => after_attribute(tokens, index),
@@ -95,7 +96,11 @@ impl<'a> Expander<'a, '_> {
         let mut best: Option<&OwnMacro> = None;
         for own in earlier.iter().rev().take(MAX_RIVALS).filter(|_| !candidates.is_configured) {
             if at < own.arm_end {
-                return best.filter(|best| best.chance >= Chance::Likely).unwrap_or(own).definition.as_deref();
+                return best
+                    .filter(|best| best.chance >= Chance::Likely)
+                    .unwrap_or(own)
+                    .definition
+                    .as_deref();
             }
             if at > own.group_end && best.is_none_or(|best| own.chance > best.chance) {
                 best = Some(own);
@@ -103,7 +108,9 @@ impl<'a> Expander<'a, '_> {
         }
         match best {
             Some(own) if own.chance >= Chance::Likely => own.definition.as_deref(),
-            Some(own) if own.chance > Chance::Never || is_macro_like(name) => candidates.outside.or(own.definition.as_deref()),
+            Some(own) if own.chance > Chance::Never || is_macro_like(name) => {
+                candidates.outside.or(own.definition.as_deref())
+            }
             _ => candidates.outside,
         }
     }
@@ -119,20 +126,40 @@ impl<'a> Expander<'a, '_> {
         let name = &tokens[index];
         let definition = self.find(name.text, name.at)?;
         let is_hidden = name.origin != Origin::Written && self.active.contains(&name.text);
-        if is_hidden || self.active.len() >= MAX_DEPTH || matches!(self.output.last().text, "." | "->") && !name.is_macro_like() {
+        if is_hidden
+            || self.active.len() >= MAX_DEPTH
+            || matches!(self.output.last().text, "." | "->") && !name.is_macro_like()
+        {
             return None;
         }
-        let last = self.follow(definition, name.at);
+        // A name that another is pasted from is better known as it is written.
+        let last = self
+            .follow(definition, name.at)
+            .filter(|last| last.shape != Shape::Name || definition.params.is_some());
         let is_alias = definition.params.is_none() && *definition.target() == *definition.body;
-        let takes_arguments = definition.params.is_some() || (is_alias && last.is_some_and(|last| last.params.is_some()));
+        let takes_arguments =
+            definition.params.is_some() || (is_alias && last.is_some_and(|last| last.params.is_some()));
+        let is_attribute = last.is_some_and(|last| last.shape == Shape::Blank && last.params.is_none())
+            && self.output.last().text == ")"
+            && self.output.holds_declarations()
+            && [1, 2].iter().all(|ahead| tokens.token(index + ahead).text == "(");
+        if is_attribute {
+            self.repaired.erase(name, true);
+            return Some(tokens.after_use(index));
+        }
         let end = if takes_arguments { tokens.after_use(index) } else { index + 1 };
         if takes_arguments && end == index + 1 {
             return None;
         }
         let next = tokens.get(end).unwrap_or(follower);
         let is_needed = match last {
-            Some(last) => self.is_needed(last.shape, name, takes_arguments, next),
-            None => is_alias && (next.text == "::" || self.names_namespace()),
+            Some(last)
+                if !self.is_cpp && ["class ", "template"].iter().any(|word| last.body.starts_with(word)) =>
+            {
+                false
+            }
+            Some(last) => self.is_needed(last.shape, &tokens[index..end], next),
+            None => definition.params.is_none() && (next.text == "::" || self.names_namespace()),
         };
         (is_needed && self.replace(definition, tokens, index..end, next)).then_some(end)
     }
@@ -141,33 +168,67 @@ impl<'a> Expander<'a, '_> {
         self.output.head().iter().rev().take(8).any(|token| token.text == "namespace")
     }
 
-    fn is_needed(&self, shape: Shape, name: &Token, has_arguments: bool, next: &Token) -> bool {
-        let output = &self.output;
+    fn is_needed(&self, shape: Shape, used: &[Token], next: &Token) -> bool {
+        let (output, name, has_arguments) = (&self.output, &used[0], used.len() > 1);
         let (previous, frame) = (output.last(), &output.frame);
         let in_block = frame.place == Place::Block;
         let is_statement = in_block && output.is_at_start();
-        let wants_operand = frame.in_expression && (matches!(previous.kind, Kind::Open | Kind::Operator | Kind::Control) && !previous.is_pointer() || output.is_at_start());
-        let ends_operand = matches!(next.kind, Kind::Close | Kind::Operator) && !next.is_pointer() && !matches!(next.text, "::" | "~");
+        let wants_operand = frame.in_expression
+            && (matches!(previous.kind, Kind::Open | Kind::Operator | Kind::Control)
+                && !previous.is_pointer()
+                || output.is_at_start());
+        let ends_operand = matches!(next.kind, Kind::Close | Kind::Operator)
+            && !next.is_pointer()
+            && !matches!(next.text, "::" | "~");
         // A function may share its name with the macro that stands in for it in another arm.
-        let follows_type = previous.is_pointer() || matches!(previous.kind, Kind::Name | Kind::Type) || previous.text == "::";
-        if has_arguments && follows_type && !name.is_macro_like() && matches!(next.text, ";" | "{") && shape != Shape::Name {
+        let follows_type = previous.is_pointer()
+            || matches!(previous.kind, Kind::Name | Kind::Type)
+            || previous.text == "::";
+        if has_arguments
+            && follows_type
+            && !name.is_macro_like()
+            && matches!(next.text, ";" | "{")
+            && shape != Shape::Name
+        {
             return false;
         }
         match shape {
             Shape::Blank if has_arguments => !(ends_operand && (is_statement || wants_operand)),
             Shape::Blank => {
-                let is_item = output.is_at_start() && matches!(frame.place, Place::Enum | Place::List | Place::Brackets);
-                !(ends_operand && (is_item || matches!(previous.text, "=" | "==" | "!=" | "return" | "case" | "::" | "|")))
+                let is_item = output.is_at_start()
+                    && matches!(frame.place, Place::Enum | Place::List | Place::Brackets);
+                !(ends_operand
+                    && (is_item
+                        || matches!(previous.text, "=" | "==" | "!=" | "return" | "case" | "::" | "|")))
             }
-            Shape::Name => !(frame.in_expression || is_statement) || !self.active.is_empty() || !ends_operand && next.text != "(",
+            Shape::Name if frame.in_expression || in_block => {
+                let holds_names =
+                    used[1..].iter().all(|token| token.is_word() || matches!(token.text, "(" | "," | ")"));
+                !self.active.is_empty()
+                    || next.is_word()
+                    || (holds_names && matches!(next.text, "(" | "[" | "::"))
+            }
+            Shape::Declaration if !has_arguments => {
+                !(next.text == ";"
+                    && output.head().token(0).text == "typedef"
+                    && (previous.text == "}" || !name.is_macro_like()))
+            }
             Shape::Sequence => !(is_statement && next.text == ";"),
-            Shape::Declaration => !(has_arguments && wants_operand && ends_operand && frame.place != Place::Brackets),
-            Shape::Fragment | Shape::Forward => true,
+            Shape::Declaration => {
+                !(has_arguments && wants_operand && ends_operand && frame.place != Place::Brackets)
+            }
+            Shape::Name | Shape::Fragment | Shape::Forward => true,
         }
     }
 
     /// Returns whether the use was replaced.
-    fn replace(&mut self, definition: &'a Macro, tokens: &[Token<'a>], range: Range<usize>, next: &Token<'a>) -> bool {
+    fn replace(
+        &mut self,
+        definition: &'a Macro,
+        tokens: &[Token<'a>],
+        range: Range<usize>,
+        next: &Token<'a>,
+    ) -> bool {
         let used = &tokens[range];
         if !self.active.is_empty() {
             return self.rescan(definition, used, next);
@@ -175,29 +236,39 @@ impl<'a> Expander<'a, '_> {
         if self.file_budget == 0 || self.output.depth() > MAX_DEPTH * 8 {
             return false;
         }
-        let may_be_test = next.text == "{" && used.len() > 1 && self.output.holds_declarations() && self.output.is_at_start();
+        let may_be_test = next.text == "{"
+            && used.len() > 1
+            && self.output.holds_declarations()
+            && self.output.is_at_start();
         let (mark, erased) = (self.output.mark(), self.repaired.erased.len());
         let budget = MAX_USE_TOKENS.min(self.file_budget);
         self.use_budget = budget;
         let is_replaced = self.rescan(definition, used, next);
         self.file_budget -= budget - self.use_budget;
-        if !is_replaced || self.use_budget == 0 || (may_be_test && names_own_function(&self.output.tokens[mark.0..])) {
+        if !is_replaced
+            || self.use_budget == 0
+            || (may_be_test && names_own_function(&self.output.tokens[mark.0..]))
+        {
             self.output.go_back(mark);
+            self.output.starts_line = used[0].starts_line;
             self.repaired.erased.truncate(erased);
             return false;
         }
-        if let Some(first) = self.output.tokens.get_mut(mark.0) {
-            first.starts_line = used[0].starts_line;
-        }
+
         // What the macro declares ends where its use does.
-        if let Some(last) = self.output.tokens[mark.0..].last_mut().filter(|last| !last.is_word() && last.origin == Origin::Supplied) {
+        if let Some(last) = self.output.tokens[mark.0..]
+            .last_mut()
+            .filter(|last| !last.is_word() && last.origin == Origin::Supplied)
+        {
             last.at = used[used.len() - 1].at;
         }
         true
     }
 
     fn rescan(&mut self, definition: &'a Macro, used: &[Token<'a>], next: &Token<'a>) -> bool {
-        let Some(replacement) = substitute(definition, used, self.is_cpp, &mut self.use_budget) else { return false };
+        let Some(replacement) = substitute(definition, used, self.is_cpp, &mut self.use_budget) else {
+            return false;
+        };
         self.repaired.erase(&used[0], used.len() > 1);
         self.active.push(&definition.name);
         self.run(&replacement, next);
@@ -208,8 +279,10 @@ impl<'a> Expander<'a, '_> {
 
 /// Whether an expansion ends in the head of a function whose name no argument gave.
 fn names_own_function(expansion: &[Token]) -> bool {
-    let qualifiers = expansion.iter().rev().take_while(|token| matches!(token.kind, Kind::Specifier | Kind::Keyword));
+    let qualifiers =
+        expansion.iter().rev().take_while(|token| matches!(token.kind, Kind::Specifier | Kind::Keyword));
     let close = (expansion.len() - qualifiers.count()).wrapping_sub(1);
     let open = expansion.opener(close).filter(|_| expansion.token(close).text == ")");
-    open.map(|open| expansion.before(open)).is_some_and(|name| name.origin == Origin::Supplied && (name.is_name() || name.text == ")"))
+    open.map(|open| expansion.before(open))
+        .is_some_and(|name| name.origin == Origin::Supplied && (name.is_name() || name.text == ")"))
 }

@@ -46,6 +46,8 @@ const DEFINITIONS: &[(&str, &str)] = &[
 
 pub(super) static KNOWN: LazyLock<FxHashMap<&'static str, Arc<Macro>>> = LazyLock::new(|| {
     let each = DEFINITIONS.iter().flat_map(|(names, rest)| names.split(' ').map(move |name| (name, rest)));
-    each.filter_map(|(name, rest)| Some((name, Macro::forced(&Definition::read(&format!("{name}{rest}"), true)?))))
-        .collect()
+    each.filter_map(|(name, rest)| {
+        Some((name, Macro::forced(&Definition::read(&format!("{name}{rest}"), true)?)))
+    })
+    .collect()
 });

@@ -82,14 +82,15 @@ impl<'a> Token<'a> {
     }
 }
 
-/// `API`, `__init`, `_In_` and `DEFINE_bool` are; `T`, `Widget` and `count` are not.
+/// `API`, `__init`, `_In_`, `DEFINE_bool` and `Py_UNUSED` are; `T`, `_Tp`, `Widget` and `count` are not.
 pub(super) fn is_macro_like(name: &str) -> bool {
     match name.as_bytes() {
-        [b'_', b'_' | b'A'..=b'Z', ..] => true,
-        [b'A'..=b'Z', rest @ ..] if !rest.is_empty() => match rest.iter().position(u8::is_ascii_lowercase) {
-            Some(lower) => lower > 2 && rest[..lower].contains(&b'_'),
-            None => true,
-        },
+        [b'_', b'_', _, ..] | [b'_', b'A'..=b'Z', .., b'_'] => true,
+        [b'A'..=b'Z', rest @ ..] | [b'_', b'A'..=b'Z', rest @ ..] if !rest.is_empty() => {
+            let Some(lower) = rest.iter().position(u8::is_ascii_lowercase) else { return true };
+            let tail = rest.rsplit(u8::is_ascii_lowercase).next().unwrap_or_default();
+            (lower > 2 && rest[..lower].contains(&b'_')) || (tail.len() > 3 && tail.contains(&b'_'))
+        }
         _ => false,
     }
 }
@@ -247,7 +248,9 @@ impl<'a> Lexer<'a> {
             [b'-', b'>', ..] | [b'.', b'*', ..] => 2,
             [b':', b':', ..] if self.is_cpp => 2,
             [one @ (b'#' | b'&' | b'|' | b'+' | b'-' | b'<'), two, ..] if one == two => 2,
-            [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => 2,
+            [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => {
+                2
+            }
             _ => 1,
         }
     }

@@ -61,7 +61,10 @@ impl Macro {
         let names = body.iter().filter(|token| token.is_name() && !is_param(definition, token));
         Arc::new(Macro {
             name: definition.name.into(),
-            params: definition.params.as_ref().map(|params| params.iter().map(|&param| param.into()).collect()),
+            params: definition
+                .params
+                .as_ref()
+                .map(|params| params.iter().map(|&param| param.into()).collect()),
             variadic: definition.variadic,
             body: body.spelling().into(),
             shape,
@@ -84,14 +87,14 @@ pub(super) fn after_attribute(tokens: &[Token], index: usize) -> Option<usize> {
     let token = tokens.token(index);
     match token.kind {
         Kind::Attribute => Some(match token.text {
-            "__attribute__" | "__attribute" | "__declspec" | "alignas" | "_Alignas" | "_Pragma" | "__pragma" => {
-                tokens.after_use(index)
-            }
+            "__attribute__" | "__attribute" | "__declspec" | "alignas" | "_Alignas" | "_Pragma"
+            | "__pragma" => tokens.after_use(index),
             _ => index + 1,
         }),
-        Kind::Open if token.text == "[" && tokens.token(index + 1).text == "[" => {
-            tokens.closer(index).filter(|&close| tokens.closer(index + 1) == Some(close - 1)).map(|close| close + 1)
-        }
+        Kind::Open if token.text == "[" && tokens.token(index + 1).text == "[" => tokens
+            .closer(index)
+            .filter(|&close| tokens.closer(index + 1) == Some(close - 1))
+            .map(|close| close + 1),
         _ => None,
     }
 }
@@ -110,6 +113,11 @@ fn shape(definition: &Definition) -> Option<Shape> {
         return Some(Shape::Name);
     }
     if body.outermost().any(|(index, token)| token.kind == Kind::Control && body.before(index).text != "=") {
+        return None;
+    }
+    if body.iter().any(|token| token.kind == Kind::String)
+        && body.iter().all(|token| matches!(token.kind, Kind::String | Kind::Name))
+    {
         return None;
     }
     if body.outermost().any(|(_, token)| token.kind == Kind::String) && !declares(body) && last.text != "," {
@@ -150,7 +158,8 @@ fn is_made_of_names(body: &[Token]) -> bool {
 }
 
 fn declares(body: &[Token]) -> bool {
-    let mut outermost = body.outermost().take_while(|(_, token)| !matches!(token.text, "=" | "new" | "<<" | "?"));
+    let mut outermost =
+        body.outermost().take_while(|(_, token)| !matches!(token.text, "=" | "new" | "<<" | "?"));
     let mut angles_end = 0;
     outermost.any(|(index, token)| {
         let (previous, next) = (body.before(index), body.token(index + 1));
@@ -159,12 +168,27 @@ fn declares(body: &[Token]) -> bool {
         }
         index >= angles_end
             && match token.kind {
-                Kind::Type => next.text != "(" || body.token(index + 2).text == "*" || body.len() > body.after_use(index),
+                Kind::Type => {
+                    next.text != "("
+                        || body.token(index + 2).text == "*"
+                        || body.len() > body.after_use(index)
+                }
                 Kind::Specifier | Kind::Tag | Kind::Attribute => true,
                 Kind::Keyword => matches!(
                     token.text,
-                    "namespace" | "template" | "using" | "operator" | "public" | "private" | "protected"
-                        | "override" | "final" | "noexcept" | "decltype" | "requires" | "export"
+                    "namespace"
+                        | "template"
+                        | "using"
+                        | "operator"
+                        | "public"
+                        | "private"
+                        | "protected"
+                        | "override"
+                        | "final"
+                        | "noexcept"
+                        | "decltype"
+                        | "requires"
+                        | "export"
                 ),
                 Kind::Name => previous.is_name() || (index > 0 && index == angles_end),
                 _ => token.text == "{" && previous.text == ")" && body[0].is_name(),

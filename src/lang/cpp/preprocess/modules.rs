@@ -24,13 +24,18 @@ pub(super) fn take_out(source: &str, tokens: &mut Vec<Token>, repaired: &mut Rep
     let (mut kept, mut index, mut depth) = (Vec::with_capacity(tokens.len()), 0, 0);
     let (mut module, mut export) = (String::new(), None);
     while let Some(token) = tokens.get(index) {
-        let starts_declaration = matches!(tokens.before(index).text, "" | ";" | "{" | "}") || token.starts_line;
+        let starts_declaration =
+            matches!(tokens.before(index).text, "" | ";" | "{" | "}") || token.starts_line;
         if starts_declaration && is_module_word(token) {
-            if depth == 0 && let Some(length) = read_line(source, &tokens[index..], &mut module, repaired) {
+            if depth == 0
+                && let Some(length) = read_line(source, &tokens[index..], &mut module, repaired)
+            {
                 index += length;
                 continue;
             }
-            if token.text == "export" && (tokens.token(index + 1).is_word() || matches!(tokens.token(index + 1).text, "{" | "[")) {
+            if token.text == "export"
+                && (tokens.token(index + 1).is_word() || matches!(tokens.token(index + 1).text, "{" | "["))
+            {
                 let is_block = export.is_none() && tokens[index + 1].text == "{";
                 export = export.or(Some(Export { start: token.at as usize, depth, is_block }));
                 depth += i32::from(is_block);
@@ -40,7 +45,8 @@ pub(super) fn take_out(source: &str, tokens: &mut Vec<Token>, repaired: &mut Rep
         }
         depth += nesting(token);
         index += 1;
-        let ends = token.text == ";" || (token.text == "}" && !matches!(tokens.token(index).text, ";" | "," | "{"));
+        let ends =
+            token.text == ";" || (token.text == "}" && !matches!(tokens.token(index).text, ";" | "," | "{"));
         let ended = export.take_if(|export| depth <= export.depth && (ends || export.is_block));
         repaired.exports.extend(ended.as_ref().map(|export| export.start..token.end() as usize));
         if !ended.is_some_and(|export| export.is_block) {
@@ -57,7 +63,8 @@ fn read_line(source: &str, tokens: &[Token], module: &mut String, repaired: &mut
     let (keyword, rest) = tokens[usize::from(exported)..end].split_first()?;
     let parts = &rest[..rest.iter().position(|token| token.text == "[").unwrap_or(rest.len())];
     let spelled: String = parts.iter().map(|part| part.text).collect();
-    let is_name = parts.iter().all(|part| part.is_word() || matches!(part.text, "." | ":")) && parts.token(0).text != ".";
+    let is_name = parts.iter().all(|part| part.is_word() || matches!(part.text, "." | ":"))
+        && parts.token(0).text != ".";
     let (kind, name) = match keyword.text {
         "module" if matches!(spelled.as_str(), "" | ":private") => return Some(end + 1),
         "module" if is_name => {
@@ -68,7 +75,9 @@ fn read_line(source: &str, tokens: &[Token], module: &mut String, repaired: &mut
             let (path, angled) = included(&spelled)?;
             (DirectiveKind::Include { angled }, path.into())
         }
-        "import" if is_name && spelled.starts_with(':') => (DirectiveKind::Import { exported }, format!("{module}{spelled}")),
+        "import" if is_name && spelled.starts_with(':') => {
+            (DirectiveKind::Import { exported }, format!("{module}{spelled}"))
+        }
         "import" if is_name && !parts.is_empty() => (DirectiveKind::Import { exported }, spelled),
         _ => return None,
     };

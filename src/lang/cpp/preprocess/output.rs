@@ -28,6 +28,8 @@ pub(super) struct Frame<'a> {
     pub start: usize,
     /// Whether that has come to an expression: an initialiser, an argument or a returned value.
     pub in_expression: bool,
+    /// Whether the brackets themselves stand in an expression.
+    holds_expressions: bool,
     pub class_name: &'a str,
 }
 
@@ -37,6 +39,8 @@ pub(super) struct Output<'a> {
     outer: Vec<Frame<'a>>,
     /// The frame that the last closing bracket ended.
     pub closed: Frame<'a>,
+    /// Whether the next token starts a line, in the place of one that was dropped.
+    pub starts_line: bool,
 }
 
 /// A state to go back to.
@@ -44,8 +48,21 @@ pub(super) struct Mark<'a>(pub usize, Frame<'a>, Vec<Frame<'a>>);
 
 impl<'a> Output<'a> {
     pub fn with_capacity(capacity: usize) -> Output<'a> {
-        let frame = Frame { place: Place::Namespace, open: 0, start: 0, in_expression: false, class_name: "" };
-        Output { tokens: Vec::with_capacity(capacity), frame, outer: Vec::new(), closed: frame }
+        let frame = Frame {
+            place: Place::Namespace,
+            open: 0,
+            start: 0,
+            in_expression: false,
+            holds_expressions: false,
+            class_name: "",
+        };
+        Output {
+            tokens: Vec::with_capacity(capacity),
+            frame,
+            outer: Vec::new(),
+            closed: frame,
+            starts_line: false,
+        }
     }
 
     pub fn last(&self) -> &Token<'a> {
@@ -78,7 +95,8 @@ impl<'a> Output<'a> {
         (self.frame, self.outer) = (frame, outer);
     }
 
-    pub fn push(&mut self, token: Token<'a>) {
+    pub fn push(&mut self, mut token: Token<'a>) {
+        token.starts_line = std::mem::take(&mut self.starts_line);
         match token.kind {
             Kind::Open => return self.open(token),
             Kind::Close => return self.close(token),
@@ -87,14 +105,21 @@ impl<'a> Output<'a> {
         match (token.kind, token.text) {
             (Kind::Operator, ";") => {
                 if self.frame.place == Place::List {
-                    self.frame.place = Place::Block;
+                    (self.frame.place, self.frame.holds_expressions) = (Place::Block, false);
                 }
                 self.restart();
             }
-            (Kind::Operator, ",") if matches!(self.frame.place, Place::Enum | Place::List | Place::Brackets) => {
-                self.frame.start = self.tokens.len();
+            (Kind::Operator, ",")
+                if matches!(self.frame.place, Place::Enum | Place::List | Place::Brackets) =>
+            {
+                self.restart()
             }
-            (Kind::Operator, "=") => self.frame.in_expression |= self.tokens.before(self.tokens.len() - 1).text != "operator" && !self.is_in_template_head(),
+            (Kind::Operator, "=") => {
+                self.frame.in_expression = self.frame.in_expression || self.starts_value()
+            }
+            (Kind::Operator, "+=" | "-=" | "|=" | "&=" | "<<") if self.frame.place == Place::Block => {
+                self.frame.in_expression = true;
+            }
             (Kind::Operator, ":") if self.ends_label() => self.restart(),
             (Kind::Control, "else" | "do") => self.restart(),
             (Kind::Control, "return" | "throw" | "co_return") if self.frame.place == Place::Block => {
@@ -106,17 +131,26 @@ impl<'a> Output<'a> {
 
     fn restart(&mut self) {
         self.frame.start = self.tokens.len();
-        self.frame.in_expression &= self.frame.place == Place::Brackets;
+        self.frame.in_expression = self.frame.holds_expressions;
     }
 
-    fn is_in_template_head(&self) -> bool {
-        self.head().token(0).text == "template" && after_template_heads(self.head()).is_none()
+    /// Whether the `=` that ends the output is followed by a value, not by a type or parameters.
+    fn starts_value(&self) -> bool {
+        let head = self.head();
+        head.before(head.len() - 1).text != "operator"
+            && after_template_heads(head).is_some_and(|start| head.token(start).text != "using")
     }
 
     fn ends_label(&self) -> bool {
         let head = self.head();
         match self.frame.place {
-            Place::Class => head.len() <= 2 || matches!(head[head.len() - 2].text, "public" | "private" | "protected" | "signals" | "slots"),
+            Place::Class => {
+                head.len() <= 2
+                    || matches!(
+                        head[head.len() - 2].text,
+                        "public" | "private" | "protected" | "signals" | "slots"
+                    )
+            }
             Place::Block => head.len() == 2 || head[0].text == "case",
             _ => false,
         }
@@ -126,13 +160,33 @@ impl<'a> Output<'a> {
         let (place, class_name) = if token.text == "{" { self.brace_place() } else { (Place::Brackets, "") };
         let in_expression = match place {
             Place::List => true,
-            Place::Brackets => self.frame.in_expression || self.frame.place == Place::Block,
+            Place::Brackets => {
+                self.frame.in_expression
+                    || self.frame.place == Place::Block
+                    || token.text == "["
+                    || self.opens_arguments()
+            }
             _ => false,
         };
         self.outer.push(self.frame);
         let open = self.tokens.len();
-        self.frame = Frame { place, open, start: open + 1, in_expression, class_name };
+        self.frame = Frame {
+            place,
+            open,
+            start: open + 1,
+            in_expression,
+            holds_expressions: in_expression,
+            class_name,
+        };
         self.tokens.push(token);
+    }
+
+    /// Whether a parenthesis among declarations holds values, as that of a member's initialiser does.
+    fn opens_arguments(&self) -> bool {
+        let head = self.head();
+        matches!(self.last().text, "static_assert" | "noexcept" | "decltype" | "sizeof")
+            || self.holds_declarations()
+                && head.windows(2).any(|pair| pair[1].text == ":" && matches!(pair[0].text, ")" | "noexcept"))
     }
 
     fn close(&mut self, token: Token<'a>) {
@@ -164,7 +218,8 @@ impl<'a> Output<'a> {
     fn brace_place(&self) -> (Place, &'a str) {
         let last = self.last();
         if self.frame.in_expression || matches!(self.frame.place, Place::Brackets | Place::Enum) {
-            let is_lambda = last.text == "]" || (last.text == ")" && self.tokens.before(self.closed.open).text == "]");
+            let is_lambda =
+                last.text == "]" || (last.text == ")" && self.tokens.before(self.closed.open).text == "]");
             return (if is_lambda { Place::Block } else { Place::List }, "");
         }
         let head = &self.head()[after_template_heads(self.head()).unwrap_or(0)..];

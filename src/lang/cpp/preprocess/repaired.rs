@@ -105,7 +105,11 @@ impl Repaired {
     /// Until [`Repaired::spell`], every offset in it is one of the text as saved.
     pub(super) fn new(language: LanguageId, source: &str) -> Repaired {
         let line_starts = memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at + 1);
-        Repaired { language, line_starts: std::iter::once(0).chain(line_starts).collect(), ..Repaired::default() }
+        Repaired {
+            language,
+            line_starts: std::iter::once(0).chain(line_starts).collect(),
+            ..Repaired::default()
+        }
     }
 
     /// Notes that a macro's use is gone from the text, if the file spells it.
@@ -129,10 +133,16 @@ impl Repaired {
             let continues = if is_written {
                 token.at == previous.end() + u32::from(!touches)
             } else {
-                token.origin == Origin::Supplied && previous.origin == Origin::Supplied && token.at == previous.at
+                token.origin == Origin::Supplied
+                    && previous.origin == Origin::Supplied
+                    && token.at == previous.at
             };
             if !continues || self.pieces.is_empty() {
-                self.pieces.push(Piece { start: self.text.len() as u32, source: token.at, origin: token.origin });
+                self.pieces.push(Piece {
+                    start: self.text.len() as u32,
+                    source: token.at,
+                    origin: token.origin,
+                });
             }
             self.text.push_str(token.text);
             previous = token;
@@ -195,7 +205,11 @@ impl Repaired {
 
     /// The `#if` arms around an offset, in the form of [`crate::facts::Decl::condition`].
     pub fn condition(&self, offset: usize) -> Name {
-        if self.conditions.is_empty() { Name::EMPTY } else { self.source_condition(self.source_offset(offset)) }
+        if self.conditions.is_empty() {
+            Name::EMPTY
+        } else {
+            self.source_condition(self.source_offset(offset))
+        }
     }
 
     /// The `#if` arms around an offset of the text as saved.

@@ -10,7 +10,7 @@ use super::arms::{Arms, Chance};
 use super::dialect::Evidence;
 use super::directive::{Definition, Line};
 use super::lexer::{Kind, Lexer, Token, is_macro_like};
-use super::macros::{Key, Macro, key};
+use super::macros::{Key, Macro, Shape, key};
 use crate::facts::{LanguageId, Name};
 use crate::lang::cpp::{C, HEADER};
 
@@ -46,10 +46,14 @@ impl<'a> View<'a> {
         self.arms.apply(line);
         let chance = self.arms.chance();
         match line {
-            Line::Define(Definition { name, .. }) if self.best.get(name).is_none_or(|best| best.0 < chance) => {
+            Line::Define(Definition { name, .. })
+                if self.best.get(name).is_none_or(|best| best.0 < chance) =>
+            {
                 self.best.insert(name, (chance, definition.cloned()));
             }
-            Line::Undef(name) if self.best.get(name).is_some_and(|best| best.0.min(Chance::Likely) <= chance) => {
+            Line::Undef(name)
+                if self.best.get(name).is_some_and(|best| best.0.min(Chance::Likely) <= chance) =>
+            {
                 self.best.remove(name);
             }
             _ => {}
@@ -59,7 +63,9 @@ impl<'a> View<'a> {
     /// Another platform's macro may explain a name like `WINAPI`, but must not take a common word.
     fn offered(&self, name: &str) -> Option<(Chance, &Arc<Macro>)> {
         let (chance, definition) = self.best.get(name)?;
-        (*chance > Chance::Never || is_macro_like(name)).then_some((*chance, definition.as_ref()?))
+        let definition = definition.as_ref()?;
+        let is_harmless = is_macro_like(name) && definition.shape != Shape::Name;
+        (*chance > Chance::Never || is_harmless).then_some((*chance, definition))
     }
 }
 
@@ -100,7 +106,9 @@ fn may_need_repair(before: &Token, name: &Token, after: &Token) -> bool {
     match (before.text, after.text) {
         ("." | "->", _) => false,
         ("" | ";" | "{" | "}" | ")" | "]" | ":", _) | (_, "(" | "{" | "}" | "::" | ":" | "") => true,
-        (_, "*" | "&" | "<" | ",") if name.is_macro_like() => after.text != "," || name.starts_line || before.is_word(),
+        (_, "*" | "&" | "<" | ",") if name.is_macro_like() => {
+            after.text != "," || name.starts_line || before.is_word()
+        }
         _ => before.is_word() || after.is_word() || after.kind == Kind::String,
     }
 }

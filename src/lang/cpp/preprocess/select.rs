@@ -82,7 +82,10 @@ impl<'a> Selector<'a, '_> {
             arms: Arms::new(is_cpp),
             groups: Vec::new(),
             condition: Name::EMPTY,
-            selection: Selection { tokens: Vec::with_capacity(source.len() / 6), own_macros: FxHashMap::default() },
+            selection: Selection {
+                tokens: Vec::with_capacity(source.len() / 6),
+                own_macros: FxHashMap::default(),
+            },
             repaired,
         };
         let mut lexer = Lexer::file(source, is_cpp).peekable();
@@ -149,7 +152,10 @@ impl<'a> Selector<'a, '_> {
         let last = definition.body.last().map_or(definition.head, |token| token.text);
         let end = self.offset(last) + last.len();
         let kind = DirectiveKind::Define {
-            params: definition.params.as_ref().map(|params| params.iter().map(|param| Name::new(param)).collect()),
+            params: definition
+                .params
+                .as_ref()
+                .map(|params| params.iter().map(|param| Name::new(param)).collect()),
             variadic: definition.variadic,
             body: definition.body.first().map_or(end, |token| self.offset(token.text))..end,
             is_stub: definition.is_stub(),
@@ -205,7 +211,10 @@ impl<'a> Selector<'a, '_> {
             self.selection.own_macros.entry(name).and_modify(|namesakes| namesakes[*place].group_end = at);
         }
         group.arms.retain(|arm| !arm.tokens.is_empty());
-        if group.arms.is_empty() || self.groups.len() > MAX_EXAMINED_DEPTH || (group.is_guard && group.arms.len() == 1) {
+        if group.arms.is_empty()
+            || self.groups.len() > MAX_EXAMINED_DEPTH
+            || (group.is_guard && group.arms.len() == 1)
+        {
             return;
         }
         let stays = self.choose(&group.arms, next);
@@ -268,7 +277,8 @@ fn is_whole(before: &[Token], arm: &[Token], next: &Token) -> bool {
 
 fn has_prose(tokens: &[Token]) -> bool {
     let is_plain_word = |token: &Token| token.is_name() && !token.is_macro_like();
-    tokens.iter().any(|token| token.kind == Kind::Junk) || tokens.windows(3).any(|run| run.iter().all(is_plain_word))
+    let is_junk = |token: &Token| token.kind == Kind::Junk || (token.text == "..." && token.starts_line);
+    tokens.iter().any(is_junk) || tokens.windows(3).any(|run| run.iter().all(is_plain_word))
 }
 
 fn has_cpp_words(tokens: &[Token]) -> bool {

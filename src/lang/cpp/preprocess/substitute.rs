@@ -34,7 +34,11 @@ pub(super) fn substitute<'a>(
             Some(_) if operator == "#" => result.push(Token::supplied("\"\"", token.at)),
             Some(place) => {
                 let is_pasted = operator == "##" || body.token(index + 1).text == "##";
-                result.extend(arguments[place].iter().map(|&token| if is_spelled[place] { derived(token) } else { token }));
+                result.extend(
+                    arguments[place]
+                        .iter()
+                        .map(|&token| if is_spelled[place] { derived(token) } else { token }),
+                );
                 is_spelled[place] |= !is_pasted || arguments[place].len() > 1;
             }
             None => result.push(*token),
@@ -96,10 +100,12 @@ fn paste(tokens: &mut Vec<Token>, joint: usize) {
         return;
     }
     let text = [left.text, right.text].concat();
-    let is_one_token = Lexer::fragment(&text, true).next().is_some_and(|token| token.text.len() == text.len());
+    let is_one_token =
+        Lexer::fragment(&text, true).next().is_some_and(|token| token.text.len() == text.len());
     if right.kind != Kind::Nothing && is_one_token && text.len() <= MAX_PASTED_BYTES {
         let source = derived(if left.origin == Origin::Supplied { right } else { left });
-        tokens[joint - 1] = Token { origin: source.origin, ..Token::supplied(Name::new(&text).as_str(), source.at) };
+        tokens[joint - 1] =
+            Token { origin: source.origin, ..Token::supplied(Name::new(&text).as_str(), source.at) };
         tokens.remove(joint);
     }
 }

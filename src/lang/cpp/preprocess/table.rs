@@ -111,7 +111,8 @@ impl MacroTable {
 
     /// The table's answer for each name of the file's scan, and for the names in those answers.
     pub fn context(&self, path: &str) -> MacroContext {
-        let Some((slot, scan)) = self.slots.get(path).and_then(|&slot| Some((slot, self.files[slot].scan.as_ref()?)))
+        let Some((slot, scan)) =
+            self.slots.get(path).and_then(|&slot| Some((slot, self.files[slot].scan.as_ref()?)))
         else {
             return MacroContext::default();
         };
@@ -138,7 +139,11 @@ impl MacroTable {
         });
         let previous = std::mem::replace(&mut self.files[slot].scan, scan.clone());
         if previous.is_some() != scan.is_some() {
-            if scan.is_some() { self.paths.insert(path) } else { self.paths.remove(path) }
+            if scan.is_some() {
+                self.paths.insert(path)
+            } else {
+                self.paths.remove(path)
+            }
             changes.file_names.insert(file_name(path).into());
         }
         let (old, new) = (previous.unwrap_or_default(), scan.unwrap_or_default());
@@ -177,7 +182,8 @@ impl MacroTable {
     }
 
     fn includers_of(&self, file_names: &FxHashSet<Box<str>>) -> Vec<Slot> {
-        let is_named = |path: &str| path.rsplit(['/', '\\']).next().is_some_and(|name| file_names.contains(name));
+        let is_named =
+            |path: &str| path.rsplit(['/', '\\']).next().is_some_and(|name| file_names.contains(name));
         let includers = self.scans().filter(|(_, scan)| scan.includes.iter().any(|(path, _)| is_named(path)));
         includers.map(|(slot, _)| slot).collect()
     }
@@ -254,7 +260,9 @@ struct Viewer<'a> {
 impl<'a> Viewer<'a> {
     fn sees(&self, slot: Slot) -> bool {
         let files = &self.table.files;
-        self.sees.get_or_init(|| reach(files.len(), vec![self.slot], |slot| &files[slot].includes)).contains(slot)
+        self.sees
+            .get_or_init(|| reach(files.len(), vec![self.slot], |slot| &files[slot].includes))
+            .contains(slot)
     }
 
     /// The definition from another file. The repair follows the file's own, in their order.
@@ -265,12 +273,16 @@ impl<'a> Viewer<'a> {
         }
         // A header often leans on what its includer has included, so a name that can only be a
         // macro is read by a definition that the file does not see.
-        let is_public = |(slot, offer): &&(Slot, Offer)| is_macro_like(&offer.definition.name) && is_header(&files[*slot].path);
+        let is_public = |(slot, offer): &&(Slot, Offer)| {
+            is_macro_like(&offer.definition.name) && is_header(&files[*slot].path)
+        };
         let rivals = offers.get(&name)?.iter().filter(|(slot, offer)| {
             *slot != self.slot && if self.is_cpp { offer.to_cpp } else { offer.to_c }
         });
         let first = &rivals.clone().next()?.1.definition;
-        if rivals.clone().all(|rival| rival.1.definition == *first) && rivals.clone().any(|rival| is_public(&rival)) {
+        if rivals.clone().all(|rival| rival.1.definition == *first)
+            && rivals.clone().any(|rival| is_public(&rival))
+        {
             return Some(first);
         }
         let usable = rivals.filter(|rival| is_public(rival) || self.sees(rival.0));
@@ -285,12 +297,13 @@ impl<'a> Viewer<'a> {
     /// Whether it is more than a wrapper around a call.
     fn matters(&self, definition: &'a Arc<Macro>) -> bool {
         let chain = std::iter::successors(Some(definition), |link| self.answer(key(link.target())));
-        let is_alias = definition.params.is_none() && *definition.target() == *definition.body;
-        is_alias || chain.take(MAX_FORWARDS).any(|link| link.shape != Shape::Forward)
+        definition.params.is_none() || chain.take(MAX_FORWARDS).any(|link| link.shape != Shape::Forward)
     }
 }
 
 fn is_header(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    !["c", "cc", "cpp", "cxx", "c++", "cppm", "ixx"].iter().any(|source| source.eq_ignore_ascii_case(extension))
+    !["c", "cc", "cpp", "cxx", "c++", "cppm", "ixx"]
+        .iter()
+        .any(|source| source.eq_ignore_ascii_case(extension))
 }

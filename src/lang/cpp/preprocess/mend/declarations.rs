@@ -40,23 +40,41 @@ impl Mender<'_, '_> {
         }
         let head = self.read_head(index);
         self.judged_until = head.end;
-        if head.units.is_empty() {
+        // In an expression, what looks like template arguments may be two comparisons.
+        let may_compare = self.output.frame.in_expression && !head.has_type;
+        if head.units.is_empty() || (may_compare && head.units.iter().any(|unit| unit.tokens.len() > 1)) {
             return;
         }
         let next = self.token(head.end).text;
-        let names_nothing = head.is_special || (next == "(" && self.is_nested_declarator(head.end));
-        let wants_type = !head.has_type && !self.has_no_type(&head);
-        let (before, after): (SmallVec<[Unit; 4]>, _) = head.units.iter().cloned().partition(|unit| unit.pointers == 0);
+        let is_cast = may_compare
+            && next == ")"
+            && self.token(index).text.starts_with("__")
+            && self.token(head.end + 1).text != "{";
+        let names_nothing =
+            head.is_special || is_cast || (next == "(" && self.is_nested_declarator(head.end));
+        let is_nested = names_nothing && !head.is_special;
+        let wants_type = !head.has_type && (is_nested || head.pointers > 0 || !self.has_no_type(&head));
+        let (before, after): (SmallVec<[Unit; 4]>, _) =
+            head.units.iter().cloned().partition(|unit| unit.pointers == 0);
         let is_called = next == "(" && !names_nothing;
+        if is_called && self.is_cpp && self.output.frame.place == Place::Block && !after.is_empty() {
+            self.mend_direct_initialiser(head.end);
+        }
         if head.pointers == 0 {
             self.keep(before, usize::from(wants_type) + usize::from(!names_nothing), is_called, head.end);
         } else if !self.output.frame.in_expression || head.has_type || after.len() > 1 || before.len() > 1 {
-            let (between, last): (SmallVec<[Unit; 4]>, _) = after.into_iter().partition(|unit| unit.pointers < head.pointers);
+            let (between, last): (SmallVec<[Unit; 4]>, _) =
+                after.into_iter().partition(|unit| unit.pointers < head.pointers);
             if self.output.holds_declarations() || head.has_type {
                 self.keep(between, 0, false, head.end);
             }
             self.keep(before, usize::from(wants_type), false, head.end);
-            self.keep(last, usize::from(!names_nothing || !self.output.holds_declarations()), is_called, head.end);
+            self.keep(
+                last,
+                usize::from(!names_nothing || !self.output.holds_declarations()),
+                is_called,
+                head.end,
+            );
         }
     }
 
@@ -73,7 +91,10 @@ impl Mender<'_, '_> {
                     head.has_type = true;
                     if token.kind == Kind::Tag { self.mend_tag(index) } else { index + 1 }
                 }
-                (Kind::Keyword, "decltype" | "typeof" | "__typeof" | "__typeof__" | "__decltype" | "_Atomic") if head.pointers == 0 => {
+                (
+                    Kind::Keyword,
+                    "decltype" | "typeof" | "__typeof" | "__typeof__" | "__decltype" | "_Atomic",
+                ) if head.pointers == 0 => {
                     self.keep(std::mem::take(&mut head.units), 0, false, index);
                     head.has_type = self.token(index + 1).text == "(" || head.has_type;
                     self.tokens.after_use(index)
@@ -84,7 +105,10 @@ impl Mender<'_, '_> {
                     end
                 }
                 (Kind::Keyword, "requires") => self.after_constraint(index + 1),
-                (Kind::Keyword, "using" | "namespace" | "public" | "private" | "protected" | "static_assert" | "concept") => {
+                (
+                    Kind::Keyword,
+                    "using" | "namespace" | "public" | "private" | "protected" | "static_assert" | "concept",
+                ) => {
                     self.keep(std::mem::take(&mut head.units), 0, false, index);
                     break;
                 }
@@ -114,7 +138,7 @@ impl Mender<'_, '_> {
     }
 
     /// The index after a name with its qualifiers and template arguments.
-    fn after_name(&self, start: usize) -> usize {
+    pub(super) fn after_name(&self, start: usize) -> usize {
         let mut index = start + usize::from(self.token(start).text == "::");
         while self.token(index).is_name() {
             index += 1;
@@ -150,16 +174,54 @@ impl Mender<'_, '_> {
             let (name, next) = (self.token(start), self.token(after));
             let continues = match next.kind {
                 Kind::Type | Kind::Tag => true,
-                Kind::Specifier => !matches!(next.text, "const" | "volatile") || self.token(after + 1).kind == Kind::Type,
+                Kind::Specifier => {
+                    !matches!(next.text, "const" | "volatile") || self.token(after + 1).kind == Kind::Type
+                }
                 Kind::Keyword => matches!(next.text, "operator" | "template" | "decltype" | "using"),
-                Kind::Name => !next.is_macro_like() || self.token(after + 1).is_word() || !self.tokens.before(start).is_word(),
-                _ => next.text == "~" || (next.is_pointer() && !self.output.frame.in_expression && self.token(after + 1).text != ";"),
+                Kind::Name => !self.is_annotated_function(start),
+                _ => {
+                    next.text == "~"
+                        || (next.is_pointer()
+                            && !self.output.frame.in_expression
+                            && self.token(after + 1).text != ";")
+                }
             };
-            if continues && name.is_macro_like() && after > end {
+            let gives_type = self.output.holds_declarations()
+                && !self.tokens.before(start).is_word()
+                && !self.tokens.before(start).is_pointer()
+                && name.text != self.output.frame.class_name
+                && !next.is_macro_like()
+                && self.is_cpp | self.old_style_body(end, after.max(end + 2) - 1).is_none();
+            if continues && after > end && (name.is_macro_like() || gives_type) {
                 return Unit { tokens: start..after, pointers, has_arguments: true };
             }
         }
         Unit { tokens: start..end, pointers, has_arguments: false }
+    }
+
+    /// Whether the name at `start` is that of a function which only macros follow.
+    fn is_annotated_function(&self, start: usize) -> bool {
+        let before = self.tokens.before(start);
+        if !(before.is_pointer() || matches!(before.kind, Kind::Name | Kind::Type)) {
+            return false;
+        }
+        let uses = std::iter::successors(Some(start), |&name| Some(self.tokens.after_use(name)));
+        let mut others = uses.skip(1).take(MAX_HEAD_NAMES);
+        let other = others.find(|&name| !self.token(name).is_macro_like() || self.has_typed_parameters(name));
+        self.has_typed_parameters(start)
+            || other.is_some_and(|other| {
+                !self.token(other).is_name()
+                    && !self.token(other).is_pointer()
+                    && self.token(other).kind != Kind::Type
+            })
+    }
+
+    /// Whether what follows a name can only be a list of parameters.
+    pub(super) fn has_typed_parameters(&self, name: usize) -> bool {
+        let used = &self.tokens[name..self.tokens.after_use(name).min(self.tokens.len())];
+        let declares = |pair: &[Token]| pair[1].is_name() && (pair[0].is_word() || pair[0].is_pointer());
+        used.token(2).text != "("
+            && (used.windows(2).skip(2).any(declares) || (used.len() == 4 && used[2].text == "void"))
     }
 
     /// Whether the parenthesis at `open` holds the declared name, as that of a function pointer does.
@@ -172,9 +234,11 @@ impl Mender<'_, '_> {
     fn has_no_type(&self, head: &Head) -> bool {
         let next = self.token(head.end);
         if head.is_special {
-            return next.text == "~" || matches!(self.token(head.end + 1).kind, Kind::Name | Kind::Type | Kind::Specifier);
+            return next.text == "~"
+                || matches!(self.token(head.end + 1).kind, Kind::Name | Kind::Type | Kind::Specifier);
         }
-        let Some(last) = head.units.last().filter(|_| next.text == "(" && self.output.holds_declarations()) else {
+        let Some(last) = head.units.last().filter(|_| next.text == "(" && self.output.holds_declarations())
+        else {
             return false;
         };
         let tokens = &self.tokens[last.tokens.clone()];
@@ -202,10 +266,18 @@ impl Mender<'_, '_> {
             }
             let unit = units.remove(place);
             let is_function = ends_in_call && unit.tokens.end == end;
-            self.erase(unit.tokens.start..if is_function { self.tokens.after_use(end - 1) } else { unit.tokens.end });
+            if is_function { self.erase_trailing(end - 1) } else { self.erase(unit.tokens) }
         }
         for unit in units.into_iter().filter(|unit| unit.has_arguments) {
             self.mend_type_macro(unit.tokens);
+        }
+    }
+
+    /// The grammar takes `Item *item(first)` for a function.
+    fn mend_direct_initialiser(&mut self, open: usize) {
+        let first = self.token(open + 1);
+        if !matches!(first.kind, Kind::Type | Kind::Specifier | Kind::Tag | Kind::Close) {
+            self.insert(open, &["="], self.token(open).at);
         }
     }
 
@@ -231,25 +303,42 @@ impl Mender<'_, '_> {
             && self.token(index + 1).text == "*"
             && self.token(close).text == ")"
             && self.token(close + 1).text == "("
+            && (close == index + 3 || matches!(self.tokens.before(index - 1).kind, Kind::Name | Kind::Type))
     }
 
     /// Erases the macros around the name of a class or an enum. Returns the index after its name.
     fn mend_tag(&mut self, tag: usize) -> usize {
         let start = tag + 1 + usize::from(self.token(tag + 1).kind == Kind::Tag);
         let (mut units, mut index) = (SmallVec::<[Unit; 4]>::new(), start);
-        while self.token(index).is_name() && units.len() < MAX_HEAD_NAMES {
-            let has_arguments = self.token(index).is_macro_like() && self.token(index + 1).text == "(" && self.token(index + 2).text != "*";
+        while (self.token(index).is_name() || self.token(index).text == "::") && units.len() < MAX_HEAD_NAMES
+        {
+            let has_arguments = self.token(index).is_macro_like()
+                && self.token(index + 1).text == "("
+                && self.token(index + 2).text != "*";
             let end = if has_arguments { self.tokens.after_use(index) } else { self.after_name(index) };
-            units.push(Unit { tokens: index..end, pointers: 0, has_arguments: has_arguments && end > index + 2 });
+            units.push(Unit {
+                tokens: index..end,
+                pointers: 0,
+                has_arguments: has_arguments && end > index + 2,
+            });
             index = end;
         }
         let Some(first) = units.first().cloned() else { return start };
         let next = self.token(index);
         let is_bit_field = next.text == ":" && self.token(index + 1).kind == Kind::Number;
-        let is_function = units.len() > 1 && units[units.len() - 1].has_arguments && !units[0].has_arguments && !self.token(start).is_macro_like();
+        let is_function = units.len() > 1
+            && units[units.len() - 1].has_arguments
+            && !units[0].has_arguments
+            && !self.token(start).is_macro_like();
         let has_macro = units.iter().any(|unit| self.token(unit.tokens.start).is_macro_like());
-        let is_forward = next.text == ";" && (self.token(tag).text == "class" || suspicion(self.token(start).text) >= 6);
-        if (matches!(next.text, "{" | ":" | "final") || is_forward) && has_macro && !is_bit_field && !is_function {
+        let is_forward = next.text == ";"
+            && (self.token(tag).text == "class"
+                || ["_API", "_EXPORT"].iter().any(|end| self.token(start).text.ends_with(end)));
+        if (matches!(next.text, "{" | ":" | "final") || is_forward)
+            && has_macro
+            && !is_bit_field
+            && !is_function
+        {
             let is_anonymous = units.len() == 1 && next.text == "{" && suspicion(self.token(start).text) >= 7;
             self.keep(units, usize::from(!is_anonymous), false, index);
             return index;
@@ -263,28 +352,48 @@ impl Mender<'_, '_> {
     /// Erases a macro after a declarator or a namespace's name.
     pub(super) fn strike_trailing(&mut self, index: usize) -> bool {
         let (output, name) = (&self.output, self.token(index));
-        if output.frame.in_expression && output.frame.place != Place::Brackets || output.is_at_start() {
+        if output.is_at_start() || !(output.holds_declarations() || name.is_macro_like()) {
             return false;
         }
         let (previous, head) = (output.last(), output.head());
         let is_annotation = match previous.text {
+            ")" if output.tokens.before(output.closed.open).text == "]" => output.frame.in_expression,
+            _ if output.frame.in_expression => false,
             ")" | "]" if output.holds_declarations() => !self.closes_specifier(),
-            "]" => name.is_macro_like() && !output.frame.in_expression && head[0].text != "delete",
-            "const" | "&" | "&&" | "volatile" => output.holds_declarations() && head.before(head.len() - 1).text == ")" && !self.closes_specifier(),
+            "]" => head[0].text != "delete",
+            "const" | "&" | "&&" | "volatile" => {
+                output.holds_declarations()
+                    && head.before(head.len() - 1).text == ")"
+                    && !self.closes_specifier()
+            }
             "noexcept" | "override" | "final" => output.holds_declarations(),
-            "}" => name.is_macro_like() && (self.token(index + 1).text == "(" || self.token(index + 1).is_name() || suspicion(name.text) >= 7),
-            _ => previous.is_name() && !output.frame.in_expression && (name.is_macro_like() || head[0].text == "namespace"),
+            "}" => {
+                name.is_macro_like()
+                    && (self.token(index + 1).text == "("
+                        || self.token(index + 1).is_name()
+                        || suspicion(name.text) >= 7)
+            }
+            _ => previous.is_name() && (name.is_macro_like() || head[0].text == "namespace"),
         };
-        let end = self.tokens.after_use(index);
-        let is_last = matches!(self.token(end).text, ";" | "{" | "=" | "," | ":");
-        let found = is_annotation && (name.is_macro_like() || (is_last && previous.text != "}"));
-        if found && self.token(index + 1).text == "(" && self.token(index + 2).text == "(" && previous.is_name() {
-            self.strike(end - 1..end);
-            self.erase(index..index + 2);
-        } else if found {
-            self.erase(index..end);
+        let is_last = || matches!(self.token(self.tokens.after_use(index)).text, ";" | "{" | "=" | "," | ":");
+        let found = is_annotation && (name.is_macro_like() || is_last());
+        if found {
+            self.erase_trailing(index);
         }
         found
+    }
+
+    /// Of `name PROTOTYPE((int count))`, the inner parentheses stay.
+    fn erase_trailing(&mut self, index: usize) {
+        let end = self.tokens.after_use(index);
+        let holds_parameters = self.tokens.before(index).is_name()
+            && self.token(index + 2).text == "("
+            && self.tokens.closer(index + 2) == Some(end.wrapping_sub(2))
+            && !self.token(index).text.to_ascii_lowercase().contains("attr");
+        if holds_parameters {
+            self.strike(end - 1..end);
+        }
+        self.erase(index..if holds_parameters { index + 2 } else { end });
     }
 
     /// Whether the last parenthesis was that of a `decltype` or the like, which a name may follow.
@@ -304,18 +413,41 @@ fn is_out_of_line_constructor(name: &[Token]) -> bool {
 fn suspicion(word: &str) -> i32 {
     const LAYOUT: &[&str] = &["PACKED", "packed", "ALIGNED", "aligned"];
     const ROLES: &[&str] = &[
-        "API", "EXPORT", "IMPORT", "EXTERN", "PUBLIC", "DLL", "CALL", "DECL", "INLINE", "ATTR", "UNUSED", "DEPRECATED",
-        "CONSTEXPR", "NODISCARD", "NORETURN", "VISIB", "RESTRICT", "NOEXCEPT", "STATIC", "FINAL",
+        "API",
+        "EXPORT",
+        "IMPORT",
+        "EXTERN",
+        "PUBLIC",
+        "DLL",
+        "CALL",
+        "DECL",
+        "INLINE",
+        "ATTR",
+        "UNUSED",
+        "DEPRECATED",
+        "CONSTEXPR",
+        "NODISCARD",
+        "NORETURN",
+        "VISIB",
+        "RESTRICT",
+        "NOEXCEPT",
+        "STATIC",
+        "FINAL",
     ];
     let has = |parts: &[&str]| parts.iter().any(|part| word.contains(part));
     let is_upper = !word.bytes().any(|byte| byte.is_ascii_lowercase());
     match word.as_bytes() {
         _ if !is_macro_like(word) => 0,
-        _ if has(LAYOUT) => 7,
+        _ if LAYOUT.iter().any(|end| word.trim_end_matches('_').ends_with(end)) => 7,
         _ if has(ROLES) || matches!(word, "IN" | "OUT" | "OPTIONAL" | "FAR" | "CONST") => 6,
         [b'_', b'A'..=b'Z', .., b'_'] => 6,
         _ if is_upper && word[1..].contains('_') => 5,
-        _ if word.ends_with("_t") || word.ends_with("_type") || word.ends_with(|last: char| last.is_ascii_digit()) => 2,
+        _ if word.ends_with("_t")
+            || word.ends_with("_type")
+            || word.ends_with(|last: char| last.is_ascii_digit()) =>
+        {
+            2
+        }
         [b'_', b'_', ..] => 4,
         _ if is_upper => 3,
         _ => 2,

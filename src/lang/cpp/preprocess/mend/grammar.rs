@@ -1,61 +1,150 @@
-//! Rewrites valid code that the grammars cannot read into code that says the same of names.
+//! Rewrites standard code that the grammars cannot read into code that says the same of names.
 
-use super::super::lexer::Kind;
+use super::super::lexer::{Kind, Token};
 use super::super::output::Place;
 use super::super::tokens::Tokens;
 use super::Mender;
 
+/// Stands where the grammar wants a name and the code needs none.
+const PLACEHOLDER: &str = "_";
+
 impl Mender<'_, '_> {
-    /// For a keyword or an operator. Returns whether it is gone.
+    /// For any token but a name. Returns whether it is gone.
     pub(super) fn mend_grammar(&mut self, index: usize) -> bool {
-        let (token, next) = (self.token(index), self.tokens.token(index + 1).text);
-        let previous = self.output.last().text;
-        match (token.kind, token.text) {
-            (Kind::Operator, "->*" | ".*") if previous != "operator" => self.replace(index, "%"),
-            (Kind::Operator, "=") if next == "{" && self.output.frame.place == Place::Brackets => self.mend_default_list(index),
-            (Kind::Operator, ";") if self.output.is_at_start() && self.output.holds_declarations() => self.strike(index..index + 1),
-            (Kind::Operator, "...") if self.output.head().token(0).text == "case" || self.output.frame.place == Place::Brackets && self.is_range(index) => {
-                self.replace(index, "+");
+        match self.tokens[index].kind {
+            Kind::Operator => self.mend_operator(index),
+            Kind::Control => self.mend_control(index),
+            Kind::Keyword | Kind::Specifier | Kind::Type => {
+                self.mend_extension(index);
+                if self.is_cpp {
+                    self.mend_keyword(index);
+                }
             }
-            (Kind::Specifier, "__inline" | "__inline__" | "__forceinline") => self.replace(index, "inline"),
-            (Kind::Specifier, "extern") if next == "template" => self.strike_statement(index),
-            (Kind::Type, "_Bool") => self.replace(index, "bool"),
-            (Kind::Type, name) if name.starts_with("__int") => self.replace(index, "long"),
-            (Kind::Control, "if") => self.mend_consteval(index),
-            (Kind::Control, "goto") if next == "*" => self.strike(index..index + 2),
-            (Kind::Keyword, "template") if next != "<" && self.output.is_at_start() && self.output.holds_declarations() => {
-                self.strike_statement(index);
-            }
-            (Kind::Keyword, "this") if previous == "(" && !self.output.frame.in_expression && self.token(index + 1).is_word() => {
-                self.strike(index..index + 1);
-            }
-            (Kind::Keyword, "using") if next == "enum" => self.replace(index + 1, "namespace"),
-            (Kind::Keyword, "asm" | "__asm" | "__asm__") => self.mend_assembly(index),
-            (Kind::Keyword, "typeof" | "__typeof" | "__typeof__" | "__decltype") if next == "(" => self.mend_typeof(index),
-            (Kind::Keyword, "_Atomic") => self.mend_atomic(index),
-            (Kind::Keyword, "_Static_assert" | "static_assert") if !self.is_cpp && self.output.holds_declarations() => self.strike_statement(index),
-            (Kind::Keyword, "_Static_assert") => self.replace(index, "static_assert"),
             _ => {}
         }
         self.tokens[index].kind == Kind::Nothing
     }
 
-    fn strike_statement(&mut self, index: usize) {
+    fn mend_operator(&mut self, index: usize) {
+        let output = &self.output;
+        let (previous, next) = (output.last(), self.tokens.token(index + 1));
+        match self.tokens[index].text {
+            ";" if output.is_at_start() && output.holds_declarations() => self.strike(index..index + 1),
+            "->*" | ".*" if previous.text != "operator" => self.replace(index, "%"),
+            "=" if self.is_cpp => self.mend_default(index),
+            ":" if next.kind == Kind::Number && output.frame.place == Place::Class => {
+                self.mend_padding(index)
+            }
+            ":" if previous.text == "enum" => {
+                let base = self.tokens[index..].iter().take(16).take_while(|token| token.text != "{").count();
+                self.strike(index..index + base);
+            }
+            "*" if matches!(next.text, "[" | "*") && self.is_cpp => self.mend_array_of_pointers(index),
+            "~" if matches!(previous.text, "." | "->") && self.token(index + 2).text == "<" => {
+                self.strike(index + 2..self.tokens.after_angles(index + 2).unwrap_or(0));
+            }
+            "..." if output.head().token(0).text == "using" && next.text == ";" => {
+                self.strike(index..index + 1)
+            }
+            "..." => self.mend_range(index),
+            _ => {}
+        }
+    }
+
+    fn mend_control(&mut self, index: usize) {
+        let next = self.token(index + 1);
+        match self.tokens[index].text {
+            "if" if matches!(next.text, "consteval" | "!") => {
+                let end = index + 2 + usize::from(next.text == "!");
+                self.strike(index + 1..end);
+                self.insert(end, &["(", "true", ")"], next.at);
+            }
+            "if" | "while" | "switch" if next.is_name() => {
+                self.wrap(index + 1..self.tokens.after_use(index + 1), &["("], &[")"]);
+            }
+            "goto" if next.text == "*" => self.strike(index..index + 2),
+            _ => {}
+        }
+    }
+
+    fn mend_keyword(&mut self, index: usize) {
+        let output = &self.output;
+        let (previous, next) = (*output.last(), self.token(index + 1));
+        let is_evaluated = output.frame.in_expression || output.frame.place == Place::Block;
+        match self.tokens[index].text {
+            "extern" if next.text == "template" => self.strike_statement(index),
+            "template" if next.text == "<" => self.mend_template_defaults(index + 1),
+            "template" if output.is_at_start() && output.holds_declarations() => self.strike_statement(index),
+            "this" if previous.text == "(" && next.is_word() && next.kind != Kind::Keyword => {
+                self.strike(index..index + 1)
+            }
+            "using" if next.text == "enum" => self.replace(index + 1, "namespace"),
+            "typename" => {
+                let end = self.after_name(index + 1);
+                let is_value = matches!(self.token(end).text, "(" | "{") && !self.token(end + 1).is_pointer();
+                if previous.text == "using" || (is_value && end > index + 2) {
+                    self.strike(index..index + 1);
+                }
+            }
+            "operator" if is_evaluated || matches!(previous.text, "." | "->") => {
+                self.mend_operator_call(index)
+            }
+            "new"
+                if next.text == "("
+                    && matches!(self.token(self.tokens.after_use(index)).text, ";" | ")" | ",")
+                    && previous.text != "operator" =>
+            {
+                let end = self.tokens.after_use(index);
+                self.strike(index + 1..index + 2);
+                self.strike(end - 1..end);
+            }
+            "typeid"
+                if matches!(self.token(index + 2).kind, Kind::Type | Kind::Specifier)
+                    || self.tokens.before(self.tokens.after_use(index) - 1).is_pointer() =>
+            {
+                self.replace(index, "sizeof");
+            }
+            "unsigned" | "long" | "short"
+                if is_evaluated
+                    && previous.kind != Kind::Type
+                    && matches!(next.text, "{" | "(")
+                    && self.token(index + 2).text != "*" =>
+            {
+                self.replace(index, "int");
+            }
+            "decltype"
+                if output.frame.in_expression
+                    && matches!(self.token(self.tokens.after_use(index)).text, "(" | "{")
+                    && previous.text != "->" =>
+            {
+                self.strike(index + 1..self.tokens.after_use(index));
+                self.replace(index, PLACEHOLDER);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn strike_statement(&mut self, index: usize) {
         if let Some(end) = self.semicolon(index) {
             self.strike(index..end + 1);
         }
     }
 
-    /// `[1 ... 5] =`
-    fn is_range(&self, index: usize) -> bool {
-        self.output.tokens.token(self.output.frame.open).text == "[" && !self.output.is_at_start() && self.token(index + 1).kind == Kind::Number
-            || !self.is_cpp && self.output.tokens.token(self.output.frame.open).text == "["
-    }
-
-    /// A default argument in braces.
-    fn mend_default_list(&mut self, index: usize) {
-        let in_parameters = !self.output.frame.in_expression || self.token(index + 2).text == "}";
-        if self.is_cpp && in_parameters && let Some(close) = self.tokens.closer(index + 1) {
+    /// Default arguments of unnamed pointers or in braces, and deleted functions outside a class.
+    fn mend_default(&mut self, index: usize) {
+        let (output, next) = (&self.output, self.token(index + 1));
+        let (previous, before) = (*output.last(), *output.tokens.before(output.tokens.len().wrapping_sub(1)));
+        let is_unnamed = previous.is_pointer() || (previous.text == "const" && before.is_pointer());
+        let place = output.frame.place;
+        if is_unnamed && before.text != "operator" && before.text != ")" && before.text != "[" {
+            self.insert(index, &[PLACEHOLDER], self.token(index).at);
+        }
+        if place == Place::Brackets && before.text == "(" && previous.is_name() {
+            self.mend_assignment_before_comma(index);
+        } else if next.text == "delete" && place == Place::Namespace {
+            self.strike(index..index + 2);
+        } else if next.text == "{" && place == Place::Brackets && self.token(index + 2).text != "." {
+            let Some(close) = self.tokens.closer(index + 1) else { return };
             if close == index + 2 {
                 self.insert(close, &["0"], self.token(close).at);
             }
@@ -64,54 +153,64 @@ impl Mender<'_, '_> {
         }
     }
 
-    fn mend_consteval(&mut self, index: usize) {
-        let word = index + 1 + usize::from(self.token(index + 1).text == "!");
-        if self.token(word).text == "consteval" {
-            self.strike(index + 1..word + 1);
-            self.insert(word, &["(", "true", ")"], self.token(word).at);
+    /// The grammar takes `(a = b, c)` for a fold.
+    fn mend_assignment_before_comma(&mut self, index: usize) {
+        let is_bare = !self.output.tokens.before(self.output.frame.open).is_word();
+        let ahead = &self.tokens[index..self.tokens.len().min(index + 256)];
+        let end = ahead.outermost().find(|(_, token)| token.text == "," || token.kind == Kind::Close);
+        if is_bare && let Some((length, Token { text: ",", .. })) = end {
+            let name = self.output.tokens.pop().unwrap_or(Token::NOTHING);
+            self.wrap(index..index + length, &["("], &[")"]);
+            self.insert_token(index, name);
         }
     }
 
-    /// The operands of assembly stay, as a statement. A label or a block of it goes.
-    fn mend_assembly(&mut self, index: usize) {
-        let qualifiers = self.tokens[index + 1..].iter().take(3).take_while(|token| token.is_word()).count();
-        let open = index + 1 + qualifiers;
-        let Some(close) = self.tokens.closer(open) else { return };
-        let is_statement = self.output.frame.place == Place::Block && self.output.is_at_start() && self.token(open).text == "(";
-        let mut from = index;
-        let mut inner = open + 1;
-        while is_statement && inner < close {
-            let end = self.tokens.closer(inner).unwrap_or(inner);
-            if self.token(inner).text == "(" && self.tokens.before(inner).kind == Kind::String {
-                self.strike(from..inner);
-                if from > index {
-                    self.insert(inner, &[","], self.token(inner).at);
-                }
-                from = end + 1;
+    /// The default of a type parameter loses its `*`, `&` and `const`.
+    fn mend_template_defaults(&mut self, open: usize) {
+        let Some(end) = self.tokens.after_angles(open) else { return };
+        let (mut index, mut is_type, mut in_default) = (open + 1, false, false);
+        while index < end {
+            let token = self.token(index);
+            match token.text {
+                "<" => index = self.tokens.after_angles(index).map_or(index, |after| after - 1),
+                "(" => index = self.tokens.closer(index).unwrap_or(index),
+                "," => (is_type, in_default) = (false, false),
+                "typename" | "class" if !in_default => is_type = self.token(index + 2).text == "=",
+                "=" => in_default = true,
+                "*" | "&" | "&&" | "const" if is_type && in_default => self.strike(index..index + 1),
+                _ => {}
             }
-            inner = end + 1;
-        }
-        self.strike(from..close + 1);
-    }
-
-    fn mend_typeof(&mut self, index: usize) {
-        let end = self.tokens.after_use(index);
-        let holds_type = matches!(self.token(index + 2).kind, Kind::Type | Kind::Tag | Kind::Specifier);
-        if holds_type && end > index + 2 {
-            self.strike(index..index + 2);
-            self.strike(end - 1..end);
-        } else if self.is_cpp {
-            self.replace(index, "decltype");
-        } else {
-            self.replace(index, "__auto_type");
-            self.strike(index + 1..end);
+            index += 1;
         }
     }
 
-    fn mend_atomic(&mut self, index: usize) {
-        let end = self.tokens.after_use(index);
-        self.strike(index..end.min(index + 2));
-        self.strike(end - 1..end);
+    /// A bit-field with no name.
+    fn mend_padding(&mut self, index: usize) {
+        let (head, previous) = (self.output.head(), self.output.last());
+        let has_comma = self.token(index + 2).text == ",";
+        let is_unnamed = previous.kind == Kind::Type || head.len() == 1;
+        if is_unnamed && (has_comma || self.token(index + 2).text == ";") {
+            self.strike(index..index + 2 + usize::from(has_comma));
+        }
+    }
+
+    /// `new Item *[count]` loses its `*`.
+    fn mend_array_of_pointers(&mut self, index: usize) {
+        let stars = self.tokens[index..].iter().take(8).take_while(|token| token.text == "*").count();
+        let is_new = self.output.head().iter().rev().take(32).any(|token| token.text == "new");
+        if is_new && self.token(index + stars).text == "[" && self.token(index + stars + 1).text != "]" {
+            self.strike(index..index + stars);
+        }
+    }
+
+    /// An operator that is called by its name becomes a call of nothing known.
+    fn mend_operator_call(&mut self, index: usize) {
+        let symbol = index + 1 + usize::from(self.token(index + 1).text == "(");
+        let length = self.tokens[symbol..].iter().take(16).position(|token| token.text == "(");
+        if let Some(length) = length.filter(|_| self.output.head().token(0).text != "using") {
+            self.strike(index + 1..symbol + length);
+            self.replace(index, PLACEHOLDER);
+        }
     }
 
     /// `Widget::*` becomes a plain pointer.

@@ -6,6 +6,7 @@
 
 mod calls;
 mod declarations;
+mod extensions;
 mod grammar;
 mod old_style;
 mod standalone;
@@ -16,6 +17,9 @@ use super::lexer::{Kind, Origin, Token};
 use super::output::{Output, Place};
 use super::repaired::{Aside, Repaired};
 use super::tokens::Tokens;
+
+/// What lies in more brackets than this is copied as it is, which bounds the work.
+const MAX_MENDED_DEPTH: usize = 128;
 
 struct Mender<'a, 'r> {
     source: &'a str,
@@ -29,12 +33,19 @@ struct Mender<'a, 'r> {
     repaired: &'r mut Repaired,
 }
 
-pub(super) fn mend<'a>(source: &'a str, tokens: Vec<Token<'a>>, is_cpp: bool, repaired: &mut Repaired) -> Vec<Token<'a>> {
+pub(super) fn mend<'a>(
+    source: &'a str,
+    tokens: Vec<Token<'a>>,
+    is_cpp: bool,
+    repaired: &mut Repaired,
+) -> Vec<Token<'a>> {
     let output = Output::with_capacity(tokens.len() + tokens.len() / 16);
-    let mut mender = Mender { source, tokens, is_cpp, output, insertions: Vec::new(), judged_until: 0, repaired };
+    let mut mender =
+        Mender { source, tokens, is_cpp, output, insertions: Vec::new(), judged_until: 0, repaired };
     for index in 0..mender.tokens.len() {
         mender.insert_due(index);
-        if mender.tokens[index].kind != Kind::Nothing {
+        mender.output.starts_line |= mender.tokens[index].starts_line;
+        if mender.tokens[index].kind != Kind::Nothing && mender.output.depth() < MAX_MENDED_DEPTH {
             mender.examine(index);
             mender.insert_due(index);
         }
@@ -52,7 +63,8 @@ impl<'a> Mender<'a, '_> {
         if !token.is_name() && self.mend_grammar(index) {
             return;
         }
-        if index >= self.judged_until && self.output.is_at_start() && (token.is_word() || token.text == "::") {
+        if index >= self.judged_until && self.output.is_at_start() && (token.is_word() || token.text == "::")
+        {
             match self.output.frame.place {
                 Place::Namespace | Place::Class => self.mend_outer_declaration(index),
                 Place::Block => self.mend_statement(index),
@@ -66,11 +78,14 @@ impl<'a> Mender<'a, '_> {
     }
 
     fn mend_name(&mut self, index: usize) {
-        if index >= self.judged_until && (self.strike_beside_string(index) || self.strike_trailing(index)) {
+        if self.strike_beside_operand(index) || index >= self.judged_until && self.strike_trailing(index) {
             return;
         }
         match self.token(index + 1).text {
-            "(" if index + 1 != self.judged_until || self.output.frame.in_expression || self.output.is_at_start() => {
+            "(" if index + 1 != self.judged_until
+                || self.output.frame.in_expression
+                || self.output.is_at_start() =>
+            {
                 self.mend_arguments(index);
             }
             "::" if self.token(index + 2).text == "*" => self.mend_member_pointer(index),
@@ -131,11 +146,19 @@ impl<'a> Mender<'a, '_> {
     fn set_aside(&mut self, range: Range<usize>) {
         let (first, last) = (self.token(range.start), self.token(range.end - 1));
         let names_things = self.tokens[range.clone()].iter().skip(1).any(Token::is_name);
-        if !(names_things && first.origin == Origin::Written && last.origin == Origin::Written && first.at < last.at) {
+        if !(names_things
+            && first.origin == Origin::Written
+            && last.origin == Origin::Written
+            && first.at < last.at)
+        {
             return self.erase(range);
         }
         let condition = self.repaired.source_condition(first.at as usize);
-        self.repaired.asides.push(Aside { offset: 0, source: first.at as usize..last.end() as usize, condition });
+        self.repaired.asides.push(Aside {
+            offset: 0,
+            source: first.at as usize..last.end() as usize,
+            condition,
+        });
         self.strike(range);
     }
 

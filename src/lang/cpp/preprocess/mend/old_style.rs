@@ -38,16 +38,24 @@ impl<'a> Mender<'a, '_> {
     /// The `{` of a function whose parameters are only named in the parentheses, and declared after.
     pub(super) fn old_style_body(&self, open: usize, close: usize) -> Option<usize> {
         let names = &self.tokens[open + 1..close];
-        let alternates = |(place, token): (usize, &Token)| if place % 2 == 0 { token.is_name() } else { token.text == "," };
-        if names.len() % 2 == 0 || names.len() > 2 * MAX_PARAMETERS || !names.iter().enumerate().all(alternates) {
+        let alternates = |(place, token): (usize, &Token)| {
+            if place % 2 == 0 { token.is_name() } else { token.text == "," }
+        };
+        if names.len() % 2 == 0
+            || names.len() > 2 * MAX_PARAMETERS
+            || !names.iter().enumerate().all(alternates)
+        {
             return None;
         }
         let mut index = close + 1;
         for _ in 0..=names.len() / 2 {
             let end = self.token(index).is_word().then(|| self.semicolon(index))??;
             let declaration = &self.tokens[index..end];
-            let is_parameter = |token: &Token| token.is_name() && names.iter().any(|name| name.text == token.text);
-            if !declaration.iter().any(is_parameter) || declaration.iter().any(|token| matches!(token.text, "{" | "=")) {
+            let is_parameter =
+                |token: &Token| token.is_name() && names.iter().any(|name| name.text == token.text);
+            if !declaration.iter().any(is_parameter)
+                || declaration.iter().any(|token| matches!(token.text, "{" | "="))
+            {
                 return None;
             }
             index = end + 1;
@@ -61,18 +69,24 @@ impl<'a> Mender<'a, '_> {
     /// Each name that the tokens declare, with a declaration of it alone.
     fn declared_parameters(&self, start: usize, end: usize) -> Vec<(&'a str, Vec<Token<'a>>)> {
         let mut declared = Vec::new();
-        for declaration in self.tokens[start..end].split(|token| token.text == ";").filter(|tokens| !tokens.is_empty()) {
+        for declaration in
+            self.tokens[start..end].split(|token| token.text == ";").filter(|tokens| !tokens.is_empty())
+        {
             let words = declaration.iter().take_while(|token| token.is_word()).count();
             let ends_in_name = !matches!(declaration.token(words).text, "*" | "(");
             let (specifiers, declarators) = declaration.split_at(words.saturating_sub(ends_in_name.into()));
             let has_type = specifiers.iter().any(|token| token.kind != Kind::Specifier);
-            let commas = declarators.outermost().filter(|(_, token)| token.text == ",").map(|(index, _)| index);
+            let commas =
+                declarators.outermost().filter(|(_, token)| token.text == ",").map(|(index, _)| index);
             let mut from = 0;
             for to in commas.chain([declarators.len()]) {
                 let declarator = &declarators[std::mem::replace(&mut from, to + 1)..to];
                 let Some(name) = declarator.iter().find(|token| token.is_name()) else { continue };
                 let implicit = (!has_type).then(|| Token::supplied("int", name.at));
-                declared.push((name.text, specifiers.iter().copied().chain(implicit).chain(declarator.iter().copied()).collect()));
+                declared.push((
+                    name.text,
+                    specifiers.iter().copied().chain(implicit).chain(declarator.iter().copied()).collect(),
+                ));
             }
         }
         declared

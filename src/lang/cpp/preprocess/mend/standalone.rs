@@ -30,11 +30,17 @@ impl Mender<'_, '_> {
         if !self.is_cpp || self.output.frame.place != Place::Class {
             return false;
         }
-        if matches!(first.text, "public" | "protected" | "private") && second.is_name() && self.token(index + 2).text == ":" {
+        if matches!(first.text, "public" | "protected" | "private")
+            && second.is_name()
+            && self.token(index + 2).text == ":"
+        {
             self.erase(index + 1..index + 2);
             return true;
         }
-        let is_label = first.is_name() && second.text == ":" && self.token(index + 2).kind != Kind::Number && !self.token(index + 3).text.starts_with(';');
+        let is_label = first.is_name()
+            && second.text == ":"
+            && self.token(index + 2).kind != Kind::Number
+            && !self.token(index + 3).text.starts_with(';');
         if is_label {
             self.repaired.erase(&first, false);
             self.replace(index, "public");
@@ -43,7 +49,8 @@ impl Mender<'_, '_> {
     }
 
     fn mend_standalone(&mut self, start: usize) -> bool {
-        let specifiers = self.tokens[start..].iter().take(8).take_while(|token| token.kind == Kind::Specifier).count();
+        let specifiers =
+            self.tokens[start..].iter().take(8).take_while(|token| token.kind == Kind::Specifier).count();
         let (index, end) = (start + specifiers, self.tokens.after_use(start + specifiers));
         let (name, next) = (self.token(index), self.token(end));
         if !name.is_name() || name.text == self.output.frame.class_name {
@@ -51,14 +58,17 @@ impl Mender<'_, '_> {
         }
         if end == index + 1 {
             let ends = matches!(next.text, "" | "}") || (next.text == ";" && self.is_cpp);
-            let is_marker = specifiers == 0 && name.is_macro_like() && (ends || (next.starts_line && self.is_standalone(end)));
+            let is_marker = specifiers == 0
+                && name.is_macro_like()
+                && (ends || (next.starts_line && self.is_standalone(end)));
             if is_marker {
                 self.erase(index..end + usize::from(next.text == ";"));
             }
             return is_marker;
         }
         let is_in_class = self.output.frame.place == Place::Class;
-        let may_be_function = !name.is_macro_like() && if self.is_cpp { is_in_class } else { self.has_parameters(index + 1, end - 1) };
+        let may_be_function = !name.is_macro_like()
+            && if self.is_cpp { is_in_class } else { self.has_parameters(index + 1, end - 1) };
         if may_be_function && !next.starts_line || self.token(index + 2).is_pointer() {
             return false;
         }
@@ -75,7 +85,9 @@ impl Mender<'_, '_> {
                 self.set_aside(index..semicolon);
                 self.strike(semicolon..semicolon + 1);
             }
-            _ if specifiers == 0 && !may_be_function && self.follows_standalone(end) => self.set_aside(index..end),
+            _ if specifiers == 0 && !may_be_function && self.follows_standalone(end) => {
+                self.set_aside(index..end)
+            }
             _ => return false,
         }
         true
@@ -85,36 +97,58 @@ impl Mender<'_, '_> {
     fn is_standalone(&self, index: usize) -> bool {
         let end = self.tokens.after_use(index);
         let next = self.token(end);
-        self.token(index).is_macro_like() && end > index + 1 && self.token(index).text.starts_with(|first: char| first != '_')
+        let name = self.token(index);
+        let is_upper = name.is_macro_like() && !name.text.bytes().any(|byte| byte.is_ascii_lowercase());
+        is_upper
+            && end > index + 1
             && (next.starts_line || matches!(next.text, ";" | "{"))
+            && !self.has_typed_parameters(index)
     }
 
     /// Whether what starts at `index` needs no type from the macro before it.
     fn follows_standalone(&self, index: usize) -> bool {
         let (first, second) = (self.token(index), self.token(index + 1));
-        let is_declarator = first.is_name() && !first.is_macro_like() && matches!(second.text, "(" | ";" | "=" | "[" | ",");
-        let is_macro = second.text == "(" && self.tokens.before(index).text == ")" && self.token(self.tokens.after_use(index)).is_word();
-        matches!(first.text, "" | "}") || (first.starts_line && first.is_word() && (!is_declarator || is_macro || first.text == self.output.frame.class_name))
+        let is_declarator = first.is_name() && matches!(second.text, "(" | ";" | "=" | "[" | ",");
+        let is_macro = second.text == "("
+            && !self.has_typed_parameters(index)
+            && (first.is_macro_like() || self.token(self.tokens.after_use(index)).is_word());
+        matches!(first.text, "" | "}")
+            || (first.starts_line
+                && first.is_word()
+                && (!is_declarator || is_macro || first.text == self.output.frame.class_name))
             || self.is_standalone(index)
     }
 
     /// Whether parentheses hold what a C function with no return type could have.
     fn has_parameters(&self, open: usize, close: usize) -> bool {
         let next = self.token(close + 1);
-        let is_parameter = |token: &Token| token.is_word() || matches!(token.text, "*" | "," | "[" | "]" | "...");
-        self.tokens[open + 1..close].iter().all(is_parameter) && (next.text == "{" || self.old_style_body(open, close).is_some())
+        let is_parameter =
+            |token: &Token| token.is_word() || matches!(token.text, "*" | "," | "[" | "]" | "...");
+        self.tokens[open + 1..close].iter().all(is_parameter)
+            && (next.text == "{" || self.old_style_body(open, close).is_some())
     }
 
     /// Turns `TEST(Suite, Name)` into `void Name()`.
     fn define_test(&mut self, index: usize, end: usize) {
         let used = &self.tokens[index..end];
-        let arguments: Vec<&[Token]> = used.arguments(1, used.len() - 1).into_iter().map(|range| &used[range]).collect();
-        let word = |place: usize| arguments.get(place).filter(|tokens| tokens.len() == 1 && (tokens[0].is_word() || tokens[0].kind == Kind::Number)).map(|tokens| tokens[0]);
-        let title = arguments.iter().take(2).filter_map(|tokens| tokens.first()).find(|token| token.kind == Kind::String);
+        let arguments: Vec<&[Token]> =
+            used.arguments(1, used.len() - 1).into_iter().map(|range| &used[range]).collect();
+        let word = |place: usize| {
+            arguments
+                .get(place)
+                .filter(|tokens| tokens.len() == 1 && (tokens[0].is_word() || tokens[0].kind == Kind::Number))
+                .map(|tokens| tokens[0])
+        };
+        let title = arguments
+            .iter()
+            .take(2)
+            .filter_map(|tokens| tokens.first())
+            .find(|token| token.kind == Kind::String);
         let macro_name = used[0].text;
-        let names_suite_first = (arguments.len() == 2 || macro_name.contains("TEST") || macro_name.contains("BENCH"))
-            && !macro_name.starts_with("BOOST_")
-            && !macro_name.contains("MODULE");
+        let names_suite_first =
+            (arguments.len() == 2 || macro_name.contains("TEST") || macro_name.contains("BENCH"))
+                && !macro_name.starts_with("BOOST_")
+                && !macro_name.contains("MODULE");
         let (name, fixture) = match (title, word(0), word(1)) {
             (Some(title), first, _) => (*title, first),
             (None, Some(suite), Some(name)) if names_suite_first => (name, Some(suite)),
@@ -122,14 +156,17 @@ impl Mender<'_, '_> {
             _ => (used[0], None),
         };
         let (first, last) = (used[0], used[used.len() - 1]);
-        let written = self.source.get(first.at as usize..last.end() as usize).filter(|_| first.origin == Origin::Written);
+        let written = self
+            .source
+            .get(first.at as usize..last.end() as usize)
+            .filter(|_| first.origin == Origin::Written);
         self.repaired.tests.push(TestFunction {
             head: first.at as usize..last.at.max(first.at) as usize + 1,
             fixture: fixture.map(|fixture| Name::new(fixture.text)),
             signature: written.map_or_else(|| used.spelling(), |text| text.split_whitespace().join(" ")),
         });
         self.erase(index..end);
-        self.insert_token(index, Token { starts_line: true, ..Token::supplied("void", first.at) });
+        self.insert(index, &["void"], first.at);
         self.insert_token(index, function_name(name));
         self.insert(index, &["(", ")"], last.at);
     }
