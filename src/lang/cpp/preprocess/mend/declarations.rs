@@ -46,6 +46,10 @@ impl Mender<'_, '_> {
             return;
         }
         let next = self.token(head.end).text;
+        let is_marker = |unit: &Unit| self.token(unit.tokens.start).is_macro_like();
+        if matches!(next, "}" | "") && self.output.holds_declarations() && head.units.iter().all(is_marker) {
+            return self.keep(head.units, 0, false, head.end);
+        }
         let is_cast = may_compare
             && next == ")"
             && self.token(index).text.starts_with("__")
@@ -169,7 +173,7 @@ impl Mender<'_, '_> {
 
     fn read_unit(&self, start: usize, pointers: usize) -> Unit {
         let end = self.after_name(start);
-        if end == start + 1 && self.token(end).text == "(" {
+        if end == start + 1 && self.token(end).text == "(" && self.token(start).text != self.output.frame.class_name {
             let after = self.tokens.after_use(start);
             let (name, next) = (self.token(start), self.token(after));
             let continues = match next.kind {
@@ -189,7 +193,7 @@ impl Mender<'_, '_> {
             let gives_type = self.output.holds_declarations()
                 && !self.tokens.before(start).is_word()
                 && !self.tokens.before(start).is_pointer()
-                && name.text != self.output.frame.class_name
+                
                 && !next.is_macro_like()
                 && self.is_cpp | self.old_style_body(end, after.max(end + 2) - 1).is_none();
             if continues && after > end && (name.is_macro_like() || gives_type) {
@@ -244,7 +248,7 @@ impl Mender<'_, '_> {
         let tokens = &self.tokens[last.tokens.clone()];
         let name = tokens[tokens.len() - 1].text;
         let is_member = tokens.len() == 1 && self.output.frame.place == Place::Class;
-        if is_member { name == self.output.frame.class_name } else { is_out_of_line_constructor(tokens) }
+        if is_member { name == self.output.frame.class_name } else { is_out_of_line_constructor(tokens) || self.token(self.tokens.after_use(head.end - 1)).text == ":" }
     }
 
     /// Erases the most macro-like of some units, until `count` are left.
@@ -357,8 +361,7 @@ impl Mender<'_, '_> {
         }
         let (previous, head) = (output.last(), output.head());
         let is_annotation = match previous.text {
-            ")" if output.tokens.before(output.closed.open).text == "]" => output.frame.in_expression,
-            _ if output.frame.in_expression => false,
+            _ if output.frame.in_expression => previous.text == ")" && output.tokens.before(output.closed.open).text == "]",
             ")" | "]" if output.holds_declarations() => !self.closes_specifier(),
             "]" => head[0].text != "delete",
             "const" | "&" | "&&" | "volatile" => {

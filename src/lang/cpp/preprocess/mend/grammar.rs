@@ -31,6 +31,8 @@ impl Mender<'_, '_> {
         match self.tokens[index].text {
             ";" if output.is_at_start() && output.holds_declarations() => self.strike(index..index + 1),
             "->*" | ".*" if previous.text != "operator" => self.replace(index, "%"),
+            ">=" if !output.frame.in_expression && output.holds_declarations() && !matches!(previous.text, "operator" | ">") => self.replace(index, "!="),
+            "," if output.tokens.before(output.frame.open).text == "decltype" && !output.head().iter().any(|token| token.text == "<") => self.replace(index, "||"),
             "=" if self.is_cpp => self.mend_default(index),
             ":" if next.kind == Kind::Number && output.frame.place == Place::Class => {
                 self.mend_padding(index)
@@ -72,6 +74,7 @@ impl Mender<'_, '_> {
         let (previous, next) = (*output.last(), self.token(index + 1));
         let is_evaluated = output.frame.in_expression || output.frame.place == Place::Block;
         match self.tokens[index].text {
+            "inline" | "static" if next.text == "friend" => self.strike(index..index + 1),
             "extern" if next.text == "template" => self.strike_statement(index),
             "template" if next.text == "<" => self.mend_template_defaults(index + 1),
             "template" if output.is_at_start() && output.holds_declarations() => self.strike_statement(index),
@@ -82,7 +85,7 @@ impl Mender<'_, '_> {
             "typename" => {
                 let end = self.after_name(index + 1);
                 let is_value = matches!(self.token(end).text, "(" | "{") && !self.token(end + 1).is_pointer();
-                if previous.text == "using" || (is_value && end > index + 2) {
+                if matches!(previous.text, "using" | "friend") && self.token(end).text == ";" || (is_value && end > index + 2) {
                     self.strike(index..index + 1);
                 }
             }
@@ -136,7 +139,8 @@ impl Mender<'_, '_> {
         let (previous, before) = (*output.last(), *output.tokens.before(output.tokens.len().wrapping_sub(1)));
         let is_unnamed = previous.is_pointer() || (previous.text == "const" && before.is_pointer());
         let place = output.frame.place;
-        if is_unnamed && before.text != "operator" && before.text != ")" && before.text != "[" {
+        let is_qualifier = before.text == ")" && place != Place::Brackets;
+        if is_unnamed && !is_qualifier && before.text != "operator" && before.text != "[" {
             self.insert(index, &[PLACEHOLDER], self.token(index).at);
         }
         if place == Place::Brackets && before.text == "(" && previous.is_name() {
@@ -184,12 +188,12 @@ impl Mender<'_, '_> {
         }
     }
 
-    /// A bit-field with no name.
+    /// A bit-field that has no name, or has an initialiser, loses its width.
     fn mend_padding(&mut self, index: usize) {
         let (head, previous) = (self.output.head(), self.output.last());
         let has_comma = self.token(index + 2).text == ",";
         let is_unnamed = previous.kind == Kind::Type || head.len() == 1;
-        if is_unnamed && (has_comma || self.token(index + 2).text == ";") {
+        if self.token(index + 2).text == "=" || (is_unnamed && (has_comma || self.token(index + 2).text == ";")) {
             self.strike(index..index + 2 + usize::from(has_comma));
         }
     }
