@@ -20,6 +20,7 @@ const DISGUISES: &[(&str, Disguise)] = &[
     ("::*", unnamed_member_pointer),
     ("* =", unnamed_pointer_default),
     ("*[", array_of_pointers),
+    ("* [", array_of_pointers),
     ("\" ", macro_after_string),
     ("template ", explicit_instantiation),
     ("enum :", unnamed_enum_base),

@@ -170,27 +170,27 @@ void run() { struct Local { void go() {} }; using Id = int; int helper(int); Poo
         &CPP,
         text,
         expect![[r#"
-        1 namespace |a
-        1 namespace a|b
-        1 namespace a::b|v1 INLINE
-        1 enum a::b|Color
-        1 enum_member a::b::Color|Red TRANSPARENT
-        1 enum a::b|E INTERNAL
-        1 enum_member a::b::E|X INTERNAL
-        2 namespace |c: a::b;
-        3 using |: a::b;
-        4 variable |shared: 'int';
-        4 variable |own: Infer INTERNAL INFERRED
-        5 class |Later HIDDEN;
-        6 variable |limit: Const('int')
-        7 variable |pool: Pool
-        7 function |make(Size ): Pool;
-        8 function |run: 'void'
-        8 struct run|Local
-        8 method run::Local|go: 'void'
-        8 type run|Id: 'int'
-        8 function run|helper('int' ): 'int';
-    "#]],
+            1 namespace |a
+            1 namespace a|b
+            1 namespace a::b|v1 INLINE
+            1 enum a::b|Color
+            1 enum_member a::b::Color|Red TRANSPARENT
+            1 enum a::b|E INTERNAL SCOPED
+            1 enum_member a::b::E|X INTERNAL
+            2 namespace |c: a::b;
+            3 using |: a::b;
+            4 variable |shared: 'int';
+            4 variable |own: Infer INTERNAL INFERRED
+            5 class |Later HIDDEN;
+            6 variable |limit: Const('int')
+            7 variable |pool: Pool
+            7 function |make(Size ): Pool;
+            8 function |run: 'void'
+            8 struct run|Local
+            8 method run::Local|go: 'void'
+            8 type run|Id: 'int'
+            8 function run|helper('int' ): 'int';
+        "#]],
     );
 }
 
@@ -224,7 +224,7 @@ int (*pick(void))(int);";
         5 struct |(type of settings) HIDDEN
         5 field (type of settings)|on: 'int'
         5 variable |settings: (type of settings)
-        6 function |old(? a, Pointer('char') b): 'int' UNPROTOTYPED
+        6 function |old('int' a, Pointer('char') b): 'int'
         7 function |pick: Pointer(Function(('int'), 'int'));
     "#]],
     );
@@ -378,7 +378,10 @@ void f(Options options = {}, void (A::*)(), int* = 0) {
   (p->*method)(new Node*[2], "%" FORMAT);
 }"#;
     assert_eq!(extract(&CPP, text).unwrap().outline.gaps, []);
-    check_sites(&CPP, text, expect![[r#"
+    check_sites(
+        &CPP,
+        text,
+        expect![[r#"
         1 Read Vector<('int')>
         3 Type Options
         4 Read x
@@ -391,7 +394,8 @@ void f(Options options = {}, void (A::*)(), int* = 0) {
         5 Read method
         5 Type Node
         5 Read FORMAT
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -20,6 +20,8 @@ mod scan;
 mod select;
 mod substitute;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use crate::facts::LanguageId;
@@ -37,6 +39,6 @@ pub(super) fn repair(language: LanguageId, text: &str, scan: &Scan, context: &Ma
     }
     let expanded = expand::expand(&selection, context, is_cpp, &mut repaired);
     let mended = mend::mend(text, expanded, is_cpp, &mut repaired);
-    repaired.spell(&mended);
+    repaired.spell(text, &mended);
     repaired
 }

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::lexer::{Origin, Token};
-use super::tokens::touch;
+use super::tokens::{nesting, touch};
 use crate::facts::{LanguageId, Name, Position};
+
+const MAX_INDENTATION: usize = 256;
 
 /// Offsets in the methods are into `text`.
 #[derive(Debug, Default)]
@@ -121,7 +123,9 @@ impl Repaired {
     }
 
     /// Writes the text, and moves what was noted of the text as saved to its place in it.
-    pub(super) fn spell(&mut self, tokens: &[Token]) {
+    pub(super) fn spell(&mut self, source: &str, tokens: &[Token]) {
+        // Indentation only slows the parser, but it tells where a missing brace belongs.
+        let is_indented = tokens.iter().map(nesting).sum::<i32>() != 0;
         self.text.reserve(tokens.len() * 5);
         let mut previous = &Token::NOTHING;
         for token in tokens {
@@ -130,8 +134,14 @@ impl Repaired {
             if !touches && !self.text.is_empty() {
                 self.text.push(if token.starts_line { '\n' } else { ' ' });
             }
+            let indentation = if is_indented && token.starts_line && !touches {
+                self.indentation(source, token)
+            } else {
+                ""
+            };
+            self.text.push_str(indentation);
             let continues = if is_written {
-                token.at == previous.end() + u32::from(!touches)
+                token.at == previous.end() + u32::from(!touches) + indentation.len() as u32
             } else {
                 token.origin == Origin::Supplied
                     && previous.origin == Origin::Supplied
@@ -149,6 +159,12 @@ impl Repaired {
         }
         self.text.push('\n');
         self.move_offsets();
+    }
+
+    fn indentation<'s>(&self, source: &'s str, token: &Token) -> &'s str {
+        let at = token.at as usize;
+        let line = &source[at - self.source_position(at).column as usize..];
+        &line[..line.bytes().take(MAX_INDENTATION).take_while(|byte| b" \t".contains(byte)).count()]
     }
 
     fn move_offsets(&mut self) {

@@ -50,7 +50,8 @@ impl<'a> Tokens<'a> for [Token<'a>] {
             depth += nesting(token);
             depth <= 0
         });
-        length.filter(|&length| length > 0).map(|length| open + length)
+        let close = open + length?;
+        matches!((self[open].text, self[close].text), ("(", ")") | ("[", "]") | ("{", "}")).then_some(close)
     }
 
     fn opener(&self, index: usize) -> Option<usize> {

@@ -35,6 +35,11 @@ struct Head {
 
 impl Mender<'_, '_> {
     pub(super) fn mend_declaration(&mut self, index: usize) {
+        let second = self.tokens.token(index + 1);
+        let is_alone = second.kind == Kind::Close || matches!(second.text, "," | ";" | "=" | "." | "->");
+        if is_alone && !self.output.holds_declarations() {
+            return;
+        }
         if self.is_calling_convention(index) {
             return self.erase(index..index + 1);
         }
@@ -173,7 +178,10 @@ impl Mender<'_, '_> {
 
     fn read_unit(&self, start: usize, pointers: usize) -> Unit {
         let end = self.after_name(start);
-        if end == start + 1 && self.token(end).text == "(" && self.token(start).text != self.output.frame.class_name {
+        if end == start + 1
+            && self.token(end).text == "("
+            && self.token(start).text != self.output.frame.class_name
+        {
             let after = self.tokens.after_use(start);
             let (name, next) = (self.token(start), self.token(after));
             let continues = match next.kind {
@@ -193,7 +201,6 @@ impl Mender<'_, '_> {
             let gives_type = self.output.holds_declarations()
                 && !self.tokens.before(start).is_word()
                 && !self.tokens.before(start).is_pointer()
-                
                 && !next.is_macro_like()
                 && self.is_cpp | self.old_style_body(end, after.max(end + 2) - 1).is_none();
             if continues && after > end && (name.is_macro_like() || gives_type) {
@@ -248,7 +255,11 @@ impl Mender<'_, '_> {
         let tokens = &self.tokens[last.tokens.clone()];
         let name = tokens[tokens.len() - 1].text;
         let is_member = tokens.len() == 1 && self.output.frame.place == Place::Class;
-        if is_member { name == self.output.frame.class_name } else { is_out_of_line_constructor(tokens) || self.token(self.tokens.after_use(head.end - 1)).text == ":" }
+        if is_member {
+            name == self.output.frame.class_name
+        } else {
+            is_out_of_line_constructor(tokens) || self.token(self.tokens.after_use(head.end - 1)).text == ":"
+        }
     }
 
     /// Erases the most macro-like of some units, until `count` are left.
@@ -277,10 +288,10 @@ impl Mender<'_, '_> {
         }
     }
 
-    /// The grammar takes `Item *item(first)` for a function.
+    /// The grammar cannot read `Item *item(list.first)`.
     fn mend_direct_initialiser(&mut self, open: usize) {
-        let first = self.token(open + 1);
-        if !matches!(first.kind, Kind::Type | Kind::Specifier | Kind::Tag | Kind::Close) {
+        let arguments = &self.tokens[open..self.tokens.after_use(open - 1).max(open)];
+        if arguments.iter().any(|token| matches!(token.text, "." | "->" | "this" | "?" | "+" | "-")) {
             self.insert(open, &["="], self.token(open).at);
         }
     }
@@ -361,7 +372,9 @@ impl Mender<'_, '_> {
         }
         let (previous, head) = (output.last(), output.head());
         let is_annotation = match previous.text {
-            _ if output.frame.in_expression => previous.text == ")" && output.tokens.before(output.closed.open).text == "]",
+            _ if output.frame.in_expression => {
+                previous.text == ")" && output.tokens.before(output.closed.open).text == "]"
+            }
             ")" | "]" if output.holds_declarations() => !self.closes_specifier(),
             "]" => head[0].text != "delete",
             "const" | "&" | "&&" | "volatile" => {

@@ -69,6 +69,12 @@ impl Mender<'_, '_> {
         }
     }
 
+    fn strike_statement(&mut self, index: usize) {
+        if let Some(end) = self.semicolon(index) {
+            self.strike(index..end + 1);
+        }
+    }
+
     /// Strikes out a word and its parentheses, and leaves what they hold.
     fn unwrap(&mut self, index: usize) {
         let end = self.tokens.after_use(index);

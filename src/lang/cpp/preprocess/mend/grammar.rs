@@ -29,19 +29,25 @@ impl Mender<'_, '_> {
         let output = &self.output;
         let (previous, next) = (output.last(), self.tokens.token(index + 1));
         match self.tokens[index].text {
-            ";" if output.is_at_start() && output.holds_declarations() => self.strike(index..index + 1),
+            ";" if output.is_at_start() && output.frame.place == Place::Class => {
+                self.strike(index..index + 1)
+            }
             "->*" | ".*" if previous.text != "operator" => self.replace(index, "%"),
-            ">=" if !output.frame.in_expression && output.holds_declarations() && !matches!(previous.text, "operator" | ">") => self.replace(index, "!="),
-            "," if output.tokens.before(output.frame.open).text == "decltype" && !output.head().iter().any(|token| token.text == "<") => self.replace(index, "||"),
-            "=" if self.is_cpp => self.mend_default(index),
+            ">=" if !output.frame.in_expression
+                && output.holds_declarations()
+                && !matches!(previous.text, "operator" | ">") =>
+            {
+                self.replace(index, "!=")
+            }
+            "," if output.tokens.before(output.frame.open).text == "decltype"
+                && !output.head().iter().any(|token| token.text == "<") =>
+            {
+                self.replace(index, "||")
+            }
+            "=" if self.is_cpp && output.frame.place == Place::Brackets => self.mend_default(index),
             ":" if next.kind == Kind::Number && output.frame.place == Place::Class => {
                 self.mend_padding(index)
             }
-            ":" if previous.text == "enum" => {
-                let base = self.tokens[index..].iter().take(16).take_while(|token| token.text != "{").count();
-                self.strike(index..index + base);
-            }
-            "*" if matches!(next.text, "[" | "*") && self.is_cpp => self.mend_array_of_pointers(index),
             "~" if matches!(previous.text, "." | "->") && self.token(index + 2).text == "<" => {
                 self.strike(index + 2..self.tokens.after_angles(index + 2).unwrap_or(0));
             }
@@ -75,9 +81,8 @@ impl Mender<'_, '_> {
         let is_evaluated = output.frame.in_expression || output.frame.place == Place::Block;
         match self.tokens[index].text {
             "inline" | "static" if next.text == "friend" => self.strike(index..index + 1),
-            "extern" if next.text == "template" => self.strike_statement(index),
+            "const" if previous.text == "*" && next.text == "=" => self.strike(index..index + 1),
             "template" if next.text == "<" => self.mend_template_defaults(index + 1),
-            "template" if output.is_at_start() && output.holds_declarations() => self.strike_statement(index),
             "this" if previous.text == "(" && next.is_word() && next.kind != Kind::Keyword => {
                 self.strike(index..index + 1)
             }
@@ -85,13 +90,13 @@ impl Mender<'_, '_> {
             "typename" => {
                 let end = self.after_name(index + 1);
                 let is_value = matches!(self.token(end).text, "(" | "{") && !self.token(end + 1).is_pointer();
-                if matches!(previous.text, "using" | "friend") && self.token(end).text == ";" || (is_value && end > index + 2) {
+                if matches!(previous.text, "using" | "friend") && self.token(end).text == ";"
+                    || (is_value && end > index + 2)
+                {
                     self.strike(index..index + 1);
                 }
             }
-            "operator" if is_evaluated || matches!(previous.text, "." | "->") => {
-                self.mend_operator_call(index)
-            }
+            "operator" if is_evaluated && !self.is_member() => self.mend_operator_call(index),
             "new"
                 if next.text == "("
                     && matches!(self.token(self.tokens.after_use(index)).text, ";" | ")" | ",")
@@ -127,27 +132,14 @@ impl Mender<'_, '_> {
         }
     }
 
-    pub(super) fn strike_statement(&mut self, index: usize) {
-        if let Some(end) = self.semicolon(index) {
-            self.strike(index..end + 1);
-        }
-    }
-
-    /// Default arguments of unnamed pointers or in braces, and deleted functions outside a class.
+    /// For a `=` in parentheses: the grammar lacks default arguments in braces.
     fn mend_default(&mut self, index: usize) {
-        let (output, next) = (&self.output, self.token(index + 1));
-        let (previous, before) = (*output.last(), *output.tokens.before(output.tokens.len().wrapping_sub(1)));
-        let is_unnamed = previous.is_pointer() || (previous.text == "const" && before.is_pointer());
-        let place = output.frame.place;
-        let is_qualifier = before.text == ")" && place != Place::Brackets;
-        if is_unnamed && !is_qualifier && before.text != "operator" && before.text != "[" {
-            self.insert(index, &[PLACEHOLDER], self.token(index).at);
-        }
-        if place == Place::Brackets && before.text == "(" && previous.is_name() {
+        if self.output.head().len() == 1
+            && self.output.frame.start == self.output.frame.open + 1
+            && self.output.last().is_name()
+        {
             self.mend_assignment_before_comma(index);
-        } else if next.text == "delete" && place == Place::Namespace {
-            self.strike(index..index + 2);
-        } else if next.text == "{" && place == Place::Brackets && self.token(index + 2).text != "." {
+        } else if self.token(index + 1).text == "{" && self.token(index + 2).text != "." {
             let Some(close) = self.tokens.closer(index + 1) else { return };
             if close == index + 2 {
                 self.insert(close, &["0"], self.token(close).at);
@@ -193,21 +185,21 @@ impl Mender<'_, '_> {
         let (head, previous) = (self.output.head(), self.output.last());
         let has_comma = self.token(index + 2).text == ",";
         let is_unnamed = previous.kind == Kind::Type || head.len() == 1;
-        if self.token(index + 2).text == "=" || (is_unnamed && (has_comma || self.token(index + 2).text == ";")) {
+        if self.token(index + 2).text == "="
+            || (is_unnamed && (has_comma || self.token(index + 2).text == ";"))
+        {
             self.strike(index..index + 2 + usize::from(has_comma));
         }
     }
 
-    /// `new Item *[count]` loses its `*`.
-    fn mend_array_of_pointers(&mut self, index: usize) {
-        let stars = self.tokens[index..].iter().take(8).take_while(|token| token.text == "*").count();
-        let is_new = self.output.head().iter().rev().take(32).any(|token| token.text == "new");
-        if is_new && self.token(index + stars).text == "[" && self.token(index + stars + 1).text != "]" {
-            self.strike(index..index + stars);
-        }
+    /// Whether the name that comes next follows a `.` or `->`, with or without qualifiers.
+    fn is_member(&self) -> bool {
+        let mut before =
+            self.output.head().iter().rev().skip_while(|token| token.is_name() || token.text == "::");
+        before.next().is_some_and(|token| matches!(token.text, "." | "->"))
     }
 
-    /// An operator that is called by its name becomes a call of nothing known.
+    /// An operator that is called by its name alone becomes a call of nothing known.
     fn mend_operator_call(&mut self, index: usize) {
         let symbol = index + 1 + usize::from(self.token(index + 1).text == "(");
         let length = self.tokens[symbol..].iter().take(16).position(|token| token.text == "(");
