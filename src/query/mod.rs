@@ -13,6 +13,8 @@ pub mod suggest;
 use std::iter::successors;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::facts::{Decl, Flags, Kind};
 use crate::index::{DeclRef, File, Snapshot};
 use crate::resolve::{Edge, Resolver, Symbol};
@@ -71,8 +73,17 @@ impl<'s> Found<'s> {
 
 /// The listed declarations of a file, by start line, each before those inside it.
 pub fn outline<'s>(resolver: &Resolver<'s>, file: &File) -> Vec<Found<'s>> {
+    listed(file).map(|(at, _)| Found::at(resolver, at)).collect()
+}
+
+/// The same declarations with only their kinds, which spares a look at all their namesakes.
+pub fn sketch<'f>(resolver: &Resolver, file: &'f File) -> Vec<(&'f Decl, Kind)> {
+    // Only a qualified name leaves it open whether a class or a namespace holds it.
+    let kind = |at, decl: &Decl| if decl.qualifier.is_known() { resolver.symbol(at).kind } else { decl.kind };
+    listed(file).map(|(at, decl)| (decl, kind(at, decl))).collect()
+}
+
+fn listed(file: &File) -> impl Iterator<Item = (DeclRef, &Decl)> {
     let listed = file.outline().decls().filter(|(_, decl)| decl.is_listed());
-    let mut rows: Vec<_> = listed.map(|(id, _)| Found::at(resolver, DeclRef { file: file.id, id })).collect();
-    rows.sort_by_key(|row| row.decl.start_line);
-    rows
+    listed.map(|(id, decl)| (DeclRef { file: file.id, id }, decl)).sorted_by_key(|(_, decl)| decl.start_line)
 }

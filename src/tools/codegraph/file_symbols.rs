@@ -43,16 +43,15 @@ impl Request for FileSymbols {
             }
             file => file?,
         };
-        let symbols = query::outline(&Resolver::new(context.snapshot), file);
-        let wanted = symbols
+        let symbols = query::sketch(&Resolver::new(context.snapshot), file);
+        let mut rows: Vec<Row> = symbols
             .iter()
-            .filter(|each| self.kind.is_none_or(|kind| kinds::covers(kind.0, each.symbol.kind)));
-        let mut rows: Vec<Row> = wanted
-            .map(|each| Row {
-                start: each.decl.start_line,
-                end: each.decl.end_line,
-                kind: each.symbol.kind.as_str(),
-                name: &each.decl.name,
+            .filter(|&&(_, kind)| self.kind.is_none_or(|wanted| kinds::covers(wanted.0, kind)))
+            .map(|(decl, kind)| Row {
+                start: decl.start_line,
+                end: decl.end_line,
+                kind: kind.as_str(),
+                name: &decl.name,
             })
             .collect();
         let path = &file.path;
