@@ -7,26 +7,29 @@ use super::grammar::{Node, Syntax};
 
 /// A brace that is open, with the indentation of its statement and of its own line.
 struct Opening {
-    statement: usize,
-    line: usize,
+    statement: u32,
+    line: u32,
 }
 
 /// Adds or blanks closing braces in `shown` until they match. Returns the places that it changed.
-pub fn balance(root: Node, text: &str, shown: &mut Vec<u8>) -> Vec<Range<usize>> {
-    let leaves =
-        || root.descendants().filter(|it| it.descendants().next().is_none() && !it.text().is_empty());
+pub fn balance(
+    root: Node,
+    text: &str,
+    column: impl Fn(usize) -> u32,
+    shown: &mut Vec<u8>,
+) -> Vec<Range<usize>> {
     let count =
-        |brace| leaves().filter(|it| it.kind() == Syntax::Token && it.text() == brace).count() as isize;
+        |brace| leaves(root).filter(|it| it.kind() == Syntax::Token && it.text() == brace).count() as isize;
     let mut unclosed = count("{") - count("}");
     let mut mended = Vec::new();
     let mut open = Vec::<Opening>::new();
     let (mut previous_end, mut line, mut statement) = (0, 0, None);
-    for leaf in leaves() {
+    for leaf in leaves(root) {
         if unclosed == 0 {
             break;
         }
         let gap = text.get(previous_end..leaf.start()).unwrap_or_default();
-        let indentation = gap.rsplit_once('\n').map(|(_, indentation)| indentation.len());
+        let indentation = gap.contains('\n').then(|| column(leaf.start()));
         line = indentation.unwrap_or(line);
         let starts_at = *statement.get_or_insert(line);
         match leaf.text() {
@@ -60,4 +63,8 @@ pub fn balance(root: Node, text: &str, shown: &mut Vec<u8>) -> Vec<Range<usize>>
         mended.push(previous_end..previous_end);
     }
     mended
+}
+
+fn leaves(root: Node) -> impl Iterator<Item = Node> {
+    root.descendants().filter(|it| it.descendants().next().is_none() && !it.text().is_empty())
 }

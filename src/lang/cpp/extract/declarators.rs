@@ -8,7 +8,7 @@ use super::grammar::{Field, Node, Syntax};
 use super::outline::Prefix;
 use super::paths::unqualified;
 use super::types::has_const;
-use crate::facts::{Name, Param, Term, TermId};
+use crate::facts::{Access, Name, Param, Term, TermId};
 
 pub type Params = SmallVec<[Param; 6]>;
 
@@ -123,11 +123,6 @@ impl Extractor<'_> {
                 Syntax::Parameter | Syntax::ParameterPack => self.parameter(child),
                 Syntax::Identifier => Param { name: Name::new(child.text()), ..Param::default() },
                 _ if child.text() == "..." => Param { variadic: true, ..Param::default() },
-                // The grammar has no braced default, and skips it.
-                Syntax::Error if child.text().starts_with('=') => {
-                    params.last_mut().into_iter().for_each(|last| last.optional = true);
-                    continue;
-                }
                 _ => continue,
             };
             if !matches!(self.term(param.ty), Term::Builtin(name) if name == crate::name!("void")) {
@@ -179,7 +174,11 @@ impl Extractor<'_> {
 
     fn type_parameter(&mut self, node: Node) -> Param {
         let name = node.first().filter(|name| name.role() != Field::Default);
-        let default = node.field(Field::Default).map(|ty| self.named_type(ty));
+        let default = node.field(Field::Default).map(|ty| {
+            let path = self.type_path(ty);
+            let path = self.with_lost_stars(path, ty);
+            self.used(path, Access::Type)
+        });
         Param {
             name: name.map_or(Name::EMPTY, |name| Name::new(name.text())),
             ty: TermId::UNKNOWN,

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::Extractor;
-use super::disguises::is_word;
 use super::frame::Frame;
 use super::grammar::{Field, Node, Syntax};
 use super::literals::integer_value;
 use super::outline::Level;
+use super::paths::is_word;
 use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Param, Position, Site, Term, TermId};
 use crate::lang::cpp::preprocess::{Aside, Directive, DirectiveKind, ErasedUse, Repaired};
 
@@ -145,14 +145,16 @@ impl Extractor<'_> {
     fn read_fragment(&mut self, fragment: Fragment) -> Option<TermId> {
         let code = self.source.get(fragment.source.clone())?;
         let text = as_function(code);
+        let lines =
+            [fragment.source.start, fragment.source.end].map(|at| self.repaired.source_position(at).line);
+        self.fragment = Some(fragment);
         let Ok(tree) = self.parse(&text) else {
-            let line = |offset| self.repaired.source_position(offset).line;
-            self.misparsed.push((line(fragment.source.start), line(fragment.source.end)));
+            self.misparsed.push(lines.into());
+            self.fragment = None;
             return None;
         };
         let container = self.container;
         self.container.level = Level::Block;
-        self.fragment = Some(fragment);
         let block = tree.root().first().and_then(|function| function.field(Field::Body));
         let value =
             self.scoped(|this| match block.and_then(sole_expression).filter(|_| tree.errors.is_empty()) {

@@ -1,4 +1,5 @@
 //! Shows the C++ grammar something that it can parse in place of valid code that it cannot.
+//! These are the forms whose true spelling is needed, which a rewrite by the repair would lose.
 //!
 //! A disguise has the length of what it covers, and nodes still give the true text. None adds or
 //! removes a quote, a line break or a comment's end, so one inside a string or comment does no harm.
@@ -7,6 +8,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
+use super::paths::is_word;
+
 /// A range of the text, and the bytes that are repeated to fill it.
 type Cover = (Range<usize>, &'static [u8]);
 
@@ -14,14 +17,11 @@ type Cover = (Range<usize>, &'static [u8]);
 type Disguise = fn(&str, Range<usize>) -> Option<Cover>;
 
 const DISGUISES: &[(&str, Disguise)] = &[
-    ("operator", member_operator),
+    ("operator", operator_call),
     ("{}", braced_default),
-    ("->*", member_pointer_use),
-    ("::*", unnamed_member_pointer),
     ("* =", unnamed_pointer_default),
     ("*[", array_of_pointers),
     ("* [", array_of_pointers),
-    ("\" ", macro_after_string),
     ("template ", explicit_instantiation),
     ("enum :", unnamed_enum_base),
 ];
@@ -35,10 +35,6 @@ pub fn disguise(text: &str) -> Vec<u8> {
         }
     }
     bytes
-}
-
-pub fn is_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
 }
 
 /// No disguise looks further than this many characters, so that their cost is linear.
@@ -58,11 +54,16 @@ fn start_of_run(text: &str, end: usize, belongs: impl Fn(char) -> bool) -> usize
         .sum::<usize>()
 }
 
-/// `x.operator=(y)` gets an ordinary member's name.
-fn member_operator(text: &str, found: Range<usize>) -> Option<Cover> {
+/// `x.operator=(y)` and `p = operator new(n)` get ordinary names.
+fn operator_call(text: &str, found: Range<usize>) -> Option<Cover> {
     let qualifier = start_of_run(text, found.start, |it| is_word(it) || it == ':');
-    let is_member = text[..qualifier].ends_with('.') || text[..qualifier].ends_with("->");
-    if !is_member || text[..found.start].ends_with(is_word) || text[found.end..].starts_with(is_word) {
+    let before = text[..qualifier].trim_end_matches(' ');
+    let is_call = [".", "->", "!", "?", "=", "(", "&&", "return"].iter().any(|lead| before.ends_with(lead));
+    if !is_call
+        || before.ends_with("...")
+        || text[..found.start].ends_with(is_word)
+        || text[found.end..].starts_with(is_word)
+    {
         return None;
     }
     let end = match &text[found.end..] {
@@ -82,18 +83,6 @@ fn braced_default(text: &str, found: Range<usize>) -> Option<Cover> {
     is_default.then_some((found, b"0"))
 }
 
-/// `->*` becomes another binary operator.
-fn member_pointer_use(text: &str, found: Range<usize>) -> Option<Cover> {
-    (!text[found.end..].starts_with('/')).then_some((found, b"<=>"))
-}
-
-/// `void (A::*)()` becomes a plain pointer.
-fn unnamed_member_pointer(text: &str, found: Range<usize>) -> Option<Cover> {
-    let start = start_of_run(text, found.start, |it| is_word(it) || it == ':');
-    let is_unnamed = text[found.end..].starts_with([')', '>', ',', ';']);
-    (is_unnamed && text[..start].ends_with(['(', ' '])).then_some((start..found.end - 1, b" "))
-}
-
 /// The parameter `T* = nullptr` gets a name.
 fn unnamed_pointer_default(_: &str, found: Range<usize>) -> Option<Cover> {
     Some((found.start + 1..found.end - 1, b"_"))
@@ -104,13 +93,6 @@ fn array_of_pointers(text: &str, found: Range<usize>) -> Option<Cover> {
     let stars = start_of_run(text, found.start, |it| it == '*');
     let start = start_of_run(text, stars, |it| is_word(it) || " :<>,*".contains(it));
     text[start..stars].split(' ').any(|word| word == "new").then_some((stars..found.start + 1, b" "))
-}
-
-/// The macro that ends `"%" PRIu64` becomes the suffix of a user-defined literal.
-fn macro_after_string(text: &str, found: Range<usize>) -> Option<Cover> {
-    let end = end_of_run(text, found.end, is_word);
-    let is_macro = text[found.end..].starts_with(|first: char| first.is_ascii_uppercase() || first == '_');
-    (is_macro && text[end..].starts_with([',', ')', ';'])).then_some((found.start + 1..found.end, b"_"))
 }
 
 /// `extern template class V<int>;` becomes a statement that names the template.

@@ -60,7 +60,7 @@ impl Extractor<'_> {
                 self.items(node);
                 Term::Text { of: character_type(node.child(Syntax::String).map_or("", Node::text)) }
             }
-            Syntax::UserLiteral => return self.user_literal(node).into(),
+
             Syntax::Null => Term::Null,
             Syntax::This => Term::This,
             Syntax::Member => return self.member(node, access),
@@ -97,17 +97,6 @@ impl Extractor<'_> {
         };
         self.errors_in(node);
         lower(self, node)
-    }
-
-    /// A suffix that stands apart is a disguised macro. With any other, the type is not known.
-    fn user_literal(&mut self, node: Node) -> TermId {
-        let (Some(literal), Some(suffix)) = (node.first(), node.children().last()) else {
-            return TermId::UNKNOWN;
-        };
-        let Some(name) = suffix.text().strip_prefix(' ') else { return TermId::UNKNOWN };
-        let path = self.name(Spelled { name: Name::new(name), offset: suffix.start() + 1 }, Before::Value);
-        self.used(path, Access::Read);
-        self.expression(literal)
     }
 
     fn member(&mut self, node: Node, access: Access) -> Path {
@@ -159,7 +148,6 @@ impl Extractor<'_> {
         if let (Syntax::Parenthesized, Some(inner)) = (function.kind(), function.first())
             && inner.kind() == Syntax::Unary
             && inner.token() == "*"
-            && self.is_c
         {
             function = inner.field(Field::Argument).unwrap_or(function);
         }
@@ -257,7 +245,15 @@ impl Extractor<'_> {
     /// Lowers `sizeof`, `alignof` and `offsetof`.
     fn size(&mut self, node: Node) -> TermId {
         let ty = node.field(Field::Type).map(|ty| self.type_or_value(ty)).unwrap_or_default();
-        node.fields(Field::Value).for_each(|value| self.item(value));
+        for value in node.fields(Field::Value) {
+            match value
+                .first()
+                .filter(|&name| value.kind() == Syntax::Parenthesized && self.is_known_type(name))
+            {
+                Some(name) => _ = self.named_type(name),
+                None => self.item(value),
+            }
+        }
         if let Some(member) = node.field(Field::Member) {
             let object = self.add(Term::Construct { ty, args: TermId::EMPTY });
             let path = self.path(member, Before::Object { object, arrow: false });

@@ -158,27 +158,11 @@ impl<'a> Extractor<'a> {
         };
         let base = self.muted_if(declared.is_later, |this| this.base_type(&specifiers));
         let result = self.derive_type(base, declarator, Some(function));
-        let mut params = self.parameters(function);
-        if declared.node.kind() == Syntax::FunctionDefinition {
-            self.old_style_parameters(declared.node, &mut params);
-        }
+        let params = self.parameters(function);
         let is_condition =
             |it: &Node| it.role() == Field::Other && matches!(it.kind(), Syntax::Other | Syntax::Requires);
         function.children().filter(is_condition).for_each(|condition| self.items(condition));
         (params, self.trailing_type(function).unwrap_or(result))
-    }
-
-    /// Types the parameters of `f(a, b) int a, b; {…}`.
-    fn old_style_parameters(&mut self, definition: Node, params: &mut Params) {
-        for declaration in definition.children().filter(|child| child.kind() == Syntax::Declaration) {
-            self.container.level = Level::Block;
-            self.item(declaration);
-            self.container.level = Level::Namespace;
-            for param in params.iter_mut() {
-                let local = self.frame.local(param.name).and_then(|id| self.frame.body.local(id));
-                param.ty = local.map_or(param.ty, |local| local.ty);
-            }
-        }
     }
 
     /// Reads the member initialisers and the body of a definition.

@@ -93,7 +93,7 @@ names! {
         Character = "char_literal",
         String = "string_literal" | "raw_string_literal",
         Strings = "concatenated_string",
-        UserLiteral = "user_defined_literal",
+
         Boolean = "true" | "false",
         Null = "null",
         This = "this",

@@ -90,11 +90,8 @@ impl Extractor<'_> {
 
     pub(super) fn new_expression(&mut self, node: Node) -> TermId {
         let ty = node.field(Field::Type);
-        let mut class = self.class_path(ty);
-        for _ in ty.map_or("", |ty| node.text_after(ty)).trim_start().chars().take_while(|&it| it == '*') {
-            let pointee = self.used(class, Access::Type);
-            class = self.add(Term::Pointer(pointee)).into();
-        }
+        let class = self.class_path(ty);
+        let class = ty.map_or(class, |ty| self.with_lost_stars(class, ty));
         let is_size_or_place =
             |it: &Node| it.kind() != Syntax::Error && !matches!(it.role(), Field::Type | Field::Arguments);
         node.children().filter(is_size_or_place).for_each(|child| self.item(child));

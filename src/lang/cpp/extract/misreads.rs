@@ -79,8 +79,22 @@ impl Extractor<'_> {
                 let is_bare = inner(first).is_some_and(|it| it.kind().is_path());
                 !has_suffix || self.container.level == Level::Block && (names_local || is_bare)
             }
-            Syntax::PointerDeclarator | Syntax::ReferenceDeclarator => {
-                self.fragment.is_none() && self.is_local(ty)
+            Syntax::PointerDeclarator | Syntax::ReferenceDeclarator
+                if self.container.level == Level::Block =>
+            {
+                let is_condition = first == declarator && first.token() == "&&";
+                is_condition
+                    || match &self.fragment {
+                        // With no semicolon, it is the value of a macro.
+                        Some(fragment) => {
+                            first == declarator && fragment.source_offset(declarator.end()).is_none()
+                        }
+                        None => self.is_local(ty),
+                    }
+            }
+            // A block cannot declare a member, so the "type" is a macro: `RETURN Status::Ok();`.
+            Syntax::Qualified => {
+                self.container.level == Level::Block && self.fragment.is_none() && inner(first).is_none()
             }
             _ => false,
         }
@@ -108,7 +122,10 @@ impl Extractor<'_> {
             });
             is_call || self.starts_with_value(parameter)
         };
-        is_certain || self.container.level != Level::Block && !list.children().any(is_argument)
+        // A constant result is far rarer than a constant object.
+        let is_constant = declared.specifiers.is_const && declared.declarator == function;
+        is_certain
+            || self.container.level != Level::Block && !is_constant && !list.children().any(is_argument)
     }
 
     pub(super) fn reread_declaration(&mut self, node: Node) {

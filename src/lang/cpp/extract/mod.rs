@@ -8,6 +8,7 @@ mod classes;
 mod declarations;
 mod declarators;
 mod directives;
+
 mod disguises;
 mod expressions;
 mod frame;
@@ -17,6 +18,7 @@ mod initializers;
 mod literals;
 mod misreads;
 mod namespaces;
+
 mod outline;
 mod paths;
 mod salvage;
@@ -103,7 +105,8 @@ impl<'a> Extractor<'a> {
         if tree.errors.is_empty() {
             return Ok(tree);
         }
-        let mended = braces::balance(tree.root(), text, shown.to_mut());
+        let column = |offset| if self.fragment.is_some() { 0 } else { self.repaired.position(offset).column };
+        let mended = braces::balance(tree.root(), text, column, shown.to_mut());
         if mended.is_empty() {
             return Ok(tree);
         }

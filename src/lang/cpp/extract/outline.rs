@@ -9,6 +9,9 @@ use super::Extractor;
 use super::grammar::Node;
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Term, TermId};
 
+/// More than any signature keeps, so that a list of many declarators is not read once for each.
+const MAX_HEAD_BYTES: usize = 4096;
+
 /// What the declarations being read are written in.
 #[derive(Clone, Copy)]
 pub struct Container {
@@ -146,7 +149,8 @@ impl Extractor<'_> {
     /// The head as saved or, where a macro supplied its end, as expanded.
     fn signature(&mut self, head: Range<usize>) -> Range<u32> {
         let repaired = self.repaired;
-        let expanded = repaired.text.get(head.clone()).unwrap_or_default().trim_end();
+        let end = repaired.text.floor_char_boundary(head.end.min(head.start + MAX_HEAD_BYTES));
+        let expanded = repaired.text.get(head.start..end).unwrap_or_default().trim_end();
         let last = head.start + expanded.len().saturating_sub(1);
         let saved = self.source.get(repaired.source_offset(head.start)..repaired.source_offset(last) + 1);
         let text = saved.filter(|_| repaired.is_written(last)).unwrap_or(expanded);

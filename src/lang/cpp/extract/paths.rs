@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::Extractor;
-use super::disguises::is_word;
+
 use super::frame::{Spelled, TermList};
 use super::grammar::{Field, Node, Syntax};
 use crate::facts::{Access, Kind, Name, Term, TermId, UnaryOp};
@@ -75,6 +75,10 @@ pub fn spell(node: Node) -> Spelled {
         _ => Name::new(node.text()),
     };
     Spelled { name, offset: node.start() }
+}
+
+pub fn is_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 /// Keeps white space only between two words.
@@ -206,8 +210,8 @@ impl Extractor<'_> {
         match (node.kind(), node.first()) {
             (Syntax::TypeDescriptor, _) if self.starts_with_value(node) => self.reread(node),
             (Syntax::TypeDescriptor, _) => self.described_type(node),
-            (Syntax::PackExpansion, Some(pattern)) => {
-                let operand = self.type_or_value(pattern);
+            (Syntax::PackExpansion, pattern) => {
+                let operand = pattern.map(|pattern| self.type_or_value(pattern)).unwrap_or_default();
                 self.add(Term::Unary { op: UnaryOp::Spread, operand })
             }
             _ => self.expression(node),

@@ -47,13 +47,17 @@ impl Extractor<'_> {
             MacroType => _ = self.macro_type(node),
             Parameter | ParameterPack => _ = self.reread(node),
             Identifier | Qualified | TemplateFunction | Call | Member | Subscript | Unary | Binary
-            | Assignment | UserLiteral | Comma | Cast | Sizeof | Offsetof | New | CompoundLiteral
-            | InitializerList | Lambda => self.discard(node),
+            | Assignment | Comma | Cast | Sizeof | Offsetof | New | CompoundLiteral | InitializerList
+            | Lambda => self.discard(node),
             _ => self.items(node),
         }
     }
 
     pub(super) fn block(&mut self, node: Node) {
+        // A block inside a type has been read with the type's first declarator.
+        if self.muted {
+            return;
+        }
         let outer = std::mem::replace(&mut self.container.level, Level::Block);
         self.scoped(|this| {
             this.items(node);

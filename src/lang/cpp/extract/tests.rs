@@ -207,26 +207,26 @@ int (*pick(void))(int);";
         &C,
         text,
         expect![[r#"
-        1 struct |Point
-        1 field Point|x: 'int'
-        1 type |PointRef: Pointer(Point)
-        2 struct |node
-        2 struct |inner
-        2 enum |(type of tag) HIDDEN
-        2 enum_member |LEAF TRANSPARENT
-        2 field inner|tag: (type of tag)
-        2 field node|in: inner
-        2 field node|next: Pointer(other)
-        3 struct |opaque HIDDEN;
-        4 union |U
-        4 field U|c: 'char'
-        4 type |V: U
-        5 struct |(type of settings) HIDDEN
-        5 field (type of settings)|on: 'int'
-        5 variable |settings: (type of settings)
-        6 function |old('int' a, Pointer('char') b): 'int'
-        7 function |pick: Pointer(Function(('int'), 'int'));
-    "#]],
+            1 struct |Point
+            1 field Point|x: 'int'
+            1 type |PointRef: Pointer(Point)
+            2 struct |node
+            2 struct |inner
+            2 enum |(type of tag) HIDDEN
+            2 enum_member |LEAF TRANSPARENT
+            2 field inner|tag: (type of tag)
+            2 field node|in: inner
+            2 field node|next: Pointer(other)
+            3 struct |opaque HIDDEN;
+            4 union |U
+            4 field U|c: 'char'
+            4 type |V: U
+            5 struct |(type of settings) HIDDEN
+            5 field (type of settings)|on: 'int'
+            5 variable |settings: (type of settings)
+            6 function |old('int' a, Pointer('char') b): 'int'
+            7 function |pick: Pointer(Function(('int'), 'int'));
+        "#]],
     );
 }
 
@@ -339,7 +339,7 @@ fn ambiguous_syntax_is_read_as_code() {
   Slice s(std::move(b), names[a], a * size(b));
   a * g(b);
   ns::run(a);
-  at(a) = 1;
+  at(a) = 1; ready && start(a); (*hook)(a);
   (max)(a, b);
   use((a) - b, (size_t)(a), a < b && c > (d), get<a>(t));
 }";
@@ -347,55 +347,70 @@ fn ambiguous_syntax_is_read_as_code() {
         &CPP,
         text,
         expect![[r#"
-        2 Call Construct(Lock, (mutex))
-        2 Read mutex
-        3 Call Construct(Slice, (std::move(b{'int'}), Index(names, a{'int'}), [a{'int'} * size(b{'int'})]))
-        3 Type std
-        3 Call std::move(b{'int'})
-        3 Read names
-        3 Call size(b{'int'})
-        4 Call g(b{'int'})
-        5 Type ns
-        5 Call ns::run(a{'int'})
-        6 Call at(a{'int'})
-        7 Call max(a{'int'}, b{'int'})
-        8 Call use([a{'int'} - b{'int'}], Cast(size_t, a{'int'}), [a{'int'} < ?](d), get<(a{'int'})>(t))
-        8 Type size_t
-        8 Read c
-        8 Read d
-        8 Call get<(a{'int'})>(t)
-        8 Read t
-    "#]],
+            2 Call Construct(Lock, (mutex))
+            2 Read mutex
+            3 Call Construct(Slice, (std::move(b{'int'}), Index(names, a{'int'}), [a{'int'} * size(b{'int'})]))
+            3 Type std
+            3 Call std::move(b{'int'})
+            3 Read names
+            3 Call size(b{'int'})
+            4 Call g(b{'int'})
+            5 Type ns
+            5 Call ns::run(a{'int'})
+            6 Call at(a{'int'})
+            6 Read ready
+            6 Call start(a{'int'})
+            6 Call hook(a{'int'})
+            7 Call max(a{'int'}, b{'int'})
+            8 Call use([a{'int'} - b{'int'}], Cast(size_t, a{'int'}), [a{'int'} < ?](d), get<(a{'int'})>(t))
+            8 Type size_t
+            8 Read c
+            8 Read d
+            8 Call get<(a{'int'})>(t)
+            8 Read t
+        "#]],
     );
 }
 
 #[test]
 fn valid_code_that_the_grammar_lacks_leaves_no_gap() {
-    let text = r#"extern template class Vector<int>;
+    let text = "using Hook = Status (*)(Key key, size_t);
+extern template class Vector<int>;
 enum : unsigned char { One };
-void f(Options options = {}, void (A::*)(), int* = 0) {
+template <class T = Cache*> void* f(Options options = {}, int* = 0) {
   x.operator ==(y); x->Base::operator()(1);
-  (p->*method)(new Node*[2], "%" FORMAT);
-}"#;
-    assert_eq!(extract(&CPP, text).unwrap().outline.gaps, []);
+  return new Node*[2];
+}";
+    check_decls(
+        &CPP,
+        text,
+        expect![[r#"
+            1 type |Hook: Pointer(Function((Key, size_t), Status))
+            3 enum |(anonymous enum) HIDDEN
+            3 enum_member |One TRANSPARENT
+            4 function |f<? T=>(Options options=, Pointer('int') =): Pointer('void') TEMPLATE
+        "#]],
+    );
     check_sites(
         &CPP,
         text,
         expect![[r#"
-        1 Read Vector<('int')>
-        3 Type Options
-        4 Read x
-        4 Call x.operator==(y)
-        4 Read y
-        4 Read x
-        4 Type Base
-        4 Call Cast(Base, x).operator()(1:int)
-        5 Read p
-        5 Read method
-        5 Type Node
-        5 Read FORMAT
-    "#]],
+            1 Type Status
+            1 Type Key
+            1 Type size_t
+            2 Read Vector<('int')>
+            4 Type Cache
+            4 Type Options
+            5 Read x
+            5 Call x.operator==(y)
+            5 Read y
+            5 Read x
+            5 Type Base
+            5 Call Cast(Base, x).operator()(1:int)
+            6 Type Node
+        "#]],
     );
+    assert_eq!(extract(&CPP, text).unwrap().outline.gaps, []);
 }
 
 #[test]
@@ -410,6 +425,40 @@ fn indentation_tells_where_a_brace_is_missing() {
     let (whole, _) = decls(body("    if (x) {\n    }"));
     assert_eq!(decls(body("    if (x) {\n      y();")), (whole.clone(), 1));
     assert_eq!(decls(body("      y();\n    }")), (whole, 1));
+}
+
+#[test]
+fn macro_bodies_have_sites() {
+    let text = "#define SIZE 0x10
+#define ALIAS target
+#define MASK HIGH & low(1)
+#define GET(p, field) (lookup(p)->field + get_##field(#p))
+#define RUN(x) do { \\
+    step(x, SIZE); } while (0)
+";
+    check_decls(
+        &C,
+        text,
+        expect![[r#"
+        1 macro |SIZE: 16
+        2 macro |ALIAS: target INFERRED
+        3 macro |MASK INFERRED
+        4 macro |GET(? p, ? field) INFERRED FUNCTION_LIKE
+        5 macro |RUN(? x) FUNCTION_LIKE
+    "#]],
+    );
+    check_sites(
+        &C,
+        text,
+        expect![[r#"
+        2 Read target
+        3 Read HIGH
+        3 Call low(1:int)
+        4 Call lookup(p{?})
+        6 Call step(x{?}, SIZE)
+        6 Read SIZE
+    "#]],
+    );
 }
 
 #[test]

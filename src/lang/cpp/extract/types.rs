@@ -112,6 +112,18 @@ impl Extractor<'_> {
         }
     }
 
+    /// Restores the stars after a type that repair takes out where the grammar allows none.
+    pub(super) fn with_lost_stars(&mut self, mut path: Path, node: Node) -> Path {
+        let last = node.end().saturating_sub(1);
+        let is_saved = self.fragment.is_none() && self.repaired.is_written(last);
+        let after = is_saved.then(|| self.source.get(self.repaired.source_offset(last) + 1..)).flatten();
+        for _ in after.unwrap_or_default().trim_start().chars().take_while(|&it| it == '*') {
+            let pointee = self.used(path, Access::Type);
+            path = self.add(Term::Pointer(pointee)).into();
+        }
+        path
+    }
+
     /// C's grammar reads `name(word)` as a type wherever one may stand.
     pub(super) fn macro_type(&mut self, node: Node) -> TermId {
         let (Some(name), Some(argument)) = (node.field(Field::Name), node.field(Field::Type)) else {
