@@ -113,7 +113,7 @@ impl Config {
         let configured = |(dot, _): (usize, &str)| self.extensions.get(&name[dot..].to_ascii_lowercase());
         match name.match_indices('.').find_map(configured) {
             Some(&id) => Some(lang::by_id(id)),
-            None => lang::by_extension(name.rsplit_once('.')?.1),
+            None => lang::by_file_name(name),
         }
     }
 }
@@ -126,7 +126,7 @@ fn include_path(written: &str) -> Result<String, String> {
 
 fn language_named(name: &str) -> Result<&'static Language, String> {
     lang::by_name(name).ok_or_else(|| {
-        let known = lang::all().map(|language| format!("`{}`", language.name)).join(", ");
+        let known = lang::all().filter(|it| !it.is_manifest()).map(|language| format!("`{}`", language.name)).join(", ");
         format!("unknown language `{name}`, expected one of {known}")
     })
 }

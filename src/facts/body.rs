@@ -14,6 +14,12 @@ pub struct BodyId(pub(super) u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LocalId(u32);
 
+impl LocalId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// All that one declaration uses: in its signature, bases or initialiser as well as in its code.
 /// Lambdas belong to the body around them; local classes and their methods have their own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,7 +40,7 @@ pub struct Body {
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Local {
     pub name: Name,
-    /// As declared. Holds a [`Term::Infer`] where the type is that of `value`.
+    /// As declared. Unknown, or in C++ holding a [`Term::Infer`], where the type is that of `value`.
     pub ty: TermId,
     pub value: TermId,
 }
@@ -132,6 +138,8 @@ impl Body {
             Term::Name(name) | Term::Builtin(name) => text.push_str(&name),
             Term::Local(local) => text.push_str(self.local(local).map_or("", |local| local.name.as_str())),
             Term::This => text.push_str("this"),
+            Term::Super => text.push_str("super"),
+            Term::Unary { op: super::UnaryOp::Macro, operand } => after(operand, &["!"]),
             Term::Root => {}
             _ => text.push_str("(…)"),
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Bodies, Body, BodyId, Decl, DeclId, Facts, Flags, LanguageId, Outline, Param, Term, TermId, Terms,
+    Bodies, Body, BodyId, Decl, DeclId, Facts, Flags, Kind, LanguageId, Name, Outline, Param, Term, TermId, Terms,
     digest, packed,
 };
 
@@ -96,6 +96,13 @@ impl FactsBuilder {
         self.bodies.0.push(Arc::new(body));
     }
 
+    /// Records what a manifest says. A key may be given many times.
+    pub fn setting(&mut self, key: Name, values: &[&str]) {
+        let params = values.iter().map(|value| Param { ty: self.term(Term::Name(Name::new(value))), ..Param::default() });
+        let params = params.collect();
+        self.declare(Decl { name: key, kind: Kind::Setting, params, ..Decl::default() });
+    }
+
     /// Notes lines that the parser could not make sense of.
     pub fn gap(&mut self, first_line: u32, last_line: u32) {
         self.outline.gaps.push((first_line, last_line));
@@ -123,7 +130,7 @@ impl FactsBuilder {
             let decl = &self.outline.decls[index];
             // A namespace is known by its name; which of its blocks holds a declaration is no matter.
             let parent =
-                decl.parent.map(|id| &self.outline[id]).filter(|it| it.kind != super::Kind::Namespace);
+                decl.parent.map(|id| &self.outline[id]).filter(|it| it.kind != Kind::Namespace);
             let inferred = decl.body.filter(|_| decl.has(Flags::INFERRED)).and_then(|id| self.bodies.get(id));
             let own = digest(&(
                 (decl.name, decl.kind, decl.flags, decl.scope, decl.condition),

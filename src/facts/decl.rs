@@ -61,7 +61,7 @@ impl Decl {
 
     /// Whether users see it as a symbol. The rest only steer lookups.
     pub fn is_listed(&self) -> bool {
-        !self.has(Flags::HIDDEN) && self.kind != Kind::Using
+        !self.has(Flags::HIDDEN) && !matches!(self.kind, Kind::Using | Kind::Impl | Kind::Setting)
     }
 }
 
@@ -69,7 +69,7 @@ impl Decl {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Param {
     pub name: Name,
-    /// Unknown for a type parameter.
+    /// For a type parameter, its bound; in C++ it is known only for one that takes a value.
     pub ty: TermId,
     /// Whether it has a default.
     pub optional: bool,
@@ -104,6 +104,10 @@ pub enum Kind {
     Component,
     /// Brings the name `ty` into its scope or, when it has no name itself, all the names in `ty`.
     Using,
+    /// Gives the type `ty` members from outside its own declaration, and the trait in `bases` if any.
+    Impl,
+    /// A value that a manifest gives to the key `name`.
+    Setting,
 }
 
 impl Kind {
@@ -128,6 +132,8 @@ impl Kind {
             Kind::Route => "route",
             Kind::Component => "component",
             Kind::Using => "using",
+            Kind::Impl => "impl",
+            Kind::Setting => "setting",
         }
     }
 
@@ -152,7 +158,7 @@ impl Kind {
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     #[serde(transparent)]
-    pub struct Flags: u32 {
+    pub struct Flags: u64 {
         /// Has a body, storage or members. `= default` and `= delete` define too.
         const DEFINITION = 1;
         /// No symbol of its own: a forward declaration of a type, a friend's prototype, an unnamed type.
@@ -206,5 +212,11 @@ bitflags! {
         const SCOPED = 1 << 30;
         /// A field that is not `const` even in a constant.
         const MUTABLE = 1 << 29;
+        /// A method that is read or written like a field.
+        const PROPERTY = 1 << 31;
+        /// Named from every file of its language with no import.
+        const GLOBAL = 1 << 32;
+        /// A type that a class fits by having its members, without naming it.
+        const STRUCTURAL = 1 << 33;
     }
 }

@@ -41,6 +41,10 @@ pub enum Term {
     Name(Name),
     Local(LocalId),
     This,
+    /// The bases of the enclosing class, as one object.
+    Super,
+    /// The module that a specifier means, by the rules of the file's language.
+    Module(Name),
     /// The outermost scope: the left side of `::name`.
     Root,
     /// `scope::name`.
@@ -103,13 +107,19 @@ pub enum Term {
         left: TermId,
         right: TermId,
     },
-    /// One of two: the arms of `c ? a : b`.
+    /// One of two: the arms of `c ? a : b`, or of a union type.
     Either(TermId, TermId),
     /// The part of a value that a destructuring binds.
     Part {
         whole: TermId,
         index: u32,
     },
+    /// A value seen as the variant or the type that a pattern names, so that its fields can be read.
+    Unpack { value: TermId, pattern: TermId },
+    /// A value of the type that a call expects for one of its arguments.
+    Expected { call: TermId, argument: u32 },
+    /// The value that a function of some type is passed as one of its parameters.
+    ParamOf { function: TermId, index: u32 },
     /// A designated initialiser or an argument passed by name.
     Named {
         name: Name,
@@ -122,8 +132,13 @@ pub enum Term {
         result: TermId,
     },
 
-    /// A type that the language provides, in its one normal spelling (`unsigned long`).
+    /// A type that the language provides, in its one normal spelling (`unsigned long`); or, outside
+    /// C and C++, whatever the prelude declares under the name, which nothing can shadow.
     Builtin(Name),
+    /// A type that is both: an intersection, or two bounds.
+    Both(TermId, TermId),
+    /// The type of a class itself, not of its instances.
+    ClassOf(TermId),
     /// A type left for the compiler to work out: `auto`.
     Infer,
     TypeOf(TermId),
@@ -151,6 +166,8 @@ pub enum UnaryOp {
     Await,
     /// What a loop over the operand binds.
     Element,
+    /// The name of a macro, in a language where macros have names of their own.
+    Macro,
     /// A pack expansion, which stands for any number of items.
     Spread,
 }
@@ -168,13 +185,16 @@ impl Term {
     pub fn map_children(mut self, mut replace: impl FnMut(TermId) -> TermId) -> Term {
         use Term::*;
         match &mut self {
-            Unknown | List { .. } | Name(_) | Local(_) | This | Root => {}
+            Unknown | List { .. } | Name(_) | Local(_) | This | Super | Module(_) | Root => {}
             Literal { .. } | Text { .. } | Null | Builtin(_) | Infer => {}
             Scoped { scope: only, .. }
             | Member { object: only, .. }
             | Unary { operand: only, .. }
             | Part { whole: only, .. }
             | Named { value: only, .. }
+            | Expected { call: only, .. }
+            | ParamOf { function: only, .. }
+            | ClassOf(only)
             | TypeOf(only)
             | Const(only)
             | Pointer(only)
@@ -189,6 +209,8 @@ impl Term {
             | Index { object: first, index: second }
             | Binary { left: first, right: second, .. }
             | Either(first, second)
+            | Both(first, second)
+            | Unpack { value: first, pattern: second }
             | Lambda { params: first, result: second }
             | Function { params: first, result: second } => {
                 *first = replace(*first);

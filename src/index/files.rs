@@ -26,7 +26,7 @@ pub struct File {
     pub facts: Arc<Facts>,
     /// A language's description of its standard library, which is no part of the project.
     pub is_prelude: bool,
-    /// The imports and module declarations.
+    /// The imports, module declarations and settings: all that decides which files see which.
     pub imports: Box<[DeclId]>,
     /// The `using`s that bring in a whole namespace.
     pub directives: Box<[DeclId]>,
@@ -40,7 +40,7 @@ impl File {
         };
         File {
             id,
-            imports: select(|decl| matches!(decl.kind, Kind::Import | Kind::Module)),
+            imports: select(|decl| matches!(decl.kind, Kind::Import | Kind::Module | Kind::Setting)),
             directives: select(|decl| decl.kind == Kind::Using && decl.name.is_empty()),
             path_digest: digest(&path),
             is_prelude: false,
@@ -65,7 +65,7 @@ impl File {
         (product >> 64) as u64 ^ product as u64
     }
 
-    pub(super) fn digest_of(&self, decls: &[DeclId]) -> u64 {
+    pub fn digest_of(&self, decls: &[DeclId]) -> u64 {
         decls.iter().fold(0, |sum, &id| sum.wrapping_add(self.key_of(&self.outline()[id])))
     }
 }

@@ -121,7 +121,7 @@ impl Snapshot {
     /// Adds the standard library of the file's language, and says whether it was missing.
     fn add_prelude(&mut self, user: &File, edits: &mut NameEdits) -> bool {
         let family = user.language().family;
-        if self.preludes.contains(&family) {
+        if self.preludes.contains(&family) || user.language().is_manifest() {
             return false;
         }
         self.preludes.push(family);
@@ -143,9 +143,9 @@ impl Snapshot {
         self.by_path.get(path).map(|&id| self.file(id))
     }
 
-    /// The project's files, in order of path.
-    pub fn files(&self) -> impl ExactSizeIterator<Item = &File> {
-        self.by_path.values().map(|&id| self.file(id))
+    /// The project's source files, in order of path. Manifests are left out.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.by_path.values().map(|&id| self.file(id)).filter(|file| !file.language().is_manifest())
     }
 
     pub fn paths(&self) -> &PathSet {

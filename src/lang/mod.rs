@@ -3,8 +3,11 @@
 //! A file goes through [`scan`], the project's [`MacroTable`], and then [`extract`].
 
 pub mod allocator;
+mod body;
 mod cpp;
+mod manifest;
 mod syntax;
+mod walk;
 
 use crate::facts::{Facts, LanguageId};
 use crate::resolve::Rules;
@@ -21,6 +24,8 @@ pub struct Language {
     pub family: &'static str,
     /// In lower case.
     pub extensions: &'static [&'static str],
+    /// For a manifest, which steers lookups and is no source: whether a file's name is that of one.
+    manifest_name: Option<fn(&str) -> bool>,
     /// What stands between the parts of a qualified name.
     pub separator: &'static str,
     pub parser_id: &'static str,
@@ -29,7 +34,12 @@ pub struct Language {
     extract: fn(LanguageId, &str, &Scan, &MacroContext) -> Result<Facts, Refusal>,
 }
 
-/// Each language's id is its place here.
+impl Language {
+    pub fn is_manifest(&self) -> bool {
+        self.manifest_name.is_some()
+    }
+}
+
 static LANGUAGES: &[&Language] = &[&cpp::CPP, &cpp::C, &cpp::HEADER];
 
 /// Why a file has no facts at all. A syntax error is no such reason.
@@ -39,6 +49,8 @@ pub enum Refusal {
     TooDeep(usize),
     #[error("the parser's work limit was reached")]
     TooMuchWork,
+    #[error("malformed: {0}")]
+    Malformed(String),
 }
 
 pub fn all() -> impl Iterator<Item = &'static Language> {
@@ -46,11 +58,16 @@ pub fn all() -> impl Iterator<Item = &'static Language> {
 }
 
 pub fn by_id(id: LanguageId) -> &'static Language {
-    LANGUAGES[usize::from(id.0)]
+    all().find(|language| language.id == id).expect("facts carry the id of a language of this build")
 }
 
 pub fn by_name(name: &str) -> Option<&'static Language> {
-    all().find(|language| language.name == name)
+    all().find(|language| language.name == name && !language.is_manifest())
+}
+
+pub fn by_file_name(name: &str) -> Option<&'static Language> {
+    let manifest = all().find(|language| language.manifest_name.is_some_and(|matches| matches(name)));
+    manifest.or_else(|| by_extension(name.rsplit_once('.')?.1))
 }
 
 /// The language for a file extension, in either case.
@@ -60,6 +77,17 @@ pub fn by_extension(extension: &str) -> Option<&'static Language> {
         return Some(&cpp::HEADER);
     }
     all().find(|language| language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)))
+}
+
+/// The scan of a language that has no preprocessor.
+fn no_scan(_: LanguageId, _: &str) -> Scan {
+    Scan::default()
+}
+
+/// The facts of a language's description of its standard library.
+fn prelude(language: &Language, text: &str) -> std::sync::Arc<Facts> {
+    let facts = extract(language, text, &scan(language, text), &MacroContext::default());
+    facts.expect("a prelude is within every limit").into()
 }
 
 /// The lexical pass. Its result depends on the language and the text alone.

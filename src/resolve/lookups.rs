@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Frame, Resolver};
-use crate::facts::{Body, Decl, Flags, Name, digest};
+use crate::facts::{Body, Decl, Flags, Kind, Name, digest};
 use crate::index::{DeclRef, Entry, File, FileId, Snapshot, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -17,6 +17,10 @@ pub(super) enum Lookup {
     Later(Name),
     /// Which files the file at a path sees.
     View(Name),
+    /// Whether there is a file at a path, and what it imports or sets.
+    File(Name),
+    /// Which paths end in these components.
+    Suffix(Name),
     /// Which members of a sort a type has, in order.
     Members(DeclKey, MemberSort),
 }
@@ -57,6 +61,10 @@ impl Lookup {
                 own.filter(|decl| follows(decl, body)).fold(0, |sum, decl| sum.wrapping_add(decl.digest))
             }
             Lookup::View(path) => snapshot.file_at(&path).map_or(0, |file| snapshot.view(file.id).digest),
+            Lookup::File(path) => snapshot.file_at(&path).map_or(0, |file| {
+                digest(&(file.digest_of(&file.imports), file.digest_of(&file.directives)))
+            }),
+            Lookup::Suffix(tail) => digest(&snapshot.paths().ending_in(&tail).collect::<Vec<_>>()),
             Lookup::Members(class, sort) => {
                 let members =
                     class.find(snapshot).into_iter().flat_map(|class| members(snapshot, class, sort));
@@ -86,6 +94,29 @@ impl<'s> Resolver<'s> {
     pub fn members(&self, class: DeclRef, sort: MemberSort) -> impl Iterator<Item = DeclRef> + use<'s> {
         self.record(|| Lookup::Members(DeclKey::of(self.snapshot, class), sort));
         members(self.snapshot, class, sort)
+    }
+
+    /// The file at a path. Its imports and settings may then be read without a further lookup.
+    pub fn file_at(&self, path: &str) -> Option<&'s File> {
+        self.record(|| Lookup::File(Name::new(path)));
+        self.snapshot.file_at(path)
+    }
+
+    /// The files whose paths end in `tail` at the start of a component, in order of path.
+    pub fn files_ending_in(&self, tail: &str) -> Vec<&'s File> {
+        self.record(|| Lookup::Suffix(Name::new(tail)));
+        self.snapshot.paths().ending_in(tail).filter_map(|path| self.snapshot.file_at(path)).collect()
+    }
+
+    /// Each value that any manifest gives to a key, with that manifest, in order of path.
+    pub fn settings(&self, key: Name) -> Vec<(&'s File, Vec<&'static str>)> {
+        let mut decls: Vec<_> = self.entries(key).iter().filter(|it| it.kind == Kind::Setting).map(|it| it.decl).collect();
+        decls.sort_by_key(|&decl| self.stable_order(decl));
+        let values = |decl: DeclRef| {
+            let terms = &self.file(decl.file).outline().terms;
+            self.decl(decl).params.iter().filter_map(|value| Some(terms.last_name(value.ty)?.as_str())).collect()
+        };
+        decls.into_iter().map(|decl| (self.file(decl.file), values(decl))).collect()
     }
 
     pub fn view(&self, file: FileId) -> Arc<View> {
@@ -136,7 +167,7 @@ fn follows(decl: &Decl, body: &Body) -> bool {
 
 fn members(snapshot: &Snapshot, class: DeclRef, sort: MemberSort) -> impl Iterator<Item = DeclRef> {
     let wanted = move |decl: &Decl| match sort {
-        MemberSort::Fields => decl.kind == crate::facts::Kind::Field && !decl.has(Flags::STATIC),
+        MemberSort::Fields => decl.kind == Kind::Field && !decl.has(Flags::STATIC),
         MemberSort::Conversions => decl.has(Flags::CONVERSION),
     };
     let children = snapshot.file(class.file).outline().children(class.id);

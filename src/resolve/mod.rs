@@ -7,6 +7,7 @@ mod frame;
 mod graph;
 mod guess;
 mod hierarchy;
+pub mod infer;
 mod lookups;
 mod memo;
 mod symbol;

@@ -17,6 +17,7 @@ pub(super) static CPP: Language = Language {
         "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tcc", "tpp", "txx", "cppm",
         "ccm", "cxxm", "c++m", "ixx", "mpp",
     ],
+    manifest_name: None,
     separator: "::",
     parser_id: "tree-sitter-cpp",
     rules: &rules::CppRules,

@@ -27,7 +27,6 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
-use super::preprocess::MacroContext;
 use super::preprocess::condition::MacroState;
 use super::{C, CPP};
 use crate::facts::{Decl, Facts, Name, Site, TermId};
@@ -39,11 +38,7 @@ pub(super) struct CppRules;
 
 impl Rules for CppRules {
     fn prelude(&self) -> Arc<Facts> {
-        static PRELUDE: LazyLock<Arc<Facts>> = LazyLock::new(|| {
-            let text = include_str!("prelude.hpp");
-            let facts = lang::extract(&CPP, text, &lang::scan(&CPP, text), &MacroContext::default());
-            Arc::new(facts.expect("the prelude is within every limit"))
-        });
+        static PRELUDE: LazyLock<Arc<Facts>> = LazyLock::new(|| lang::prelude(&CPP, include_str!("prelude.hpp")));
         PRELUDE.clone()
     }
 

@@ -44,7 +44,7 @@ impl Cpp<'_, '_> {
                 (_, Some(iterator)) => self.unary(frame, UnaryOp::Deref, iterator),
                 (_, None) => self.held_by_outsider(&operand, <[Ty]>::last),
             },
-            UnaryOp::Await => Value::default(),
+            UnaryOp::Await | UnaryOp::Macro => Value::default(),
         };
         result.guessed_if(operand.guessed)
     }
