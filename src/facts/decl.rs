@@ -218,5 +218,7 @@ bitflags! {
         const GLOBAL = 1 << 32;
         /// A type that a class fits by having its members, without naming it.
         const STRUCTURAL = 1 << 33;
+        /// A member that a class may leave out and still fit its interface.
+        const OPTIONAL = 1 << 48;
     }
 }

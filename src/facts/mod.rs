@@ -86,6 +86,11 @@ impl Outline {
         self.mentions.binary_search_by_key(&name.number(), |mention| mention.number()).is_ok()
     }
 
+    /// Every name that a site has, in no stated order.
+    pub fn mentioned(&self) -> &[Name] {
+        &self.mentions
+    }
+
     /// The declaration whose scope offers this one: its parent, seen through transparent ones.
     pub fn holder(&self, id: DeclId) -> DeclId {
         match self[id].parent {

@@ -278,6 +278,22 @@ impl Terms {
         }
     }
 
+    /// For each term, by [`TermId::index`], the first term or list that holds it; unknown if none does.
+    pub fn parents(&self) -> Vec<TermId> {
+        let mut parents = vec![TermId::UNKNOWN; self.next_id().index()];
+        for id in (TermId::FIRST_STORED..self.next_id().0).rev().map(TermId) {
+            let mut adopt = |child: TermId| {
+                if child.0 >= TermId::FIRST_STORED && child < id {
+                    parents[child.index()] = id;
+                }
+                child
+            };
+            self.items(id).iter().for_each(|&item| _ = adopt(item));
+            self.get(id).map_children(adopt);
+        }
+        parents
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         size_of_val(&*self.terms) + size_of_val(&*self.items)
     }

@@ -1,7 +1,6 @@
 //! What a function's body does with other symbols: its calls, data accesses and control keywords.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -10,7 +9,7 @@ use super::Found;
 use crate::facts::{Access, Marker, Position};
 use crate::index::{DeclRef, Snapshot};
 use crate::project::GraphOptions;
-use crate::resolve::{Basis, Binding, Class, Edge, FunctionGraph, Resolver, Symbol};
+use crate::resolve::{Basis, Binding, Class, Edge, FunctionGraph, Relative, Resolver};
 
 /// One edge of a function graph.
 pub enum Step {
@@ -81,25 +80,29 @@ pub fn steps(
 /// Finds what else a call may reach. A body often calls one virtual method many times, so it remembers.
 pub struct Alternatives<'r, 's> {
     resolver: &'r Resolver<'s>,
-    overrides: RefCell<FxHashMap<DeclRef, Vec<Arc<Symbol>>>>,
+    implementations: RefCell<FxHashMap<DeclRef, Vec<Relative>>>,
 }
 
 impl<'r, 's> Alternatives<'r, 's> {
     pub fn new(resolver: &'r Resolver<'s>) -> Self {
-        Alternatives { resolver, overrides: RefCell::default() }
+        Alternatives { resolver, implementations: RefCell::default() }
     }
 
-    /// The rivals of a binding's target, then its overrides if the call is virtual.
+    /// The rivals of a binding's target, then what may run in its place.
     pub fn of(&self, binding: &Binding) -> Vec<Found<'s>> {
         let mut found: Vec<_> = binding.rivals.iter().map(|&rival| Found::at(self.resolver, rival)).collect();
-        if let Some(target) = binding.target.filter(|_| binding.basis.contains(Basis::VIRTUAL_CALL)) {
-            let mut known = self.overrides.borrow_mut();
-            let overrides =
-                known.entry(target).or_insert_with(|| self.resolver.overrides(&self.resolver.symbol(target)));
-            found.extend(
-                overrides.iter().map(|method| Found::primary(self.resolver.snapshot(), method.clone())),
-            );
+        if let Some(slot) = dispatched_on(binding) {
+            let mut known = self.implementations.borrow_mut();
+            let find = || self.resolver.implementations(&self.resolver.symbol(slot));
+            let implementations = known.entry(slot).or_insert_with(find);
+            found.extend(implementations.iter().map(|each| Found::at(self.resolver, each.at)));
         }
         found.into_iter().unique_by(|each| each.at).collect()
     }
+}
+
+/// The virtual method or the function pointer whose implementations a call may run.
+pub fn dispatched_on(binding: &Binding) -> Option<DeclRef> {
+    let pointer = binding.through.filter(|_| binding.basis.contains(Basis::THROUGH_VARIABLE));
+    pointer.or(binding.target.filter(|_| binding.basis.contains(Basis::VIRTUAL_CALL)))
 }

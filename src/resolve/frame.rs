@@ -54,7 +54,7 @@ impl Frame {
 
 impl<'s> Resolver<'s> {
     /// The frame for a body's sites. They come body by body, so the last frame is kept with its types.
-    pub(super) fn frame_for(&self, file: FileId, body: &Arc<Body>) -> Rc<Frame> {
+    pub fn frame_for(&self, file: FileId, body: &Arc<Body>) -> Rc<Frame> {
         let mut last = self.last_frame.borrow_mut();
         let is_same = |frame: &&Rc<Frame>| {
             frame.file == file && frame.body.as_ref().is_some_and(|other| Arc::ptr_eq(other, body))

@@ -1,11 +1,34 @@
-//! Which methods override which.
+//! What stands in for what: overrides, subtypes, classes that fit a protocol, and stored functions.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::{Resolver, Symbol};
-use crate::facts::Kind;
+use super::{Class, Resolver, Symbol};
+use crate::facts::{Decl, Flags, Kind, Name};
+use crate::index::{DeclRef, FileId};
+
+/// A symbol above or below another in a hierarchy.
+#[derive(Clone, Debug)]
+pub struct Relative {
+    /// The definition, where there is one.
+    pub at: DeclRef,
+    pub class: Class,
+    pub relation: Relation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Override,
+    /// Related by inheritance, by way of this type unless directly.
+    Inheritance(Option<DeclRef>),
+    /// Has the protocol's members, without naming it.
+    Structural,
+    /// Stored in the field or variable, first at this file and line.
+    Stored(FileId, u32),
+}
 
 impl Resolver<'_> {
     /// The methods that this one overrides, directly or not, nearest first.
@@ -19,9 +42,16 @@ impl Resolver<'_> {
 
     /// The methods that override this one, directly or not, in order of path and line.
     pub fn overrides(&self, method: &Symbol) -> Vec<Arc<Symbol>> {
-        let namesakes = self.entries(method.name).iter().filter(|entry| entry.kind == Kind::Method);
-        let mut overrides: Vec<_> = namesakes
-            .filter(|entry| self.snapshot.is_listed(entry.decl))
+        // A destructor overrides one of another name.
+        let names = match self.owner_of(method).filter(|_| method.name.starts_with('~')) {
+            Some(class) => {
+                let name = |below: Relative| Name::existing(&format!("~{}", self.decl(below.at).name));
+                self.descendants(&class).into_iter().filter_map(name).collect()
+            }
+            None => vec![method.name],
+        };
+        let mut overrides: Vec<_> = (names.into_iter().flat_map(|name| self.entries(name)))
+            .filter(|entry| entry.kind == Kind::Method && self.snapshot.is_listed(entry.decl))
             .map(|entry| self.symbol(entry.decl))
             .unique_by(|other| other.id)
             .filter(|other| self.overridden(other).iter().any(|base| base.id == method.id))
@@ -29,4 +59,152 @@ impl Resolver<'_> {
         overrides.sort_by_key(|other| self.snapshot.place(other.primary));
         overrides
     }
+
+    /// All that implements a method, a type or a function pointer, in order of path and line.
+    pub fn implementations(&self, symbol: &Symbol) -> Vec<Relative> {
+        let mut found = match symbol.kind {
+            Kind::Method => {
+                let overrides = self.overrides(symbol).into_iter().map(|method| overriding(&method));
+                overrides.chain(self.fitting_methods(symbol)).collect()
+            }
+            kind if kind.is_type() => [self.descendants(symbol), self.fitting_classes(symbol)].concat(),
+            kind if kind.is_data() => [self.stored_functions(symbol), self.fitting_methods(symbol)].concat(),
+            _ => Vec::new(),
+        };
+        found.sort_by_key(|each| (self.snapshot.place(each.at), each.class));
+        found.dedup_by_key(|each| each.at);
+        found
+    }
+
+    /// What a method overrides or a type inherits from, nearest first.
+    pub fn ancestors(&self, symbol: &Symbol) -> Vec<Relative> {
+        if symbol.kind.is_type() {
+            return self.closure(symbol, |ty| self.rules(ty.primary.file).supertypes(self, ty.primary));
+        }
+        self.overridden(symbol).iter().map(|method| overriding(method)).collect()
+    }
+
+    /// The types that have `ty` among their direct bases, for a language where bases are written with the type.
+    pub fn naming_as_base(&self, ty: &Symbol) -> Vec<DeclRef> {
+        let spellings = self.rules(ty.primary.file).spellings(self, ty);
+        let mut subtypes = Vec::new();
+        for file in self.snapshot.files() {
+            let outline = file.outline();
+            if !spellings.iter().any(|&name| outline.mentions(name)) {
+                continue;
+            }
+            let may_name_it = |decl: &Decl| {
+                let mut bases = outline.terms.items(decl.bases).iter();
+                bases.any(|&base| outline.terms.last_name(base).is_none_or(|name| spellings.contains(&name)))
+            };
+            let candidates = outline.decls().filter(|(_, decl)| may_name_it(decl));
+            subtypes.extend(candidates.map(|(id, _)| DeclRef { file: file.id, id }).filter(|&candidate| {
+                let bases = self.rules(file.id).supertypes(self, candidate);
+                bases.iter().any(|base| ty.declarations.contains(base))
+            }));
+        }
+        subtypes
+    }
+
+    fn descendants(&self, ty: &Symbol) -> Vec<Relative> {
+        self.closure(ty, |ty| self.rules(ty.primary.file).subtypes(self, ty))
+    }
+
+    /// The project's types that repeated steps lead to, nearest first.
+    fn closure(&self, start: &Symbol, step: impl Fn(&Symbol) -> Vec<DeclRef>) -> Vec<Relative> {
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::from_iter([start.id]));
+        let mut pending: VecDeque<_> = step(start).into_iter().map(|next| (next, None)).collect();
+        while let Some((decl, through)) = pending.pop_front() {
+            if !self.snapshot.is_listed(decl) {
+                continue;
+            }
+            let ty = self.symbol(decl);
+            if seen.insert(ty.id) {
+                let at = if self.decl(decl).is_definition() { decl } else { ty.primary };
+                found.push(Relative { at, class: Class::Precise, relation: Relation::Inheritance(through) });
+                pending.extend(step(&ty).into_iter().map(|next| (next, Some(at))));
+            }
+        }
+        found
+    }
+
+    fn stored_functions(&self, holder: &Symbol) -> Vec<Relative> {
+        let stores = self.rules(holder.primary.file).stored_in(self, holder).into_iter();
+        let relative = |store: super::Edge| {
+            let relation = Relation::Stored(store.file, store.site.position.line);
+            Some(Relative { at: store.binding.target?, class: store.binding.class, relation })
+        };
+        stores.filter_map(relative).collect()
+    }
+
+    /// The classes that have a member for each that a protocol requires. Names alone are compared.
+    fn fitting_classes(&self, protocol: &Symbol) -> Vec<Relative> {
+        let is_protocol = |ty: DeclRef| self.decl(ty).has(Flags::STRUCTURAL);
+        if !is_protocol(protocol.primary) {
+            return Vec::new();
+        }
+        let required =
+            self.lineage(protocol).into_iter().flat_map(|ty| self.required_members(ty)).collect_vec();
+        let Some(&rarest) = required.iter().min_by_key(|&&name| self.entries(name).len()) else {
+            return Vec::new();
+        };
+        let family = self.file(protocol.primary.file).language().family;
+        let declaring = self.entries(rarest).iter().filter_map(|entry| self.parent(entry.decl));
+        let declaring = declaring.filter(|&class| {
+            self.snapshot.is_listed(class)
+                && self.decl(class).kind == Kind::Class
+                && self.file(class.file).language().family == family
+        });
+        let with_heirs = |class| {
+            let heirs = self.descendants(&self.symbol(class));
+            std::iter::once(class).chain(heirs.into_iter().map(|heir| heir.at))
+        };
+        let fits = |&class: &DeclRef| {
+            let lineage = self.lineage(&self.symbol(class));
+            self.decl(class).kind == Kind::Class
+                && !is_protocol(class)
+                && required.iter().all(|&name| self.member_among(&lineage, name).is_some())
+        };
+        declaring.unique().flat_map(with_heirs).unique().filter(fits).map(structural).collect()
+    }
+
+    /// The members that stand for a protocol's member in the classes that fit it.
+    fn fitting_methods(&self, member: &Symbol) -> Vec<Relative> {
+        let classes = self.owner_of(member).map(|protocol| self.fitting_classes(&protocol));
+        let own = |class: Relative| self.member_among(&self.lineage(&self.symbol(class.at)), member.name);
+        let members = classes.into_iter().flatten().filter_map(own).map(|decl| self.symbol(decl).primary);
+        members.filter(|&other| other != member.primary).map(structural).collect()
+    }
+
+    fn required_members(&self, protocol: DeclRef) -> impl Iterator<Item = Name> {
+        let members = self.file(protocol.file).outline().children(protocol.id).map(|(_, decl)| decl);
+        let is_required = |decl: &&Decl| {
+            matches!(decl.kind, Kind::Method | Kind::Field)
+                && decl.is_listed()
+                && !decl.has(Flags::CONSTRUCTOR | Flags::OPTIONAL)
+        };
+        members.filter(is_required).map(|decl| decl.name)
+    }
+
+    /// A type, then its ancestors.
+    fn lineage(&self, ty: &Symbol) -> Vec<DeclRef> {
+        std::iter::once(ty.primary).chain(self.ancestors(ty).into_iter().map(|base| base.at)).collect()
+    }
+
+    fn member_among(&self, lineage: &[DeclRef], name: Name) -> Option<DeclRef> {
+        lineage.iter().find_map(|&class| self.declared_in(class, name).next()).map(|entry| entry.decl)
+    }
+
+    fn owner_of(&self, member: &Symbol) -> Option<Arc<Symbol>> {
+        let mut parents = member.declarations.iter().filter_map(|&decl| self.parent(decl));
+        parents.find(|&parent| self.decl(parent).kind.is_type()).map(|ty| self.symbol(ty))
+    }
+}
+
+fn overriding(method: &Symbol) -> Relative {
+    Relative { at: method.primary, class: Class::Precise, relation: Relation::Override }
+}
+
+fn structural(at: DeclRef) -> Relative {
+    Relative { at, class: Class::Syntactic, relation: Relation::Structural }
 }

@@ -21,11 +21,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::facts::{Body, Decl, Facts, Name, Site};
+use crate::facts::{Access, Body, Decl, Facts, Name, Site};
 use crate::index::{DeclRef, File, FileId, Link, Snapshot, View};
 pub use binding::{Basis, Binding, Class};
 pub use frame::Frame;
 pub use graph::FunctionGraph;
+pub use hierarchy::{Relation, Relative};
 use lookups::Lookup;
 pub use lookups::MemberSort;
 pub use memo::{Fuel, Memo};
@@ -50,6 +51,26 @@ pub trait Rules: Sync {
 
     /// The methods of all bases that a method overrides, nearest first.
     fn overridden(&self, resolver: &Resolver, method: DeclRef) -> Vec<DeclRef>;
+
+    /// The types of the project that a type directly extends or implements.
+    fn supertypes(&self, _resolver: &Resolver, _ty: DeclRef) -> Vec<DeclRef> {
+        Vec::new()
+    }
+
+    /// The types that directly extend or implement a type.
+    fn subtypes(&self, resolver: &Resolver, ty: &Symbol) -> Vec<DeclRef> {
+        resolver.naming_as_base(ty)
+    }
+
+    /// What a use of data or of a function does, where types tell more than the site's syntax did.
+    fn access(&self, _resolver: &Resolver, _frame: &Frame, site: &Site, _target: DeclRef) -> Access {
+        site.access
+    }
+
+    /// The functions that the source stores in a field or a variable.
+    fn stored_in(&self, _resolver: &Resolver, _holder: &Symbol) -> Vec<Edge> {
+        Vec::new()
+    }
 
     /// The declarations that a construction of this type may bind to.
     fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef>;

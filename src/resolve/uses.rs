@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Basis, Binding, Resolver, Symbol};
-use crate::facts::{Body, Name, Site};
+use crate::facts::{Access, Body, Kind, Name, Site};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 
 /// A site and what it binds to.
@@ -52,6 +52,25 @@ impl Resolver<'_> {
         }
         edges.sort_by_key(|edge| edge.site.position);
         edges
+    }
+
+    /// What a use does with its target. Syntax alone takes `sizeof(T)` for a read, and `Base(…)` for a field's
+    /// initialiser.
+    pub fn access(&self, edge: &Edge) -> Access {
+        let written = edge.site.access;
+        let Some(target) = edge.binding.target else { return written };
+        let kind = self.decl(target).kind;
+        match written {
+            Access::Call | Access::Import => written,
+            Access::Init if kind.is_type() || kind.is_function() => Access::Call,
+            _ if kind.is_type() => Access::Type,
+            Access::Type if kind.is_data() || kind == Kind::Macro => Access::Read,
+            _ if kind.is_data() || kind.is_function() => {
+                let frame = self.frame_for(edge.file, &edge.body);
+                self.rules(edge.file).access(self, &frame, &edge.site, target)
+            }
+            _ => written,
+        }
     }
 }
 

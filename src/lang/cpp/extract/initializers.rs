@@ -49,26 +49,34 @@ impl Extractor<'_> {
     }
 
     fn designated(&mut self, mut object: TermId, pair: Node) -> TermId {
-        let mut first_name = None;
-        for (index, designator) in pair.fields(Field::Designator).enumerate() {
+        let mut names = Vec::new();
+        for designator in pair.fields(Field::Designator) {
             object = match designator.kind() {
                 Syntax::FieldDesignator | Syntax::Identifier => {
                     let name = designator.first().unwrap_or(designator);
                     let member = self.path(name, Before::Object { object, arrow: false });
-                    first_name = first_name.or(member.last.filter(|_| index == 0));
+                    names.push(member.last);
                     self.used(member, Access::Init)
                 }
                 _ => {
                     self.items(designator);
+                    names.push(None);
                     self.add(Term::Index { object, index: TermId::UNKNOWN })
                 }
             };
         }
-        let value = match pair.field(Field::Value) {
+        let mut value = match pair.field(Field::Value) {
             Some(list) if list.kind() == Syntax::InitializerList => self.braced(object, list),
             value => self.operand(value),
         };
-        first_name.map_or(value, |first| self.add(Term::Named { name: first.name, value }))
+        // `.a.b = v` is `.a = {.b = v}`.
+        for (depth, name) in names.into_iter().enumerate().rev() {
+            value = name.map_or(value, |it| self.add(Term::Named { name: it.name, value }));
+            if depth > 0 {
+                value = self.list(&[value]);
+            }
+        }
+        value
     }
 
     /// The name of a type that is being made, if it may have a constructor.

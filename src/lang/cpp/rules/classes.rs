@@ -83,6 +83,12 @@ impl Cpp<'_, '_> {
         }
     }
 
+    /// The definitions of a class's direct bases.
+    pub(super) fn direct_bases(&self, class: DeclRef) -> Vec<DeclRef> {
+        let bases = self.bases(&self.own_instance(class));
+        bases.iter().filter_map(Ty::instance).map(|base| self.complete(base, class.file).decl).collect()
+    }
+
     /// A class and all its bases that are known, nearest first, each with its distance.
     pub(super) fn lineage(&self, class: &Rc<Instance>, viewer: FileId) -> Vec<(Rc<Instance>, u8)> {
         const MAX_CLASSES: usize = 64;

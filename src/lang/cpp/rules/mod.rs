@@ -4,6 +4,7 @@
 //! about receivers and arguments, and `configuration` picks among the definitions that remain.
 //! The standard library is `prelude.hpp`, read like any header.
 
+mod accesses;
 mod calls;
 mod classes;
 mod configuration;
@@ -18,6 +19,7 @@ mod redeclarations;
 mod scopes;
 mod signatures;
 mod sites;
+mod stores;
 mod symbols;
 mod templates;
 mod types;
@@ -29,10 +31,10 @@ use std::sync::{Arc, LazyLock};
 
 use super::preprocess::condition::MacroState;
 use super::{C, CPP};
-use crate::facts::{Decl, Facts, Name, Site, TermId};
+use crate::facts::{Access, Decl, Facts, Name, Site, TermId};
 use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
 use crate::lang;
-use crate::resolve::{Binding, Frame, Memo, Resolver, Rules, Symbol, Ty};
+use crate::resolve::{Binding, Edge, Frame, Memo, Resolver, Rules, Symbol, Ty};
 
 pub(super) struct CppRules;
 
@@ -56,6 +58,18 @@ impl Rules for CppRules {
 
     fn overridden(&self, resolver: &Resolver, method: DeclRef) -> Vec<DeclRef> {
         Cpp::new(resolver).overridden_by(method)
+    }
+
+    fn supertypes(&self, resolver: &Resolver, ty: DeclRef) -> Vec<DeclRef> {
+        Cpp::new(resolver).direct_bases(ty)
+    }
+
+    fn access(&self, resolver: &Resolver, frame: &Frame, site: &Site, target: DeclRef) -> Access {
+        Cpp::new(resolver).access_of(frame, site, target)
+    }
+
+    fn stored_in(&self, resolver: &Resolver, holder: &Symbol) -> Vec<Edge> {
+        Cpp::new(resolver).functions_stored_in(holder)
     }
 
     fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef> {
@@ -83,6 +97,7 @@ struct Memos {
     entities: Memo<DeclRef, Rc<redeclarations::Entity>>,
     virtuals: Memo<DeclRef, bool>,
     macro_states: Memo<(FileId, Name), Option<MacroState>>,
+    surroundings: accesses::LastSurroundings,
     verdicts: Memo<(FileId, Name, Name), configuration::Verdict>,
 }
 
