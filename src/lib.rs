@@ -5,6 +5,7 @@
 
 pub mod config;
 pub mod facts;
+pub mod flow;
 pub mod git;
 pub mod index;
 pub mod lang;

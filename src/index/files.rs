@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::facts::{Decl, DeclId, Facts, Kind, Outline, digest};
-use crate::lang::{self, Language};
+use crate::lang::{self, Language, MacroContext};
 
 /// A file's number. It holds from one snapshot to the next while the path exists, but differs between
 /// two loads of one tree: never let it decide an order that a user sees.
@@ -24,6 +24,8 @@ pub struct File {
     /// Of the bytes that the facts were made from.
     pub content_hash: u128,
     pub facts: Arc<Facts>,
+    /// What the parse took from other files, so that the same text can be parsed again alike.
+    pub macros: MacroContext,
     /// A language's description of its standard library, which is no part of the project.
     pub is_prelude: bool,
     /// The imports, module declarations and settings: all that decides which files see which.
@@ -43,6 +45,7 @@ impl File {
             imports: select(|decl| matches!(decl.kind, Kind::Import | Kind::Module | Kind::Setting)),
             directives: select(|decl| decl.kind == Kind::Using && decl.name.is_empty()),
             path_digest: digest(&path),
+            macros: MacroContext::default(),
             is_prelude: false,
             path,
             content_hash,

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 
 use crate::facts::{Decl, DeclId, Facts, Name};
+use crate::lang::MacroContext;
 use files::FileTable;
 pub use files::{File, FileId};
 pub use names::Entry;
@@ -34,7 +35,7 @@ pub struct DeclRef {
 /// What became of one path.
 #[derive(Clone, Debug)]
 pub enum Change {
-    Put { content_hash: u128, facts: Arc<Facts> },
+    Put { content_hash: u128, facts: Arc<Facts>, macros: MacroContext },
     Remove,
 }
 
@@ -85,9 +86,9 @@ impl Snapshot {
         for (path, change) in changes {
             let old = self.file_at(&path);
             match change {
-                Change::Put { content_hash, facts } => {
+                Change::Put { content_hash, facts, macros } => {
                     let id = old.map_or_else(|| next.add_path(&path), |old| old.id);
-                    let file = File::new(id, path, content_hash, facts);
+                    let file = File { macros, ..File::new(id, path, content_hash, facts) };
                     views_hold &= old.is_some_and(|old| steering_digest(old) == steering_digest(&file));
                     views_hold &= !next.add_prelude(&file, &mut edits);
                     next.symbol_count += listed_count(&file);

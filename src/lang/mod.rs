@@ -9,7 +9,8 @@ mod manifest;
 mod syntax;
 mod walk;
 
-use crate::facts::{Facts, LanguageId};
+use crate::facts::{Decl, Facts, LanguageId};
+use crate::flow::Form;
 use crate::resolve::Rules;
 pub use cpp::preprocess::{MacroContext, MacroTable, Scan};
 
@@ -30,6 +31,10 @@ pub struct Language {
     pub separator: &'static str,
     pub parser_id: &'static str,
     pub rules: &'static dyn Rules,
+    /// What binding its calls cannot see, as the end of the sentence "Calls are bound from source alone, so …".
+    pub blind_spots: &'static str,
+    /// `None` for a language whose bodies have no flow graphs.
+    pub lower: Option<Lower>,
     scan: fn(LanguageId, &str) -> Scan,
     extract: fn(LanguageId, &str, &Scan, &MacroContext) -> Result<Facts, Refusal>,
 }
@@ -41,6 +46,17 @@ impl Language {
 }
 
 static LANGUAGES: &[&Language] = &[&cpp::CPP, &cpp::C, &cpp::HEADER];
+
+/// Parses a file again, and lowers some of its functions as [`crate::flow::Builder`] describes. Each is
+/// found by [`Decl::position`], and gives `None` if it has no body.
+pub type Lower = fn(&Source, &[&Decl]) -> Result<Vec<Option<Form>>, Refusal>;
+
+/// All that a file's facts were made from.
+pub struct Source<'a> {
+    pub language: LanguageId,
+    pub text: &'a str,
+    pub macros: &'a MacroContext,
+}
 
 /// Why a file has no facts at all. A syntax error is no such reason.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

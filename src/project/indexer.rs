@@ -15,7 +15,7 @@ use super::records::{Key, Manifest, Records};
 use super::settings::Settings;
 use super::tree::{Survey, keys_in};
 use crate::index::{Change, Snapshot};
-use crate::lang::{MacroTable, Scan};
+use crate::lang::{MacroContext, MacroTable, Scan};
 use crate::protocol::Phase;
 use crate::source::Skip;
 use crate::store::Epoch;
@@ -179,27 +179,27 @@ impl Indexer {
 
         let mut outdated = Vec::new();
         for ((path, content), outcome) in due.into_iter().zip(outcomes) {
-            let parsed = match outcome {
+            let (parsed, macros) = match outcome {
                 Some(Outcome::Same) => continue,
                 Some(Outcome::Outdated) => {
                     batch.due.insert(path.clone());
                     outdated.push(Candidate { path, language: content.language, must_read: true });
                     continue;
                 }
-                Some(Outcome::New(key, parsed)) => {
+                Some(Outcome::New(key, parsed, macros)) => {
                     self.keys.insert(path.clone(), key);
-                    parsed
+                    (parsed, macros)
                 }
                 None => {
                     self.keys.remove(&path);
-                    Err(panicked(&path))
+                    (Err(panicked(&path)), MacroContext::default())
                 }
             };
             match &parsed {
                 Ok(_) => self.skipped.remove(&path),
                 Err(skip) => self.skipped.insert(path.clone(), skip.clone()),
             };
-            let put = |facts| Change::Put { content_hash: content.hash, facts };
+            let put = |facts| Change::Put { content_hash: content.hash, facts, macros };
             batch.changes.insert(path, parsed.map_or(Change::Remove, put));
         }
         outdated

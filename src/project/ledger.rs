@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering;
 use super::Shared;
 use super::records::{Key, Manifest, Parsed, Records};
 use crate::index::{Change, Snapshot};
-use crate::lang::{self, Language, MacroTable, Scan};
+use crate::lang::{self, Language, MacroContext, MacroTable, Scan};
 use crate::source::{self, Skip, Stamp};
 
 #[derive(Clone)]
@@ -69,7 +69,7 @@ pub(super) struct Candidate {
 pub(super) enum Outcome {
     /// Those that the caller has.
     Same,
-    New(Key, Parsed),
+    New(Key, Parsed, MacroContext),
     /// The file no longer holds what was scanned.
     Outdated,
 }
@@ -153,7 +153,7 @@ impl Ledger {
             Some(text) => Some(parse(text)),
             None => Some(parse(&self.reread(path, content)?)),
         });
-        parsed.map_or(Outcome::Outdated, |parsed| Outcome::New(key, parsed))
+        parsed.map_or(Outcome::Outdated, |parsed| Outcome::New(key, parsed, context))
     }
 
     fn reread(&self, path: &str, content: &Content) -> Option<String> {
@@ -169,8 +169,10 @@ impl Ledger {
     pub fn snapshot_of(&self, path: &str) -> Option<Snapshot> {
         let content = self.content_at(path)?;
         let text = self.reread(path, content)?;
-        let Outcome::New(_, Ok(facts)) = self.facts(path, content, Some(&text), None) else { return None };
-        let change = Change::Put { content_hash: content.hash, facts };
+        let Outcome::New(_, Ok(facts), macros) = self.facts(path, content, Some(&text), None) else {
+            return None;
+        };
+        let change = Change::Put { content_hash: content.hash, facts, macros };
         Some(Snapshot::default().apply(BTreeMap::from([(path.into(), change)]), &Arc::default()))
     }
 }

@@ -1,6 +1,7 @@
 //! The tools and `cgctl`'s questions: reads their arguments, asks `query/`, and renders the results.
 
 mod arguments;
+pub mod budget;
 mod codegraph;
 mod export;
 mod functions;

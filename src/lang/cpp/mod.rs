@@ -21,6 +21,9 @@ pub(super) static CPP: Language = Language {
     separator: "::",
     parser_id: "tree-sitter-cpp",
     rules: &rules::CppRules,
+    blind_spots: "calls through function pointers, virtual dispatch, template parameters and macros that \
+        paste names may be missing or guessed",
+    lower: None,
     scan: preprocess::scan,
     extract: extract::extract,
 };

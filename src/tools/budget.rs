@@ -1,0 +1,95 @@
+//! Token budgets. A budget bounds the whole text sent, as `cl100k_base` counts it.
+
+use crate::protocol::{Code, Error};
+
+/// For `#[serde(default = "number::<DEFAULT_TOKENS>")]`.
+pub const DEFAULT_TOKENS: usize = 2000;
+/// For `#[schemars(range(max = MAX_TOKENS))]`.
+pub const MAX_TOKENS: usize = 8000;
+
+/// No token of the encoding is longer.
+const LONGEST_TOKEN_BYTES: usize = 128;
+/// The encoder's pattern overflows its stack on a long run of one class of character.
+const LONGEST_RUN_BYTES: usize = 4096;
+
+/// The value of `max_tokens`.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget(pub usize);
+
+impl Budget {
+    /// An upper bound on the text's tokens, if the text fits. It is exact unless the text has no more
+    /// bytes than the budget has tokens, which spares most answers the loading of the encoding.
+    pub fn measure(self, text: &str) -> Option<usize> {
+        if text.len() <= self.0 {
+            return Some(text.len());
+        }
+        (text.len() <= self.0 * LONGEST_TOKEN_BYTES).then(|| count(text)).filter(|&tokens| tokens <= self.0)
+    }
+
+    /// The fullest answer that fits. `render(kept)` is the whole text with that many of `parts` kept,
+    /// and must say so itself when some are left out. With none kept it is the least answer.
+    pub fn fit(self, parts: usize, mut render: impl FnMut(usize) -> String) -> Result<String, Error> {
+        let whole = render(parts);
+        if self.measure(&whole).is_some() {
+            return Ok(whole);
+        }
+        let mut best = render(0);
+        if self.measure(&best).is_none() {
+            return Err(self.exceeded(&best));
+        }
+        let (mut fits, mut too_many) = (0, parts);
+        while too_many - fits > 1 {
+            // Growing from below never renders much more than the budget holds.
+            let kept = fits.midpoint(too_many).min(2 * fits + 16);
+            let text = render(kept);
+            match self.measure(&text) {
+                Some(_) => (fits, best) = (kept, text),
+                None => too_many = kept,
+            }
+        }
+        Ok(best)
+    }
+
+    fn exceeded(self, least: &str) -> Error {
+        let advice = match Budget(MAX_TOKENS).measure(least) {
+            Some(_) => format!("it takes {}, so raise max_tokens", count(least)),
+            None => format!("nor can the most, {MAX_TOKENS}, so ask a narrower question"),
+        };
+        Error::new(Code::BudgetExceeded, format!("max_tokens {} cannot hold the least answer; {advice}", self.0))
+    }
+}
+
+/// Exact, but for a text with a run that must be cut: a token is then added for each cut.
+fn count(text: &str) -> usize {
+    let encoding = tiktoken_rs::cl100k_base_singleton();
+    let class = |character: char| (character.is_whitespace(), character.is_alphanumeric());
+    let (mut tokens, mut counted, mut run_start, mut run_class) = (0, 0, 0, (false, false));
+    for (offset, character) in text.char_indices() {
+        if class(character) != run_class {
+            (run_start, run_class) = (offset, class(character));
+        } else if offset - run_start >= LONGEST_RUN_BYTES {
+            tokens += encoding.count_ordinary(&text[counted..offset]) + 1;
+            (counted, run_start) = (offset, offset);
+        }
+    }
+    tokens + encoding.count_ordinary(&text[counted..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fullest_answer_that_fits_is_chosen() {
+        let render = |kept: usize| format!("rows:{}", " word".repeat(kept));
+        assert_eq!(Budget(100).fit(5000, render), Ok(render(98)));
+        assert_eq!(Budget(100).fit(7, render), Ok(render(7)));
+        assert_eq!(Budget(1).fit(7, render).unwrap_err().code, Code::BudgetExceeded);
+    }
+
+    #[test]
+    fn a_million_spaces_are_measured() {
+        assert_eq!(Budget(DEFAULT_TOKENS).measure(&" ".repeat(1_000_000)), None);
+        assert!(count(&" ".repeat(1_000_000)) >= 1_000_000 / LONGEST_TOKEN_BYTES);
+    }
+}
