@@ -8,6 +8,9 @@ use super::tokens::{Tokens, touch};
 /// The macro that the two sides of a merge conflict are taken to test.
 const CONFLICT_TEST: &str = "MERGE_CONFLICT_THEIRS";
 
+/// A macro with more than about half this many parameters is ignored.
+const MAX_HEAD_TOKENS: usize = 2048;
+
 pub(super) enum Line<'a> {
     If(Test),
     Elif(Test),
@@ -95,7 +98,11 @@ impl<'a> Definition<'a> {
         let mut tokens: Vec<Token> = Lexer::fragment(text, is_cpp).collect();
         let name = *tokens.first().filter(|name| name.is_word())?;
         let has_params = tokens.token(1).text == "(" && touch(&name, &tokens[1]);
-        let last = if has_params { tokens.iter().position(|token| token.text == ")")? } else { 0 };
+        let last = if has_params {
+            tokens.iter().take(MAX_HEAD_TOKENS).position(|token| token.text == ")")?
+        } else {
+            0
+        };
         let params = has_params.then(|| {
             let named = |range: Range<usize>| match tokens[range].token(0).text {
                 "..." => "__VA_ARGS__",

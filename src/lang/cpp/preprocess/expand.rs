@@ -8,7 +8,8 @@ use super::arms::Chance;
 use super::known::KNOWN;
 use super::lexer::{Kind, Origin, Token, is_macro_like};
 use super::macros::{Macro, Shape, after_attribute};
-use super::output::{Output, Place};
+use super::need::{Use, needs_expansion};
+use super::output::Output;
 use super::repaired::Repaired;
 use super::select::{OwnMacro, Selection};
 use super::substitute::substitute;
@@ -76,6 +77,7 @@ impl<'a> Expander<'a, '_> {
         while let Some(token) = tokens.get(index) {
             self.output.starts_line |= token.starts_line;
             let replaced = match token.kind {
+                _ if self.output.is_too_deep() => None,
                 Kind::Name => self.try_macro(tokens, index, follower),
                 Kind::Attribute | Kind::Open => after_attribute(tokens, index),
                 Kind::Junk => Some(index + 1),
@@ -90,7 +92,8 @@ impl<'a> Expander<'a, '_> {
 
     fn find(&self, name: &str, at: u32) -> Option<&'a Macro> {
         let Some(candidates) = self.macros.get(name) else {
-            return if is_macro_like(name) { KNOWN.get(name).map(|known| &**known) } else { None };
+            let known = is_macro_like(name).then(|| KNOWN.get(name))??;
+            return (self.is_cpp || known.shape == Shape::Blank).then_some(known);
         };
         let earlier = &candidates.own[..candidates.own.partition_point(|own| own.at < at)];
         let mut best: Option<&OwnMacro> = None;
@@ -158,7 +161,15 @@ impl<'a> Expander<'a, '_> {
             {
                 false
             }
-            Some(last) => self.is_needed(last.shape, &tokens[index..end], next),
+            Some(last) => needs_expansion(
+                last.shape,
+                &Use {
+                    tokens: &tokens[index..end],
+                    next,
+                    output: &self.output,
+                    is_nested: !self.active.is_empty(),
+                },
+            ),
             None => definition.params.is_none() && (next.text == "::" || self.names_namespace()),
         };
         (is_needed && self.replace(definition, tokens, index..end, next)).then_some(end)
@@ -166,59 +177,6 @@ impl<'a> Expander<'a, '_> {
 
     fn names_namespace(&self) -> bool {
         self.output.head().iter().rev().take(8).any(|token| token.text == "namespace")
-    }
-
-    fn is_needed(&self, shape: Shape, used: &[Token], next: &Token) -> bool {
-        let (output, name, has_arguments) = (&self.output, &used[0], used.len() > 1);
-        let (previous, frame) = (output.last(), &output.frame);
-        let in_block = frame.place == Place::Block;
-        let is_statement = in_block && output.is_at_start();
-        let wants_operand = frame.in_expression
-            && (matches!(previous.kind, Kind::Open | Kind::Operator | Kind::Control)
-                && !previous.is_pointer()
-                || output.is_at_start());
-        let ends_operand = matches!(next.kind, Kind::Close | Kind::Operator)
-            && !next.is_pointer()
-            && !matches!(next.text, "::" | "~");
-        // A function may share its name with the macro that stands in for it in another arm.
-        let follows_type = previous.is_pointer()
-            || matches!(previous.kind, Kind::Name | Kind::Type)
-            || previous.text == "::";
-        if has_arguments
-            && follows_type
-            && !name.is_macro_like()
-            && matches!(next.text, ";" | "{")
-            && shape != Shape::Name
-        {
-            return false;
-        }
-        match shape {
-            Shape::Blank if has_arguments => !(ends_operand && (is_statement || wants_operand)),
-            Shape::Blank => {
-                let is_item = output.is_at_start()
-                    && matches!(frame.place, Place::Enum | Place::List | Place::Brackets);
-                !(ends_operand
-                    && (is_item
-                        || matches!(previous.text, "=" | "==" | "!=" | "return" | "case" | "::" | "|")))
-            }
-            Shape::Name if frame.in_expression || in_block => {
-                let holds_names =
-                    used[1..].iter().all(|token| token.is_word() || matches!(token.text, "(" | "," | ")"));
-                !self.active.is_empty()
-                    || next.is_word()
-                    || (holds_names && matches!(next.text, "(" | "[" | "::"))
-            }
-            Shape::Declaration if !has_arguments => {
-                !(next.text == ";"
-                    && output.head().token(0).text == "typedef"
-                    && (previous.text == "}" || !name.is_macro_like()))
-            }
-            Shape::Sequence => !(is_statement && next.text == ";"),
-            Shape::Declaration => {
-                !(has_arguments && wants_operand && ends_operand && frame.place != Place::Brackets)
-            }
-            Shape::Name | Shape::Fragment | Shape::Forward => true,
-        }
     }
 
     /// Returns whether the use was replaced.
@@ -233,7 +191,7 @@ impl<'a> Expander<'a, '_> {
         if !self.active.is_empty() {
             return self.rescan(definition, used, next);
         }
-        if self.file_budget == 0 || self.output.depth() > MAX_DEPTH * 8 {
+        if self.file_budget == 0 {
             return false;
         }
         let may_be_test = next.text == "{"

@@ -14,6 +14,7 @@ mod lexer;
 mod macros;
 mod mend;
 mod modules;
+mod need;
 mod output;
 mod repaired;
 mod scan;

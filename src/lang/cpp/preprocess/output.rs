@@ -6,6 +6,9 @@ use super::tokens::Tokens;
 /// A brace is judged by this many tokens before it at most, which bounds the work.
 const MAX_HEAD_TOKENS: usize = 1024;
 
+/// What lies in more brackets than this is copied as it is, which bounds the work.
+const MAX_REPAIRED_DEPTH: usize = 128;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     /// Also the file itself, and `extern "C"`.
@@ -82,8 +85,8 @@ impl<'a> Output<'a> {
         matches!(self.frame.place, Place::Namespace | Place::Class)
     }
 
-    pub fn depth(&self) -> usize {
-        self.outer.len()
+    pub fn is_too_deep(&self) -> bool {
+        self.outer.len() > MAX_REPAIRED_DEPTH
     }
 
     pub fn mark(&self) -> Mark<'a> {

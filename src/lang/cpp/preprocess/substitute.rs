@@ -20,8 +20,10 @@ pub(super) fn substitute<'a>(
     let params = definition.params.as_deref().unwrap_or_default();
     let arguments = arguments(definition, used)?;
     let supply = |token| Token { at: used[0].at, origin: Origin::Supplied, starts_line: false, ..token };
-    let mut body: Vec<Token> = Lexer::fragment(&definition.body, is_cpp).map(supply).collect();
-    resolve_options(&mut body, definition.variadic && arguments.last().is_some_and(|rest| !rest.is_empty()));
+    let body: Vec<Token> = Lexer::fragment(&definition.body, is_cpp).map(supply).collect();
+
+    let body =
+        resolve_options(&body, definition.variadic && arguments.last().is_some_and(|rest| !rest.is_empty()));
     let param = |token: &Token| params.iter().position(|param| **param == *token.text);
     let mut is_spelled: SmallVec<[bool; 8]> = params.iter().map(|_| false).collect();
     let mut result: Vec<Token> = Vec::with_capacity(body.len() + used.len());
@@ -56,7 +58,7 @@ pub(super) fn substitute<'a>(
     if definition.params.is_none() {
         result.extend_from_slice(&used[1..]);
     }
-    *budget = budget.saturating_sub(result.len() + 1);
+    *budget = budget.saturating_sub(result.len().max(body.len()) + 1);
     Some(result)
 }
 
@@ -80,16 +82,19 @@ fn arguments<'t, 'a>(definition: &Macro, used: &'t [Token<'a>]) -> Option<SmallV
 }
 
 /// Keeps or drops what each `__VA_OPT__` holds.
-fn resolve_options(body: &mut Vec<Token>, keeps: bool) {
-    while let Some(start) = body.iter().position(|token| token.text == "__VA_OPT__") {
-        let end = body.after_use(start);
-        if keeps && end > start + 1 {
-            body.remove(end - 1);
-            body.drain(start..start + 2);
+fn resolve_options<'a>(body: &[Token<'a>], keeps: bool) -> Vec<Token<'a>> {
+    let (mut resolved, mut index) = (Vec::with_capacity(body.len()), 0);
+    while let Some(token) = body.get(index) {
+        if token.text == "__VA_OPT__" {
+            let end = body.after_use(index);
+            resolved.extend_from_slice(body.get(index + 2..end - 1).filter(|_| keeps).unwrap_or_default());
+            index = end;
         } else {
-            body.drain(start..end);
+            resolved.push(*token);
+            index += 1;
         }
     }
+    resolved
 }
 
 /// Joins the tokens on either side of `joint`.

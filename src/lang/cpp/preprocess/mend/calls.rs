@@ -224,6 +224,12 @@ impl Mender<'_, '_> {
     }
 }
 
+/// Whether the grammar takes the name for a keyword.
+fn is_builtin_alias(name: &str) -> bool {
+    let stem = name.strip_suffix("_t").map(|stem| stem.trim_end_matches(|last: char| last.is_ascii_digit()));
+    matches!(stem, Some("size" | "ssize" | "ptrdiff" | "intptr" | "uintptr" | "int" | "uint" | "char"))
+}
+
 enum Argument {
     Expression,
     Type,
@@ -248,7 +254,7 @@ fn read_argument(tokens: &[Token], is_cpp: bool) -> Argument {
     let starts_as_type = match first.kind {
         Kind::Type => !is_cast,
         Kind::Tag | Kind::Specifier => first.text != "typename",
-        Kind::Name => is_cpp && tokens.len() == 1 && first.text.ends_with("_t"),
+        Kind::Name => is_cpp && tokens.len() == 1 && is_builtin_alias(first.text),
         _ => false,
     };
     let is_declaration = last.is_name()

@@ -29,7 +29,7 @@ impl Mender<'_, '_> {
         let output = &self.output;
         let (previous, next) = (output.last(), self.tokens.token(index + 1));
         match self.tokens[index].text {
-            ";" if output.is_at_start() && output.frame.place == Place::Class && previous.text != "}" => {
+            ";" if !self.is_cpp && output.is_at_start() && output.frame.place == Place::Class => {
                 self.strike(index..index + 1)
             }
             "->*" | ".*" if previous.text != "operator" => self.replace(index, "%"),

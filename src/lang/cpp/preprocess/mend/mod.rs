@@ -4,6 +4,7 @@
 //! Rules look at the token that is about to be copied. They strike out tokens ahead of it, or ask
 //! for text to be put before one.
 
+mod annotations;
 mod calls;
 mod declarations;
 mod extensions;
@@ -17,9 +18,6 @@ use super::lexer::{Kind, Origin, Token};
 use super::output::{Output, Place};
 use super::repaired::{Aside, Repaired};
 use super::tokens::Tokens;
-
-/// What lies in more brackets than this is copied as it is, which bounds the work.
-const MAX_MENDED_DEPTH: usize = 128;
 
 struct Mender<'a, 'r> {
     source: &'a str,
@@ -45,7 +43,7 @@ pub(super) fn mend<'a>(
     for index in 0..mender.tokens.len() {
         mender.insert_due(index);
         mender.output.starts_line |= mender.tokens[index].starts_line;
-        if mender.tokens[index].kind != Kind::Nothing && mender.output.depth() < MAX_MENDED_DEPTH {
+        if mender.tokens[index].kind != Kind::Nothing && !mender.output.is_too_deep() {
             mender.examine(index);
             mender.insert_due(index);
         }

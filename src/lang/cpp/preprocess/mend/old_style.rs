@@ -41,7 +41,7 @@ impl<'a> Mender<'a, '_> {
         let alternates = |(place, token): (usize, &Token)| {
             if place % 2 == 0 { token.is_name() } else { token.text == "," }
         };
-        if names.len() % 2 == 0
+        if names.len().is_multiple_of(2)
             || names.len() > 2 * MAX_PARAMETERS
             || !names.iter().enumerate().all(alternates)
         {

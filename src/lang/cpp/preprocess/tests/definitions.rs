@@ -125,6 +125,27 @@ void note(const char *text) {}
 }
 
 #[test]
+fn a_namesake_of_an_unseen_macro_keeps_its_name() {
+    check(
+        r#"
+//- other.h
+#define BYTE unsigned char
+#define WORD short
+#define OUT
+//- a.c
+typedef char BYTE;
+enum size { WORD, OUT };
+int is_word(int size) { return size == WORD || size == OUT; }
+"#,
+        expect![[r#"
+            typedef char BYTE;
+            enum size { WORD, OUT };
+            int is_word(int size) { return size == WORD || size == OUT; }
+        "#]],
+    );
+}
+
+#[test]
 fn a_test_is_named_by_its_argument() {
     check(
         r#"
