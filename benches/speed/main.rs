@@ -40,8 +40,9 @@ fn main() -> ExitCode {
 fn cold_index(root: &Path, files: usize) -> Usage {
     let daemon = Daemon::start();
     let before = Usage::of_children();
-    let status: Value = serde_json::from_str(&run(daemon.cgctl().arg("-C").arg(root).args(["index", "--json"])))
-        .expect("cgctl prints JSON");
+    let status: Value =
+        serde_json::from_str(&run(daemon.cgctl().arg("-C").arg(root).args(["index", "--json"])))
+            .expect("cgctl prints JSON");
     assert_eq!(status["files"], files, "cgd and the floor read the same files: {status}");
     daemon.stop();
     let after = Usage::of_children();

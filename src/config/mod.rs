@@ -126,7 +126,10 @@ fn include_path(written: &str) -> Result<String, String> {
 
 fn language_named(name: &str) -> Result<&'static Language, String> {
     lang::by_name(name).ok_or_else(|| {
-        let known = lang::all().filter(|it| !it.is_manifest()).map(|language| format!("`{}`", language.name)).join(", ");
+        let known = lang::all()
+            .filter(|it| !it.is_manifest())
+            .map(|language| format!("`{}`", language.name))
+            .join(", ");
         format!("unknown language `{name}`, expected one of {known}")
     })
 }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Bodies, Body, BodyId, Decl, DeclId, Facts, Flags, Kind, LanguageId, Name, Outline, Param, Term, TermId, Terms,
-    digest, packed,
+    Bodies, Body, BodyId, Decl, DeclId, Facts, Flags, Kind, LanguageId, Name, Outline, Param, Term, TermId,
+    Terms, digest, packed,
 };
 
 /// A longer signature is cut: it is a label, and the source is one read away.
@@ -98,7 +98,9 @@ impl FactsBuilder {
 
     /// Records what a manifest says. A key may be given many times.
     pub fn setting(&mut self, key: Name, values: &[&str]) {
-        let params = values.iter().map(|value| Param { ty: self.term(Term::Name(Name::new(value))), ..Param::default() });
+        let params = values
+            .iter()
+            .map(|value| Param { ty: self.term(Term::Name(Name::new(value))), ..Param::default() });
         let params = params.collect();
         self.declare(Decl { name: key, kind: Kind::Setting, params, ..Decl::default() });
     }
@@ -123,14 +125,14 @@ impl FactsBuilder {
 
     fn seal_declarations(&mut self) {
         let terms = self.outline.terms.digests();
-        let param =
-            |param: &Param| (terms.of(param.ty), terms.of(param.default), param.optional, param.variadic);
+        let param = |param: &Param| {
+            (param.name, terms.of(param.ty), terms.of(param.default), param.optional, param.variadic)
+        };
         let mut repeats = FxHashMap::<u64, u64>::default();
         for index in 0..self.outline.decls.len() {
             let decl = &self.outline.decls[index];
             // A namespace is known by its name; which of its blocks holds a declaration is no matter.
-            let parent =
-                decl.parent.map(|id| &self.outline[id]).filter(|it| it.kind != Kind::Namespace);
+            let parent = decl.parent.map(|id| &self.outline[id]).filter(|it| it.kind != Kind::Namespace);
             let inferred = decl.body.filter(|_| decl.has(Flags::INFERRED)).and_then(|id| self.bodies.get(id));
             let own = digest(&(
                 (decl.name, decl.kind, decl.flags, decl.scope, decl.condition),

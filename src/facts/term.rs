@@ -115,11 +115,20 @@ pub enum Term {
         index: u32,
     },
     /// A value seen as the variant or the type that a pattern names, so that its fields can be read.
-    Unpack { value: TermId, pattern: TermId },
+    Unpack {
+        value: TermId,
+        pattern: TermId,
+    },
     /// A value of the type that a call expects for one of its arguments.
-    Expected { call: TermId, argument: u32 },
+    Expected {
+        call: TermId,
+        argument: u32,
+    },
     /// The value that a function of some type is passed as one of its parameters.
-    ParamOf { function: TermId, index: u32 },
+    ParamOf {
+        function: TermId,
+        index: u32,
+    },
     /// A designated initialiser or an argument passed by name.
     Named {
         name: Name,

@@ -46,7 +46,9 @@
 use rustc_hash::FxHashMap;
 
 use super::control::Target;
-use super::form::{Call, Effect, Form, Frame, Label, Lines, Occurrence, Op, OpId, Slot, Variable, VariableId};
+use super::form::{
+    Call, Effect, Form, Frame, Label, Lines, Occurrence, Op, OpId, Slot, Variable, VariableId,
+};
 use crate::facts::{Name, Position};
 
 pub struct Builder {

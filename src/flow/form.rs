@@ -122,10 +122,17 @@ pub(super) enum Op {
     Nothing,
     Truth(bool),
     Read(Occurrence),
-    Write { target: Occurrence, effect: Effect, value: OpId },
+    Write {
+        target: Occurrence,
+        effect: Effect,
+        value: OpId,
+    },
     Parameter(Slot),
     /// A field, an element or the pointee of `whole`.
-    Part { whole: OpId, index: OpId },
+    Part {
+        whole: OpId,
+        index: OpId,
+    },
     Address(OpId),
     Call(Box<Call>),
     Compute(Vec<OpId>),
@@ -133,22 +140,41 @@ pub(super) enum Op {
     /// Keeps a value for [`Op::Again`].
     Keep(OpId),
     Again(OpId),
-    Statement { lines: Lines, inner: OpId },
+    Statement {
+        lines: Lines,
+        inner: OpId,
+    },
     Not(OpId),
     /// Runs its operands until one is `stops_at`.
-    ShortCircuit { operands: Vec<OpId>, stops_at: bool },
-    Choice { arms: Vec<super::Arm>, otherwise: OpId },
+    ShortCircuit {
+        operands: Vec<OpId>,
+        stops_at: bool,
+    },
+    Choice {
+        arms: Vec<super::Arm>,
+        otherwise: OpId,
+    },
     /// Goes to any one of the labels.
-    Dispatch { subject: OpId, labels: Vec<Label> },
+    Dispatch {
+        subject: OpId,
+        labels: Vec<Label>,
+    },
     /// Its value is what the jumps to it bring.
     Place(Label),
     /// A jump that is not `written` is only the shape of a loop.
-    Jump { label: Label, value: OpId, written: bool },
+    Jump {
+        label: Label,
+        value: OpId,
+        written: bool,
+    },
     /// Hands a value to the caller.
     Output(OpId),
     Try(Box<super::Try>),
     /// Variables from `first_own` on are its own, if they are declared at all.
-    Closure { body: OpId, first_own: VariableId },
+    Closure {
+        body: OpId,
+        first_own: VariableId,
+    },
 }
 
 /// Lines that must be shown if any line of `extent` is, for a slice to read as code.

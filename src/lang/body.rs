@@ -40,7 +40,8 @@ impl BodyBuilder {
 
     pub fn list(&mut self, items: &[TermId]) -> TermId {
         let mut deepest = 0;
-        let items: TermList = items.iter().map(|&item| self.keep(item, MAX_TERM_DEPTH - 1, &mut deepest)).collect();
+        let items: TermList =
+            items.iter().map(|&item| self.keep(item, MAX_TERM_DEPTH - 1, &mut deepest)).collect();
         let id = self.body.terms.add_list(&items);
         self.note_depth(id, deepest + 1)
     }

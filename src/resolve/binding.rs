@@ -55,6 +55,7 @@ bitflags! {
         const OUTSIDE_PROJECT = 1 << 16;
         /// The receiver or an argument has a type that each use of a template supplies.
         const DEPENDENT_TYPE = 1 << 17;
+        const IMPORT = 1 << 18;
 
         // Each of the rest is a guess, and makes the binding syntactic.
         const NAME_ONLY = 1 << 24;

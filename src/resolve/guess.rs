@@ -12,15 +12,11 @@ use crate::index::{DeclRef, FileId};
 const MAX_TO_CHOOSE_FROM: usize = 2;
 const MAX_RIVALS: usize = 8;
 
-impl Resolver<'_> {
+impl<'s> Resolver<'s> {
     /// Chooses among namesakes, the nearest to `from` first. When the name is one that a library uses
     /// too (`is_common`), or there are many, it lists them and chooses none.
     pub fn guess(&self, from: FileId, namesakes: Vec<DeclRef>, is_common: bool, basis: Basis) -> Binding {
-        let own_path = &self.file(from).path;
-        let order = |&decl: &DeclRef| {
-            let nearness = shared_folders(&self.file(decl.file).path, own_path);
-            (decl.file != from, Reverse(nearness), self.stable_order(decl))
-        };
+        let order = |&decl: &DeclRef| self.nearness(from, decl);
         let mut ranked =
             namesakes.into_iter().unique().sorted_by_cached_key(order).take(MAX_RIVALS).collect_vec();
         if ranked.is_empty() || is_common || ranked.len() > MAX_TO_CHOOSE_FROM {
@@ -32,5 +28,11 @@ impl Resolver<'_> {
             rivals: ranked,
             ..Binding::to(best, basis | Basis::NAME_ONLY)
         }
+    }
+
+    /// Sorts the declarations that are nearest to a file first.
+    pub fn nearness(&self, from: FileId, decl: DeclRef) -> impl Ord + use<'s> {
+        let shared = shared_folders(&self.file(decl.file).path, &self.file(from).path);
+        (decl.file != from, Reverse(shared), self.stable_order(decl))
     }
 }

@@ -3,10 +3,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Frame, Resolver};
-use crate::facts::{Body, Decl, Flags, Kind, Name, digest};
+use crate::facts::{Body, Decl, DeclId, Flags, Kind, Name, digest};
 use crate::index::{DeclRef, Entry, File, FileId, Snapshot, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -15,6 +17,8 @@ pub(super) enum Lookup {
     Name(Name),
     /// Which declarations of a name come after the body, in its own file.
     Later(Name),
+    /// The order of the declarations of a name within each file.
+    Order(Name),
     /// Which files the file at a path sees.
     View(Name),
     /// Whether there is a file at a path, and what it imports or sets.
@@ -60,10 +64,16 @@ impl Lookup {
                 let own = in_file(snapshot.entries(name), file).iter().map(|entry| snapshot.decl(entry.decl));
                 own.filter(|decl| follows(decl, body)).fold(0, |sum, decl| sum.wrapping_add(decl.digest))
             }
+            Lookup::Order(name) => {
+                let files = snapshot.entries(name).chunk_by(|one, other| one.decl.file == other.decl.file);
+                let keys =
+                    |own: &[Entry]| own.iter().map(|it| DeclKey::of(snapshot, it.decl)).collect::<Vec<_>>();
+                files.fold(0, |sum, own| sum.wrapping_add(digest(&keys(own))))
+            }
             Lookup::View(path) => snapshot.file_at(&path).map_or(0, |file| snapshot.view(file.id).digest),
-            Lookup::File(path) => snapshot.file_at(&path).map_or(0, |file| {
-                digest(&(file.digest_of(&file.imports), file.digest_of(&file.directives)))
-            }),
+            Lookup::File(path) => snapshot
+                .file_at(&path)
+                .map_or(0, |file| digest(&(file.digest_of(&file.imports), file.digest_of(&file.directives)))),
             Lookup::Suffix(tail) => digest(&snapshot.paths().ending_in(&tail).collect::<Vec<_>>()),
             Lookup::Members(class, sort) => {
                 let members =
@@ -91,6 +101,25 @@ impl<'s> Resolver<'s> {
         })
     }
 
+    /// The declarations of a name directly inside `parent`, or at the top of the file, in source order.
+    pub fn declared_under(&self, file: FileId, parent: Option<DeclId>, name: Name) -> SmallVec<[DeclRef; 2]> {
+        let own = in_file(self.entries(name), file).iter().map(|entry| entry.decl);
+        let declared: SmallVec<_> = own.filter(|&decl| self.decl(decl).parent == parent).collect();
+        if declared.len() > 1 {
+            self.record(|| Lookup::Order(name));
+        }
+        declared
+    }
+
+    /// The declarations directly inside `parent`, or at the top of the file, that bring in a whole module.
+    pub fn directives_under(&self, file: FileId, parent: Option<DeclId>) -> Vec<DeclRef> {
+        self.record(|| Lookup::File(Name::new(&self.file(file).path)));
+        let all = self.file(file).directives.iter().map(|&id| DeclRef { file, id });
+        all.filter(|&decl| self.decl(decl).parent == parent)
+            .sorted_by_key(|&decl| self.decl(decl).digest)
+            .collect()
+    }
+
     pub fn members(&self, class: DeclRef, sort: MemberSort) -> impl Iterator<Item = DeclRef> + use<'s> {
         self.record(|| Lookup::Members(DeclKey::of(self.snapshot, class), sort));
         members(self.snapshot, class, sort)
@@ -110,11 +139,16 @@ impl<'s> Resolver<'s> {
 
     /// Each value that any manifest gives to a key, with that manifest, in order of path.
     pub fn settings(&self, key: Name) -> Vec<(&'s File, Vec<&'static str>)> {
-        let mut decls: Vec<_> = self.entries(key).iter().filter(|it| it.kind == Kind::Setting).map(|it| it.decl).collect();
+        let mut decls: Vec<_> =
+            self.entries(key).iter().filter(|it| it.kind == Kind::Setting).map(|it| it.decl).collect();
         decls.sort_by_key(|&decl| self.stable_order(decl));
         let values = |decl: DeclRef| {
             let terms = &self.file(decl.file).outline().terms;
-            self.decl(decl).params.iter().filter_map(|value| Some(terms.last_name(value.ty)?.as_str())).collect()
+            self.decl(decl)
+                .params
+                .iter()
+                .filter_map(|value| Some(terms.last_name(value.ty)?.as_str()))
+                .collect()
         };
         decls.into_iter().map(|decl| (self.file(decl.file), values(decl))).collect()
     }

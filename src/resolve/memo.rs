@@ -15,6 +15,19 @@ const MAX_STEPS: u32 = 50_000;
 pub struct Fuel {
     depth: Cell<u32>,
     steps: Cell<u32>,
+    /// Counts the questions asked from outside.
+    question: Cell<u32>,
+    /// Counts the times that an answer was cut short, by a cycle or by the limits.
+    cuts: Cell<u32>,
+}
+
+/// Answers that may depend on themselves. See [`Fuel::remember`].
+pub struct CyclicMemo<K, V>(Memo<K, (V, Option<u32>)>);
+
+impl<K, V> Default for CyclicMemo<K, V> {
+    fn default() -> Self {
+        CyclicMemo(Memo::default())
+    }
 }
 
 impl Fuel {
@@ -23,13 +36,43 @@ impl Fuel {
         let depth = self.depth.get();
         let steps = if depth == 0 { 0 } else { self.steps.get() };
         self.steps.set(steps.saturating_add(1));
+        self.question.update(|question| question.wrapping_add(u32::from(depth == 0)));
         if depth >= MAX_DEPTH || steps >= MAX_STEPS {
+            self.cut();
             return T::default();
         }
         self.depth.set(depth + 1);
         let result = step();
         self.depth.set(depth);
         result
+    }
+
+    /// Computes an answer once. One that is needed for itself is the default there; whatever rests on
+    /// such a cut is kept only for the present question, so that no answer depends on earlier questions.
+    pub fn remember<K, V>(&self, memo: &CyclicMemo<K, V>, key: K, compute: impl FnOnce() -> V) -> V
+    where
+        K: Clone + Eq + Hash,
+        V: Clone + Default,
+    {
+        self.spend(|| {
+            let question = Some(self.question.get());
+            match memo.0.get(&key) {
+                Some((value, None)) => return value,
+                Some((value, good_for)) if good_for == question => {
+                    self.cut();
+                    return value;
+                }
+                _ => memo.0.set(key.clone(), (V::default(), question)),
+            }
+            let cuts = self.cuts.get();
+            let value = compute();
+            memo.0.set(key, (value.clone(), question.filter(|_| self.cuts.get() != cuts)));
+            value
+        })
+    }
+
+    fn cut(&self) {
+        self.cuts.update(|cuts| cuts.wrapping_add(1));
     }
 }
 

@@ -29,7 +29,7 @@ pub use graph::FunctionGraph;
 pub use hierarchy::{Relation, Relative};
 use lookups::Lookup;
 pub use lookups::MemberSort;
-pub use memo::{Fuel, Memo};
+pub use memo::{CyclicMemo, Fuel, Memo};
 pub use symbol::{Symbol, SymbolId};
 pub use ty::{Instance, Signature, Ty, Value};
 pub use uses::{Edge, Via, uses_of};

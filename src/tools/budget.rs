@@ -55,7 +55,10 @@ impl Budget {
             Some(_) => format!("it takes {}, so raise max_tokens", count(least)),
             None => format!("nor can the most, {MAX_TOKENS}, so ask a narrower question"),
         };
-        Error::new(Code::BudgetExceeded, format!("max_tokens {} cannot hold the least answer; {advice}", self.0))
+        Error::new(
+            Code::BudgetExceeded,
+            format!("max_tokens {} cannot hold the least answer; {advice}", self.0),
+        )
     }
 }
 

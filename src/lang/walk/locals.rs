@@ -153,7 +153,8 @@ impl Walk<'_> {
 
     fn find_local(&mut self, name: Name) -> Option<LocalId> {
         let holders = self.open.iter().enumerate().rev();
-        let (level, id) = holders.into_iter().find_map(|(level, open)| Some((level, open.builder.local(name)?)))?;
+        let (level, id) =
+            holders.into_iter().find_map(|(level, open)| Some((level, open.builder.local(name)?)))?;
         Some(if level + 1 == self.open.len() { id } else { self.copy_local(level, id, 0) })
     }
 
@@ -182,7 +183,8 @@ impl Walk<'_> {
             Term::Local(local) => Term::Local(self.copy_local(level, local, depth + 1)),
             Term::List { .. } => {
                 let items = TermList::from_slice(terms.items(id));
-                let items: TermList = items.into_iter().map(|item| self.copy_term(level, item, depth + 1)).collect();
+                let items: TermList =
+                    items.into_iter().map(|item| self.copy_term(level, item, depth + 1)).collect();
                 return self.list(&items);
             }
             term => term.map_children(|child| self.copy_term(level, child, depth + 1)),

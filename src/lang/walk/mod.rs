@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 use super::Language;
 use super::body::BodyBuilder;
 use crate::facts::{
-    Access, Body, Decl, DeclId, Facts, FactsBuilder, Flags, Kind, LocalId, Marker, Name, Position, Site, Term, TermId,
+    Access, Body, Decl, DeclId, Facts, FactsBuilder, Flags, Kind, LocalId, Marker, Name, Position, Site,
+    Term, TermId,
 };
 pub use locals::BranchMark;
 
@@ -154,7 +155,10 @@ impl<'t> Walk<'t> {
     pub fn open_decl(&mut self, decl: Decl, extent: Extent) -> DeclId {
         let id = self.declare(decl, extent);
         let Decl { scope, name, kind, .. } = self.facts.outline()[id];
-        let mut open = Open { scope: if kind == Kind::Impl { scope } else { self.qualify(scope, name) }, ..Open::default() };
+        let mut open = Open {
+            scope: if kind == Kind::Impl { scope } else { self.qualify(scope, name) },
+            ..Open::default()
+        };
         open.builder.body.owner = Some(id);
         self.open.push(open);
         id

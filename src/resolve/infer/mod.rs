@@ -20,11 +20,27 @@
 //!
 //! References, pointers and `null` are no part of a type here.
 
+mod calls;
+mod impls;
+mod members;
+mod modules;
+mod names;
+mod sites;
+mod symbols;
+mod ty;
+mod types;
+mod unify;
+mod values;
+
+use std::ops::Deref;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Binding, Frame, Resolver, Rules, Symbol};
-use crate::facts::{Decl, Facts, Name, Site};
-use crate::index::{DeclRef, File, FileId, Link, Snapshot};
+use super::{Binding, CyclicMemo, Frame, Memo, Resolver, Rules, Symbol};
+use crate::facts::{Decl, DeclId, Facts, Name, Site, TermId};
+use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
+use names::{Meaning, Want};
+use ty::Type;
 
 /// Something whose members are named through it and not through a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,37 +112,85 @@ impl<D: Dialect> Rules for Inferred<D> {
         self.0.prelude()
     }
 
-    fn link(&self, _: &Snapshot, _: &File, _: &Decl) -> Option<Link> {
-        None
+    fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link> {
+        let file = self.on(&Resolver::new(snapshot), from.id).imported_file(from, import)?;
+        Some(Link { file, passes_on: true, is_native: true })
     }
 
-    fn bind(&self, _: &Resolver, _: &Frame, _: &Site) -> Binding {
-        Binding::unresolved(super::Basis::empty())
+    fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding {
+        self.on(resolver, frame.file).bind_site(frame, site)
     }
 
     fn symbol(&self, resolver: &Resolver, decl: DeclRef) -> Symbol {
-        let (Decl { name, scope, kind, .. }, file) = (resolver.decl(decl).clone(), resolver.file(decl.file));
-        let separator = if scope.is_empty() { "" } else { file.language().separator };
-        Symbol {
-            id: super::SymbolId::new(name, file.key_of(resolver.decl(decl))),
-            name,
-            container: scope,
-            qualified_name: format!("{scope}{separator}{name}"),
-            kind,
-            primary: decl,
-            declarations: vec![decl],
-        }
+        self.on(resolver, decl.file).symbol_of(decl)
     }
 
-    fn overridden(&self, _: &Resolver, _: DeclRef) -> Vec<DeclRef> {
-        Vec::new()
+    fn overridden(&self, resolver: &Resolver, method: DeclRef) -> Vec<DeclRef> {
+        self.on(resolver, method.file).overridden_by(method)
     }
 
-    fn constructors(&self, _: &Resolver, _: DeclRef) -> Vec<DeclRef> {
-        Vec::new()
+    fn supertypes(&self, resolver: &Resolver, ty: DeclRef) -> Vec<DeclRef> {
+        self.on(resolver, ty.file).supertypes_of(ty)
     }
 
-    fn spellings(&self, _: &Resolver, symbol: &Symbol) -> Vec<Name> {
-        vec![symbol.name]
+    fn subtypes(&self, resolver: &Resolver, ty: &Symbol) -> Vec<DeclRef> {
+        self.on(resolver, ty.primary.file).subtypes_of(ty.primary)
+    }
+
+    fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef> {
+        self.on(resolver, class.file).constructors_of(class)
+    }
+
+    fn spellings(&self, resolver: &Resolver, symbol: &Symbol) -> Vec<Name> {
+        self.on(resolver, symbol.primary.file).spellings_of(symbol)
+    }
+}
+
+impl<D: Dialect> Inferred<D> {
+    fn on<'r, 's>(&'r self, resolver: &'r Resolver<'s>, file: FileId) -> Infer<'r, 's> {
+        let family = resolver.file(file).language().family;
+        Infer { resolver, dialect: &self.0, traits: self.0.traits(), family, memos: resolver.memos() }
+    }
+}
+
+/// A resolver that knows one dialect.
+struct Infer<'r, 's> {
+    resolver: &'r Resolver<'s>,
+    dialect: &'r dyn Dialect,
+    traits: &'static Traits,
+    family: &'static str,
+    memos: Rc<Memos>,
+}
+
+#[derive(Default)]
+struct Memos {
+    modules: Memo<(Place, Name), Option<Module>>,
+    names: CyclicMemo<(Place, Name, Want), Meaning>,
+    imports: CyclicMemo<(DeclRef, Want), Meaning>,
+    /// The terms of declarations, with their type parameters left in them.
+    declared: CyclicMemo<(DeclRef, TermId), Type>,
+    inferred: CyclicMemo<DeclRef, Type>,
+    /// The terms of a body, by its file and its owner.
+    values: CyclicMemo<(FileId, Option<DeclId>, TermId), Type>,
+    locals: CyclicMemo<(FileId, Option<DeclId>, usize), Type>,
+}
+
+impl<'s> Infer<'_, 's> {
+    /// What this family of languages declares under a name.
+    fn named(&self, name: Name) -> impl Iterator<Item = &'s Entry> + Clone + use<'s> {
+        let family = self.family;
+        self.entries(name).iter().filter(move |entry| crate::lang::by_id(entry.language).family == family)
+    }
+
+    fn is_prelude(&self, decl: DeclRef) -> bool {
+        self.file(decl.file).is_prelude
+    }
+}
+
+impl<'s> Deref for Infer<'_, 's> {
+    type Target = Resolver<'s>;
+
+    fn deref(&self) -> &Resolver<'s> {
+        self.resolver
     }
 }

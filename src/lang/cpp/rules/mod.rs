@@ -40,7 +40,8 @@ pub(super) struct CppRules;
 
 impl Rules for CppRules {
     fn prelude(&self) -> Arc<Facts> {
-        static PRELUDE: LazyLock<Arc<Facts>> = LazyLock::new(|| lang::prelude(&CPP, include_str!("prelude.hpp")));
+        static PRELUDE: LazyLock<Arc<Facts>> =
+            LazyLock::new(|| lang::prelude(&CPP, include_str!("prelude.hpp")));
         PRELUDE.clone()
     }
 

@@ -1,0 +1,216 @@
+//! The members of types, through bases, bounds and unions.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::names::{Meaning, Want};
+use super::ty::{Instance, Member, Type};
+use super::{Infer, Place};
+use crate::facts::{Flags, Kind, Name};
+use crate::resolve::Basis;
+
+const MAX_BASES: usize = 64;
+
+impl Infer<'_, '_> {
+    /// The meaning of `name` in a value of type `ty`.
+    pub(super) fn member(&self, ty: &Type, name: Name, want: Want, from: Place) -> Meaning {
+        self.fuel.spend(|| match ty {
+            Type::Module(module) => self.in_module(*module, name, want, from),
+            Type::Union(alternatives) => self.in_union(alternatives, name, want, from),
+            Type::Class(of) => self.in_class_object(of, name, want, from),
+            Type::Unknown | Type::Nothing | Type::This => Meaning::Unknown,
+            _ => self.in_instance(ty, name, want, from).with(Basis::RECEIVER_TYPE),
+        })
+    }
+
+    fn in_class_object(&self, of: &Type, name: Name, want: Want, from: Place) -> Meaning {
+        let is_open = matches!(of, Type::This | Type::Param(..) | Type::Projection(..));
+        if want == Want::Type && is_open {
+            return Meaning::Type(Type::Projection(Rc::new(of.clone()), name));
+        }
+        let mut meaning = self.member(of, name, want, from);
+        if let Meaning::Members(members, basis) = &mut meaning {
+            members.iter_mut().for_each(|member| member.through_type = true);
+            basis.remove(Basis::RECEIVER_TYPE);
+        } else if want == Want::Type && self.traits.deref_trait.is_some() && !matches!(of, Type::Outside(_)) {
+            return Meaning::Type(self.project(of, name));
+        }
+        meaning.with(Basis::QUALIFIED_NAME)
+    }
+
+    /// Alternatives that lack the member are taken to be ruled out by a test that was not followed.
+    fn in_union(&self, alternatives: &[Type], name: Name, want: Want, from: Place) -> Meaning {
+        let (mut members, mut basis) = (SmallVec::<[Member; 1]>::new(), Basis::empty());
+        let (mut values, mut other) = (Vec::new(), Meaning::Unknown);
+        for alternative in alternatives {
+            match self.member(alternative, name, want, from) {
+                Meaning::Members(found, why) => {
+                    basis |= why;
+                    members.extend(found);
+                }
+                Meaning::Value(ty) => values.push(ty),
+                Meaning::Unknown => {
+                    basis.set(Basis::GUESSED_RECEIVER, *alternative == Type::Unknown || basis.is_guess())
+                }
+                found => other = found,
+            }
+        }
+        if !members.is_empty() {
+            members.sort_by_key(|member| self.is_prelude(member.decl));
+            return Meaning::Members(members, basis);
+        }
+        match other {
+            _ if !values.is_empty() => Meaning::Value(Type::union(values).guessed_if(basis.is_guess())),
+            _ if basis.is_guess() => Meaning::Unknown,
+            other => other,
+        }
+    }
+
+    fn in_instance(&self, ty: &Type, name: Name, want: Want, from: Place) -> Meaning {
+        let own = || self.in_declared_types(ty, ty, name, want);
+        let implemented = || self.in_impls(ty, name, want, from);
+        let is_concrete = ty.instance().is_some_and(|it| self.decl(it.decl).kind != Kind::Trait);
+        let found = if want == Want::Callee && is_concrete {
+            implemented().or_else(own)
+        } else {
+            own().or_else(implemented)
+        };
+        let of_root = || {
+            let root = self.builtin(Name::new(self.traits.root_class?));
+            self.in_declared_types(&root, ty, name, want)
+        };
+        let behind_pointer = || Some(self.member(&self.deref_target(ty)?, name, want, from));
+        found.or_else(of_root).or_else(behind_pointer).unwrap_or_else(|| self.missing_member(ty))
+    }
+
+    /// A member of `ty`, of its bases or of its bounds, for a receiver of type `this`.
+    fn in_declared_types(&self, ty: &Type, this: &Type, name: Name, want: Want) -> Option<Meaning> {
+        match ty {
+            Type::Named(class) => self.lineage(class).iter().enumerate().find_map(|(distance, class)| {
+                let basis = if distance == 0 { Basis::empty() } else { Basis::BASE_CLASS };
+                Some(self.in_class(class, this, name, want)?.with(basis))
+            }),
+            Type::Both(parts) => parts
+                .iter()
+                .find_map(|part| self.fuel.spend(|| self.in_declared_types(part, this, name, want))),
+            Type::Union(_) => self.member(ty, name, want, self.nowhere(ty)?).known(),
+            Type::Param(..) | Type::Projection(..) => {
+                self.fuel.spend(|| self.in_declared_types(&self.bound(ty), this, name, want))
+            }
+            Type::Tuple(parts) => {
+                let by_name = parts.iter().rfind(|(part, _)| *part == name);
+                by_name
+                    .or_else(|| parts.get(name.parse::<usize>().ok()?))
+                    .map(|(_, ty)| Meaning::Value(ty.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Any place will do where no import can matter.
+    fn nowhere(&self, ty: &Type) -> Option<Place> {
+        ty.alternatives().iter().find_map(Type::instance).map(|it| Place { file: it.decl.file, owner: None })
+    }
+
+    fn in_class(&self, class: &Rc<Instance>, this: &Type, name: Name, want: Want) -> Option<Meaning> {
+        let mut own = self.declared_under(class.decl.file, Some(class.decl.id), name);
+        // Where a field is not called like a method, a method further on is meant.
+        own.retain(|decl| {
+            want != Want::Callee || self.traits.deref_trait.is_none() || self.decl(*decl).kind != Kind::Field
+        });
+        // An attribute that is only assigned to may be a base's, or a property's.
+        let is_assigned = |decl| self.decl(decl).kind == Kind::Field && self.decl(decl).has(Flags::INFERRED);
+        if own.iter().any(|&decl| self.decl(decl).kind.is_function()) {
+            own.retain(|decl| !is_assigned(*decl));
+        }
+        let mut meaning = self.follow(own.into_iter(), want)?;
+        if let Meaning::Members(members, _) = &mut meaning {
+            for member in members.iter_mut().filter(|member| self.parent(member.decl) == Some(class.decl)) {
+                *member = Member::of(member.decl, class, this);
+            }
+        }
+        Some(meaning)
+    }
+
+    /// A type that is the project's all the way up may have gained the member at run time.
+    fn missing_member(&self, ty: &Type) -> Meaning {
+        let is_closed = self.traits.deref_trait.is_some();
+        match ty {
+            Type::Named(class) if !is_closed => {
+                let is_foreign = |class: &Rc<Instance>| {
+                    self.is_prelude(class.decl)
+                        || self.bases(class).iter().any(|base| matches!(base, Type::Outside(_)))
+                };
+                if self.lineage(class).iter().any(is_foreign) { Meaning::Outside } else { Meaning::Unknown }
+            }
+            Type::Param(..) | Type::Projection(..) if !is_closed => {
+                self.fuel.spend(|| self.missing_member(&self.bound(ty)))
+            }
+            Type::Both(parts) if !is_closed => parts
+                .iter()
+                .find_map(|part| self.fuel.spend(|| self.missing_member(part)).known())
+                .unwrap_or_default(),
+            // A library's pointer may lead to a type of the project.
+            Type::Outside(args) if is_closed && !args.iter().all(|arg| self.is_all_outside(arg)) => {
+                Meaning::Unknown
+            }
+            Type::Tuple(_) | Type::Declared(_) if !is_closed && self.has_names(ty) => Meaning::Unknown,
+            Type::Unknown | Type::Projection(..) => Meaning::Unknown,
+            _ => Meaning::Outside,
+        }
+    }
+
+    fn has_names(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Tuple(parts) if parts.is_empty() || parts.iter().any(|(name, _)| !name.is_empty()))
+    }
+
+    /// All that is known of a type parameter.
+    pub(super) fn bound(&self, ty: &Type) -> Type {
+        match ty {
+            Type::Param(of, index) => {
+                let generic = self.decl(*of).generics.get(*index);
+                self.substitute(&generic.map(|it| self.declared(*of, it.ty)).unwrap_or_default(), None, ty)
+            }
+            Type::Projection(of, name) => match self.fuel.spend(|| self.associated(of, *name)) {
+                Type::Projection(..) => Type::Unknown,
+                resolved => resolved,
+            },
+            _ => Type::Unknown,
+        }
+    }
+
+    pub(super) fn bases(&self, class: &Rc<Instance>) -> Vec<Type> {
+        let bases = self.file(class.decl.file).outline().terms.items(self.decl(class.decl).bases);
+        let base =
+            |&id| self.substitute(&self.declared(class.decl, id), Some(class), &Type::Named(class.clone()));
+        let parts = |base: Type| {
+            if let Type::Both(parts) = base { parts.to_vec() } else { base.alternatives().to_vec() }
+        };
+        bases.iter().map(base).flat_map(parts).collect()
+    }
+
+    /// A class and its bases in method order: depth first, but a shared base after all that derive from it.
+    pub(super) fn lineage(&self, class: &Rc<Instance>) -> Vec<Rc<Instance>> {
+        let (mut order, mut pending) = (Vec::<Rc<Instance>>::new(), vec![class.clone()]);
+        for _ in 0..MAX_BASES {
+            let Some(next) = pending.pop() else { break };
+            pending.extend(self.bases(&next).iter().rev().filter_map(Type::instance).cloned());
+            order.retain(|earlier| earlier.decl != next.decl);
+            order.push(next);
+        }
+        order
+    }
+
+    pub(super) fn is_all_outside(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Nothing => true,
+            Type::Outside(types) | Type::Union(types) => types.iter().all(|it| self.is_all_outside(it)),
+            Type::Named(class) => {
+                self.is_prelude(class.decl) && class.args.iter().all(|it| self.is_all_outside(it))
+            }
+            Type::Tuple(parts) => parts.iter().all(|(_, it)| self.is_all_outside(it)),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Symbols, and how they relate: overrides, constructors, and the names that they go by.
+
+use itertools::Itertools;
+
+use super::Infer;
+use super::names::Want;
+use super::ty::Type;
+use crate::facts::{Flags, Kind, Name, digest};
+use crate::index::DeclRef;
+use crate::name;
+use crate::resolve::{Symbol, SymbolId};
+
+impl Infer<'_, '_> {
+    /// The declarations of one scope that are one symbol: overloads, accessors, twins, assignments.
+    fn redeclarations(&self, decl: DeclRef) -> Vec<DeclRef> {
+        let declared = self.decl(decl);
+        let namesakes = self.declared_under(decl.file, declared.parent, declared.name).into_iter();
+        let is_same = |other: &DeclRef| {
+            self.decl(*other).kind == declared.kind && self.decl(*other).scope == declared.scope
+        };
+        let all: Vec<DeclRef> = namesakes.filter(is_same).collect();
+        if all.is_empty() { vec![decl] } else { all }
+    }
+
+    /// The declaration that stands for a symbol in answers; `None` for a library's or an unlisted one.
+    pub(super) fn shown(&self, decl: DeclRef) -> Option<DeclRef> {
+        let listed = self.redeclarations(decl).into_iter().filter(|&it| self.decl(it).is_listed());
+        listed.min_by_key(|&it| !self.decl(it).is_definition()).filter(|_| !self.is_prelude(decl))
+    }
+
+    /// The other bodies that a function has, for other platforms or features.
+    pub(super) fn rival_definitions(&self, shown: DeclRef) -> Vec<DeclRef> {
+        let is_body = |&it: &DeclRef| {
+            let declared = self.decl(it);
+            it != shown
+                && declared.is_listed()
+                && declared.is_definition()
+                && declared.kind.is_function()
+                && !declared.has(Flags::PROPERTY)
+        };
+        self.redeclarations(shown).into_iter().filter(is_body).collect()
+    }
+
+    pub(super) fn symbol_of(&self, decl: DeclRef) -> Symbol {
+        let (declared, file) = (self.decl(decl), self.file(decl.file));
+        let (name, container, kind) = (declared.name, declared.scope, declared.kind);
+        // Each impl of a trait has its own methods; otherwise only their order tells namesakes apart.
+        let trait_impl = |decl| {
+            self.parent(decl)
+                .map(|it| self.decl(it))
+                .filter(|it| it.kind == Kind::Impl && it.bases.is_known())
+        };
+        let holder = |decl| trait_impl(decl).map(|block| block.digest);
+        let declarations = self.redeclarations(decl);
+        let earlier =
+            self.named(name).filter(|it| it.decl.file == decl.file && it.decl.id < declarations[0].id);
+        let alike =
+            earlier.filter(|it| it.kind == kind && it.scope == container && holder(it.decl) == holder(decl));
+        let identity =
+            (self.family, &file.path, container, name, kind.is_function(), kind.is_type(), kind.is_data());
+        let separator = if container.is_empty() { "" } else { file.language().separator };
+        Symbol {
+            id: SymbolId::new(
+                name,
+                digest(&(identity, kind == Kind::Import, kind == Kind::Macro, holder(decl), alike.count())),
+            ),
+            name,
+            container,
+            qualified_name: format!("{container}{separator}{name}"),
+            kind,
+            primary: self.shown(decl).unwrap_or(decl),
+            declarations,
+        }
+    }
+
+    pub(super) fn overridden_by(&self, method: DeclRef) -> Vec<DeclRef> {
+        let declared = self.decl(method);
+        let Some(holder) = self
+            .parent(method)
+            .filter(|_| declared.kind == Kind::Method && !declared.has(Flags::CONSTRUCTOR))
+        else {
+            return Vec::new();
+        };
+        let bases: Vec<DeclRef> = match self.decl(holder).kind {
+            Kind::Impl => self.trait_of(holder).into_iter().collect(),
+            Kind::Trait => Vec::new(),
+            _ => self
+                .lineage(&self.own_instance(holder))
+                .iter()
+                .map(|it| it.decl)
+                .filter(|&it| it != holder)
+                .collect(),
+        };
+        let namesakes =
+            bases.into_iter().flat_map(|base| self.declared_under(base.file, Some(base.id), declared.name));
+        namesakes.filter(|&it| self.decl(it).kind == Kind::Method && !self.is_prelude(it)).collect()
+    }
+
+    pub(super) fn constructors_of(&self, class: DeclRef) -> Vec<DeclRef> {
+        let own = self.declared_under(class.file, Some(class.id), Name::new(self.traits.constructor));
+        own.into_iter().filter(|_| self.decl(class).kind.is_class()).collect()
+    }
+
+    /// The direct bases of a type, and the traits that it implements.
+    pub(super) fn supertypes_of(&self, class: DeclRef) -> Vec<DeclRef> {
+        let bases =
+            self.bases(&self.own_instance(class)).into_iter().filter_map(|base| Some(base.instance()?.decl));
+        let implemented = self.all_decls(Kind::Impl).filter(|&block| self.impl_target(block) == Some(class));
+        let all = bases.chain(implemented.filter_map(|block| self.trait_of(block)));
+        all.filter_map(|it| self.shown(it)).unique().collect()
+    }
+
+    /// The types that name this one as a base, or implement it.
+    pub(super) fn subtypes_of(&self, base: DeclRef) -> Vec<DeclRef> {
+        let derives = |&class: &DeclRef| {
+            self.bases(&self.own_instance(class))
+                .iter()
+                .any(|it| it.instance().is_some_and(|it| it.decl == base))
+        };
+        let kinds = [Kind::Class, Kind::Struct, Kind::Interface, Kind::Trait, Kind::Enum];
+        let derived = kinds.into_iter().flat_map(|kind| self.all_decls(kind)).filter(derives);
+        let implementing = self.impls_of(base).into_iter().filter_map(|block| self.impl_target(block));
+        derived.chain(implementing).filter_map(|it| self.shown(it)).unique().collect()
+    }
+
+    fn impl_target(&self, block: DeclRef) -> Option<DeclRef> {
+        self.declared(block, self.decl(block).ty).instance().map(|it| it.decl)
+    }
+
+    /// Walks the whole project, so it is for queries and never for a binding.
+    fn all_decls(&self, kind: Kind) -> impl Iterator<Item = DeclRef> {
+        let files = self.snapshot().files().filter(|file| file.language().family == self.family);
+        files.flat_map(move |file| {
+            file.outline()
+                .decls()
+                .filter(move |(_, decl)| decl.kind == kind)
+                .map(|(id, _)| DeclRef { file: file.id, id })
+        })
+    }
+
+    /// A symbol also goes by the names of the imports, aliases and constants that stand for it, and a
+    /// constructor by those of the classes that it makes.
+    pub(super) fn spellings_of(&self, symbol: &Symbol) -> Vec<Name> {
+        let mut meant = symbol.declarations.clone();
+        let mut spellings = vec![symbol.name];
+        if self.decl(symbol.primary).has(Flags::CONSTRUCTOR) {
+            meant.extend(self.parent(symbol.primary));
+            let mut next = symbol.declarations.len();
+            while let Some(&class) = meant.get(next) {
+                spellings.push(self.decl(class).name);
+                meant.extend(
+                    self.subtypes_of(class).into_iter().filter(|it| !meant.contains(it)).collect_vec(),
+                );
+                next += 1;
+            }
+        }
+        if meant.iter().any(|&it| self.decl(it).kind.is_type()) {
+            spellings.extend([name!("Self"), name!("super"), name!("cls"), name!("this")]);
+        }
+        let is_meant = |ty: &Type| match ty {
+            Type::Declared(members) => members.iter().any(|it| meant.contains(&it.decl)),
+            Type::Class(of) => of.instance().is_some_and(|it| meant.contains(&it.decl)),
+            Type::Module(module) => self
+                .default_of(*module)
+                .is_some_and(|it| it.members().iter().any(|it| meant.contains(&it.decl))),
+            _ => false,
+        };
+        for alias in [Kind::Import, Kind::Using, Kind::Type].into_iter().flat_map(|kind| self.all_decls(kind))
+        {
+            let declared = self.decl(alias);
+            let is_renamed =
+                self.file(alias.file).outline().terms.last_name(declared.ty) != Some(declared.name);
+            if !is_renamed || spellings.contains(&declared.name) {
+                continue;
+            }
+            let reaches = |want| {
+                let meaning = self.imported(alias, want);
+                meaning.members().iter().any(|it| meant.contains(&it.decl))
+                    || is_meant(&self.value_meant(&meaning))
+            };
+            if reaches(Want::Value) || reaches(Want::Type) || reaches(Want::Macro) {
+                spellings.push(declared.name);
+            }
+        }
+        spellings
+    }
+}

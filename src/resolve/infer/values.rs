@@ -1,0 +1,258 @@
+//! The types of expressions.
+
+use std::rc::Rc;
+
+use super::Infer;
+use super::names::{Meaning, Want};
+use super::ty::{Instance, Member, Signature, Type};
+use crate::facts::{Flags, Kind, LocalId, Term, TermId};
+use crate::resolve::Frame;
+
+impl Infer<'_, '_> {
+    pub(super) fn value(&self, frame: &Frame, id: TermId) -> Type {
+        match &frame.body {
+            _ if !id.is_known() => Type::Unknown,
+            Some(body) => self
+                .fuel
+                .remember(&self.memos.values, (frame.file, body.owner, id), || self.evaluate(frame, id)),
+            None => self.fuel.spend(|| self.evaluate(frame, id)),
+        }
+    }
+
+    fn evaluate(&self, frame: &Frame, id: TermId) -> Type {
+        let value = |id| self.value(frame, id);
+        match self.term(frame, id) {
+            Term::Local(local) => self.local(frame, local),
+            Term::Name(_)
+            | Term::Builtin(_)
+            | Term::Module(_)
+            | Term::Scoped { .. }
+            | Term::Member { .. } => self.named_value(frame, id),
+            Term::Apply { .. } => match self.named_value(frame, id) {
+                Type::Class(_) => self.type_of(frame, id).class(),
+                other => other,
+            },
+            Term::This => self.this_value(frame),
+            Term::Super => {
+                let this = self.this_type(frame.owner);
+                this.instance().map(|class| Type::both(self.bases(class))).unwrap_or_default()
+            }
+            Term::Literal { ty: name, .. } | Term::Text { of: name } => self.builtin(name),
+            Term::Null => Type::Nothing,
+            Term::Call { .. } | Term::New { .. } | Term::Construct { .. } => self.call_result(frame, id),
+            Term::Cast { ty, value: inner } => match self.type_of(frame, ty) {
+                Type::Unknown if !ty.is_known() => value(inner),
+                ty => ty,
+            },
+            Term::Unary { operand: inner, .. }
+            | Term::Binary { left: inner, .. }
+            | Term::Named { value: inner, .. } => value(inner),
+            Term::Either(one, other) => self.either(value(one), value(other)),
+            Term::Part { whole, index } => {
+                self.each(&value(whole), |whole| self.nth_part(whole, index as usize))
+            }
+            Term::Unpack { value: whole, pattern } => {
+                self.unpack(&value(whole), &self.type_of(frame, pattern))
+            }
+            Term::Expected { call, argument } => self.expected_argument(frame, call, argument as usize),
+            Term::ParamOf { function, index } => {
+                let param =
+                    |function: &Type| self.signature_of(function)?.params.get(index as usize).cloned();
+                let passed: Vec<Type> = value(function).alternatives().iter().filter_map(param).collect();
+                if passed.is_empty() { Type::Unknown } else { Type::union(passed) }
+            }
+            Term::List { .. } => Type::Tuple(
+                self.terms(frame).items(id).iter().map(|&it| self.part(frame, it, value)).collect(),
+            ),
+            Term::Lambda { params, result } => {
+                let params =
+                    self.terms(frame).items(params).iter().map(|&param| self.declared_local(frame, param));
+                Type::Function(Rc::new(Signature {
+                    params: params.collect(),
+                    result: self.type_of(frame, result),
+                }))
+            }
+            Term::Function { .. } | Term::Both(..) | Term::ClassOf(_) => self.type_of(frame, id).class(),
+            Term::TypeOf(inner) => value(inner),
+            _ => Type::Unknown,
+        }
+    }
+
+    /// In a static member of a class the receiver is the class.
+    fn this_value(&self, frame: &Frame) -> Type {
+        let this = self.this_type(frame.owner);
+        if frame.owner.is_some_and(|owner| self.decl(owner).has(Flags::STATIC)) { this.class() } else { this }
+    }
+
+    /// Where the arms of a branch must have one type, an arm that is not understood casts no doubt.
+    fn either(&self, one: Type, other: Type) -> Type {
+        let says_less = |ty: &Type| {
+            ty.says_nothing() || ty.instance().is_some_and(|it| it.args.iter().any(Type::says_nothing))
+        };
+        match self.traits.deref_trait {
+            Some(_) if says_less(&one) && !other.says_nothing() => other,
+            Some(_) => one,
+            None => Type::union([one, other]),
+        }
+    }
+
+    fn each(&self, ty: &Type, read: impl Fn(&Type) -> Type) -> Type {
+        Type::union(ty.alternatives().iter().map(read))
+    }
+
+    fn declared_local(&self, frame: &Frame, param: TermId) -> Type {
+        let (Term::Local(id), Some(body)) = (self.term(frame, param), &frame.body) else {
+            return Type::Unknown;
+        };
+        body.local(id).map(|local| self.type_of(frame, local.ty)).unwrap_or_default()
+    }
+
+    fn local(&self, frame: &Frame, id: LocalId) -> Type {
+        let Some((body, local)) = frame.body.as_ref().and_then(|body| Some((body, body.local(id)?))) else {
+            return Type::Unknown;
+        };
+        self.fuel.remember(&self.memos.locals, (frame.file, body.owner, id.index()), || {
+            let declared = self.type_of(frame, local.ty);
+            let is_narrowed = matches!(self.term(frame, local.value), Term::Unpack { .. })
+                && self.traits.deref_trait.is_none();
+            let has_gaps = declared.instance().is_some_and(|it| it.args.contains(&Type::Unknown));
+            let may_narrow = self.traits.narrows_on_assignment || matches!(declared, Type::Union(_));
+            if declared != Type::Unknown && !is_narrowed && !has_gaps && !may_narrow {
+                return declared;
+            }
+            let value = self.value(frame, local.value);
+            match &declared {
+                Type::Unknown => value,
+                _ if is_narrowed && !value.says_nothing() => value,
+                _ => self.refine(declared, value, may_narrow),
+            }
+        })
+    }
+
+    /// The more telling of a declared type and the type of a value that has it.
+    fn refine(&self, declared: Type, value: Type, may_narrow: bool) -> Type {
+        let Type::Named(given) = &value else { return declared };
+        let mut wanted = declared.alternatives().iter().filter_map(Type::instance);
+        match wanted.find(|it| self.upcast(&value, it.decl).is_some()) {
+            Some(wanted) if wanted.decl == given.decl => {
+                let known = |(declared, given): (&Type, &Type)| {
+                    if *declared == Type::Unknown { given.clone() } else { declared.clone() }
+                };
+                Type::Named(Instance::new(
+                    wanted.decl,
+                    wanted.args.iter().zip(&given.args).map(known).collect(),
+                    None,
+                ))
+            }
+            Some(_) if self.traits.narrows_on_assignment && !self.is_prelude(given.decl) => value,
+            Some(wanted) if may_narrow => Type::Named(wanted.clone()),
+            _ => declared,
+        }
+    }
+
+    fn named_value(&self, frame: &Frame, id: TermId) -> Type {
+        match (self.meaning(frame, id, Want::Value), self.term(frame, id)) {
+            (Meaning::Outside, Term::Member { object, .. })
+                if !self.is_library(&self.value(frame, object)) =>
+            {
+                Type::Unknown
+            }
+            (meaning, _) => self.value_meant(&meaning),
+        }
+    }
+
+    /// Whether whatever a value gives must be a library's too.
+    pub(super) fn is_library(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Module(_))
+            || self.is_all_outside(ty)
+            || matches!(ty, Type::Class(of) if self.is_library(of))
+    }
+
+    pub(super) fn value_meant(&self, meaning: &Meaning) -> Type {
+        if let Some(module) = self.module_meant(meaning) {
+            return Type::Module(module);
+        }
+        match meaning {
+            Meaning::Members(members, basis) => {
+                let is_function = |it: &Member| {
+                    self.decl(it.decl).kind.is_function() && !self.decl(it.decl).has(Flags::PROPERTY)
+                };
+                if members.iter().all(is_function) {
+                    return Type::Declared(members.as_slice().into()).guessed_if(basis.is_guess());
+                }
+                // An annotation speaks for every assignment, and a getter for its setter.
+                let is_annotated =
+                    |it: &Member| self.decl(it.decl).ty.is_known() && self.decl(it.decl).params.is_empty();
+                let speaks_for = |it: &Member| {
+                    is_annotated(it)
+                        || !members.iter().any(|other| other.holder == it.holder && is_annotated(other))
+                };
+                let is_setter = |it: &Member| {
+                    self.decl(it.decl).has(Flags::PROPERTY) && !self.decl(it.decl).params.is_empty()
+                };
+                let types = members
+                    .iter()
+                    .filter(|it| speaks_for(it) && !is_setter(it))
+                    .map(|it| self.member_type(it));
+                Type::union(types).guessed_if(basis.is_guess())
+            }
+            Meaning::Type(ty) => ty.clone().class(),
+            Meaning::Value(ty) => ty.clone(),
+            Meaning::Outside => Type::outside(),
+            Meaning::Module(_) | Meaning::Unknown => Type::Unknown,
+        }
+    }
+
+    /// A declaration as a value.
+    pub(super) fn member_type(&self, member: &Member) -> Type {
+        let declared = self.decl(member.decl);
+        match declared.kind {
+            Kind::EnumMember if declared.params.is_empty() => member
+                .holder
+                .clone()
+                .or_else(|| self.enum_of(member.decl))
+                .map(Type::Named)
+                .unwrap_or_default(),
+            kind if kind.is_type() => self.instantiate(member, &[]).class(),
+            kind if kind == Kind::EnumMember || kind.is_function() && !declared.has(Flags::PROPERTY) => {
+                Type::Declared(Rc::new([member.clone()]))
+            }
+            _ => self.substitute(&self.declared_result(member.decl), member.holder.as_ref(), &member.this),
+        }
+    }
+
+    fn nth_part(&self, whole: &Type, index: usize) -> Type {
+        match whole {
+            Type::Tuple(parts) => parts.get(index).map(|(_, ty)| ty.clone()).unwrap_or_default(),
+            Type::Named(class) if self.is_prelude(class.decl) && class.args.len() == 1 => {
+                class.args[0].clone()
+            }
+            Type::Named(class) if !self.is_prelude(class.decl) => {
+                let field = self.members(class.decl, crate::resolve::MemberSort::Fields).nth(index);
+                field.map(|field| self.member_type(&Member::of(field, class, whole))).unwrap_or_default()
+            }
+            _ if self.is_all_outside(whole) => Type::outside(),
+            _ => Type::Unknown,
+        }
+    }
+
+    /// A value as the variant or the class that a pattern or a test names.
+    fn unpack(&self, whole: &Type, pattern: &Type) -> Type {
+        self.each(pattern, |pattern| {
+            let Type::Named(named) = pattern else { return pattern.clone() };
+            let is_variant = self.decl(named.decl).kind == Kind::EnumMember;
+            let class = if is_variant { self.parent(named.decl).unwrap_or(named.decl) } else { named.decl };
+            let behind = std::iter::successors(Some(whole.clone()), |it| self.deref_target(it)).take(4);
+            let mut known = behind
+                .flat_map(|it| it.alternatives().to_vec())
+                .filter(|it| self.upcast(it, class).is_some());
+            match known.next() {
+                Some(Type::Named(of)) if is_variant => {
+                    Type::Named(Instance::new(named.decl, Vec::new(), Some(of)))
+                }
+                Some(known) if !is_variant => known,
+                _ => pattern.clone(),
+            }
+        })
+    }
+}
