@@ -26,6 +26,7 @@ fn grammar(path: &Path) -> Option<Language> {
     match cgd::lang::by_extension(path.extension()?.to_str()?)?.parser_id {
         "tree-sitter-c" => Some(tree_sitter_c::LANGUAGE.into()),
         "tree-sitter-cpp" => Some(tree_sitter_cpp::LANGUAGE.into()),
+        "tree-sitter-rust" => Some(tree_sitter_rust::LANGUAGE.into()),
         other => panic!("the floor has no grammar for {other}"),
     }
 }

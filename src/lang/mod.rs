@@ -6,6 +6,7 @@ pub mod allocator;
 mod body;
 mod cpp;
 mod manifest;
+mod rust;
 mod syntax;
 mod walk;
 
@@ -45,7 +46,7 @@ impl Language {
     }
 }
 
-static LANGUAGES: &[&Language] = &[&cpp::CPP, &cpp::C, &cpp::HEADER];
+static LANGUAGES: &[&Language] = &[&cpp::CPP, &cpp::C, &cpp::HEADER, &rust::RUST, &rust::CARGO];
 
 /// Parses a file again, and lowers some of its functions as [`crate::flow::Builder`] describes. Each is
 /// found by [`Decl::position`], and gives `None` if it has no body.

@@ -1,0 +1,205 @@
+//! Expressions: their sites, and the terms that say their types.
+
+use smallvec::SmallVec;
+
+use super::{Extractor, name_of};
+use crate::facts::{Access, Name, Term, TermId};
+use crate::lang::body::TermList;
+use crate::lang::rust::grammar::{Field, Node, Syntax};
+use crate::name;
+
+impl Extractor<'_> {
+    pub(super) fn value(&mut self, node: Node) -> TermId {
+        self.expression(node, Access::Read)
+    }
+
+    pub(super) fn value_in(&mut self, node: Node, field: Field) -> TermId {
+        node.field(field).map_or(TermId::UNKNOWN, |inner| self.value(inner))
+    }
+
+    pub(super) fn values<'n>(&mut self, nodes: impl Iterator<Item = Node<'n>>) -> TermList {
+        nodes.map(|node| self.value(node)).collect()
+    }
+
+    /// `access` is what is done to the place that the expression names, and to the places that hold it.
+    fn expression(&mut self, mut node: Node, mut access: Access) -> TermId {
+        self.depth += 1;
+        let mut links = SmallVec::<[(Node, Access); 4]>::new();
+        while let Some(inner) = node.chained() {
+            links.push((node, access));
+            if (node.kind(), access) != (Syntax::Member, Access::Write) {
+                access = Access::Read;
+            }
+            node = inner;
+        }
+        let start = self.operand(node, access);
+        let value =
+            links.into_iter().rev().fold(start, |object, (link, access)| self.link(link, object, access));
+        self.depth -= 1;
+        value
+    }
+
+    fn link(&mut self, node: Node, object: TermId, access: Access) -> TermId {
+        match node.kind() {
+            Syntax::Member => {
+                let Some(name) = node.field(Field::Name) else { return TermId::UNKNOWN };
+                let field = self.member(object, name_of(name));
+                self.site(name, access, field);
+                field
+            }
+            Syntax::Call => self.method_call(node, object),
+            Syntax::Try => self.walk.implied_call(object, name!("unwrap"), &[]),
+            Syntax::Await => self.walk.implied_call(object, name!("__await"), &[]),
+            _ => {
+                let right = self.value_in(node, Field::Right);
+                match node.token() {
+                    "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" => self.literal(name!("bool")),
+                    op => self.walk.add(Term::Binary { op: Name::new(op), left: object, right }),
+                }
+            }
+        }
+    }
+
+    fn operand(&mut self, node: Node, access: Access) -> TermId {
+        match node.kind() {
+            kind if kind.is_path() => self.used_path(node, access),
+            Syntax::Integer | Syntax::Float => self.literal(number_type(node)),
+            Syntax::Boolean => self.literal(name!("bool")),
+            Syntax::Character => {
+                self.literal(if node.text().starts_with('b') { name!("u8") } else { name!("char") })
+            }
+            Syntax::String if node.text().starts_with('b') => {
+                let byte = self.literal(name!("u8"));
+                self.walk.prelude_call(name!("__array"), &[byte])
+            }
+            Syntax::String => self.literal(name!("str")),
+            Syntax::Call => self.call(node),
+            Syntax::Macro => self.invocation(node),
+            Syntax::Construction => self.construction(node),
+            Syntax::Closure => self.closure(node),
+            Syntax::Index => self.index(node, access),
+            Syntax::Assignment | Syntax::Update => self.assignment(node),
+            Syntax::Unary | Syntax::Parenthesized | Syntax::WrappedBlock => {
+                node.first().map_or(TermId::UNKNOWN, |inner| self.expression(inner, access))
+            }
+            Syntax::Reference => {
+                let access =
+                    if node.child(Syntax::Mutable).is_some() { Access::Address } else { Access::Read };
+                node.field(Field::Value).map_or(TermId::UNKNOWN, |inner| self.expression(inner, access))
+            }
+            Syntax::Cast => {
+                let (value, ty) = (self.value_in(node, Field::Value), self.type_in(node, Field::Type));
+                self.walk.add(Term::Cast { ty, value })
+            }
+            Syntax::Tuple => {
+                let items: TermList = node.operands().map(|item| self.expression(item, access)).collect();
+                self.walk.list(&items)
+            }
+            Syntax::Array | Syntax::Range => {
+                let first = self.values(node.operands()).first().copied().unwrap_or_default();
+                let maker = if node.kind() == Syntax::Array { name!("__array") } else { name!("__range") };
+                self.walk.prelude_call(maker, &[first])
+            }
+            Syntax::Block => self.scoped(|this| this.statements(node)),
+            Syntax::DeferredBlock => {
+                let value = node.first().map_or(TermId::UNKNOWN, |block| self.value(block));
+                let output = self.walk.add(Term::TypeOf(value));
+                let ty = if node.token() == "async" { self.future_of(output) } else { TermId::UNKNOWN };
+                self.instance(ty)
+            }
+            Syntax::LetCondition => self.let_statement(node),
+            Syntax::If => self.conditional(node),
+            Syntax::Match => self.match_expression(node),
+            Syntax::While | Syntax::Loop | Syntax::For => self.repetition(node),
+            Syntax::Return | Syntax::Break | Syntax::Continue => self.jump(node),
+            _ => {
+                self.statements(node);
+                TermId::UNKNOWN
+            }
+        }
+    }
+
+    fn call(&mut self, node: Node) -> TermId {
+        let Some(function) = node.field(Field::Function) else { return TermId::UNKNOWN };
+        let callee = if function.kind().is_path() {
+            self.value_path(function)
+        } else {
+            // Through a local, so that `(self.hook)()` is not taken for a method.
+            let value = self.value(function);
+            self.walk.bind(Name::EMPTY, TermId::UNKNOWN, value)
+        };
+        let arguments = self.values(node.listed(Field::Arguments));
+        let call = self.walk.call(callee, &arguments);
+        if let Some(name) = function.last_name() {
+            self.site(name, Access::Call, call);
+        }
+        call
+    }
+
+    fn method_call(&mut self, node: Node, object: TermId) -> TermId {
+        let Some(function) = node.field(Field::Function) else { return TermId::UNKNOWN };
+        let Some(name) = function.last_name() else { return TermId::UNKNOWN };
+        let method = self.member(object, name_of(name));
+        let callee = self.with_type_arguments(method, function);
+        let arguments = self.values(node.listed(Field::Arguments));
+        let call = self.walk.call(callee, &arguments);
+        self.site(name, Access::Call, call);
+        self.learn_from_insertion(object, name.text(), &arguments);
+        self.collected(callee, call).unwrap_or(call)
+    }
+
+    fn construction(&mut self, node: Node) -> TermId {
+        let Some(path) = node.field(Field::Name) else { return TermId::UNKNOWN };
+        let ty = self.item_path(path);
+        let (mut names, mut fields) = (Vec::new(), TermList::new());
+        for field in node.listed(Field::Body) {
+            let (name, value) = match field.kind() {
+                Syntax::FieldValue => (field.field(Field::Name), field.field(Field::Value)),
+                Syntax::Shorthand => (field.operands().last(), field.operands().last()),
+                _ => (None, Some(field)),
+            };
+            let value = value.map_or(TermId::UNKNOWN, |value| self.value(value));
+            if let Some(name) = name {
+                names.push(name);
+                fields.push(self.walk.add(Term::Named { name: name_of(name), value }));
+            }
+        }
+        let value = self.walk.with_arguments(&fields, |args| Term::Construct { ty, args });
+        if let Some(name) = path.last_name() {
+            self.site(name, Access::Call, value);
+        }
+        let opened = self.walk.add(Term::Unpack { value, pattern: ty });
+        for name in names {
+            let field = self.member(opened, name_of(name));
+            self.site(name, Access::Init, field);
+        }
+        value
+    }
+
+    fn index(&mut self, node: Node, access: Access) -> TermId {
+        let mut operands = node.operands();
+        let (Some(object), Some(index)) = (operands.next(), operands.last()) else { return TermId::UNKNOWN };
+        let object = self.expression(object, if access == Access::Write { access } else { Access::Read });
+        let key = self.value(index);
+        self.walk.implied_call(object, name!("index"), &[key])
+    }
+
+    fn assignment(&mut self, node: Node) -> TermId {
+        let value = self.value_in(node, Field::Right);
+        if let Some(left) = node.field(Field::Left).filter(|left| left.text() != "_") {
+            let target = self.expression(left, Access::Write);
+            self.learn_from_assignment(target, value);
+        }
+        TermId::EMPTY
+    }
+}
+
+/// The suffix of a number, else the type that the language falls back to.
+fn number_type(number: Node) -> Name {
+    let text = number.text();
+    match text.find(|it| matches!(it, 'u' | 'i') || (it == 'f' && !text.starts_with("0x"))) {
+        Some(suffix) => Name::new(&text[suffix..]),
+        None if number.kind() == Syntax::Float => name!("f64"),
+        None => name!("i32"),
+    }
+}

@@ -1,0 +1,117 @@
+//! Functions, methods and closures.
+
+use super::Extractor;
+use super::items::Item;
+use crate::facts::{Flags, Kind, Name, Param, Term, TermId};
+use crate::lang::body::TermList;
+use crate::lang::rust::grammar::{Field, Node, Syntax};
+use crate::name;
+
+impl Extractor<'_> {
+    pub(super) fn function(&mut self, item: Item) {
+        let node = item.node;
+        let owner = self.owner_kind();
+        let is_member = matches!(owner, Some(Kind::Impl | Kind::Trait));
+        let has_body = node.field(Field::Body).is_some();
+        let is_test = |attribute: &str| {
+            attribute.split('(').next().and_then(|path| path.rsplit("::").next()) == Some("test")
+        };
+        let mut flags = Flags::empty();
+        flags.set(Flags::DEFINITION, has_body);
+        flags.set(Flags::ABSTRACT, owner == Some(Kind::Trait) && !has_body);
+        flags.set(Flags::STATIC, is_member && !node.listed(Field::Parameters).any(is_receiver));
+        flags.set(Flags::TEST, item.attributes().any(is_test));
+
+        let id = self.open(item, if is_member { Kind::Method } else { Kind::Function }, flags);
+        let mut params = self.parameters(node);
+        for param in &mut params {
+            param.ty = self.walk.share(param.ty);
+        }
+        self.walk.facts.decl_mut(id).params = params.into();
+        let result = self.result_type(node);
+        let value = self.value_in(node, Field::Body);
+        self.expect_type(value, result);
+        let is_async = node.child(Syntax::Modifiers).is_some_and(|modifiers| modifiers.has_token("async"));
+        let result = if is_async { self.future_of(result) } else { result };
+        self.set_type(id, result);
+        self.walk.close_decl(&[]);
+    }
+
+    /// Binds a function's parameters, and gives all but its receiver.
+    pub(super) fn parameters(&mut self, function: Node) -> Vec<Param> {
+        let mut params = Vec::new();
+        for parameter in function.listed(Field::Parameters) {
+            let ty = self.type_in(parameter, Field::Type);
+            if is_receiver(parameter) {
+                let this = if self.in_template { TermId::UNKNOWN } else { self.walk.add(Term::This) };
+                self.walk.bind(name!("self"), TermId::UNKNOWN, this);
+                continue;
+            }
+            let pattern = parameter.field(Field::Pattern);
+            let name = self.bind_whole(pattern, ty, TermId::UNKNOWN).0;
+            params.push(Param {
+                name,
+                ty,
+                variadic: parameter.kind() == Syntax::Variadic,
+                ..Param::default()
+            });
+        }
+        params
+    }
+
+    pub(super) fn closure(&mut self, node: Node) -> TermId {
+        self.scoped(|this| {
+            // A parameter that is just `_` is a token.
+            let written = node.field(Field::Parameters).into_iter().flat_map(Node::children_and_tokens);
+            let written = written.filter(|it| it.kind() != Syntax::Token || it.text() == "_");
+            let params: TermList = written.map(|parameter| this.closure_parameter(parameter)).collect();
+            let params = this.walk.list(&params);
+            let value = this.value_in(node, Field::Body);
+            let result = match node.field(Field::Result) {
+                Some(result) => this.ty(result),
+                None => this.walk.add(Term::TypeOf(value)),
+            };
+            let result = if node.has_token("async") { this.future_of(result) } else { result };
+            this.walk.add(Term::Lambda { params, result })
+        })
+    }
+
+    pub(super) fn future_of(&mut self, output: TermId) -> TermId {
+        let output = self.walk.add(Term::Named { name: name!("Output"), value: output });
+        self.builtin(name!("Future"), &[output])
+    }
+
+    /// Types the parameters of a closure by the type that is declared for it.
+    pub(super) fn expect_type(&mut self, value: TermId, ty: TermId) {
+        if matches!(self.walk.term(value), Term::Lambda { .. }) {
+            let expected = self.instance(ty);
+            self.walk.expect(value, expected);
+        }
+    }
+
+    fn closure_parameter(&mut self, parameter: Node) -> TermId {
+        let (pattern, ty) = match parameter.kind() {
+            Syntax::Parameter => (parameter.field(Field::Pattern), parameter.field(Field::Type)),
+            _ => (Some(parameter), None),
+        };
+        let is_open = |ty: &Node| ty.text().trim_start_matches('&') == "_";
+        let ty = ty.filter(|ty| !is_open(ty)).map_or(TermId::UNKNOWN, |ty| self.ty(ty));
+        self.bind_whole(pattern, ty, TermId::UNKNOWN).1
+    }
+
+    /// Binds a pattern through one local for the whole value. Gives that local's name, if any, and its term.
+    pub(super) fn bind_whole(&mut self, pattern: Option<Node>, ty: TermId, value: TermId) -> (Name, TermId) {
+        let name =
+            pattern.filter(|it| it.kind() == Syntax::Identifier && it.is_binding()).map(super::name_of);
+        let whole = self.walk.bind(name.unwrap_or_default(), ty, value);
+        if let (None, Some(pattern)) = (name, pattern) {
+            self.pattern(pattern, whole);
+        }
+        (name.unwrap_or_default(), whole)
+    }
+}
+
+fn is_receiver(parameter: Node) -> bool {
+    parameter.kind() == Syntax::SelfParameter
+        || parameter.field(Field::Pattern).is_some_and(|it| it.text() == "self")
+}

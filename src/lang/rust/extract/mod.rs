@@ -1,0 +1,102 @@
+//! Turns the syntax tree of a Rust file into facts. Knows nothing of other files.
+//!
+//! References, pointers and lifetimes are erased. Syntax that implies a call (`?`, `for`, `x[i]`) is
+//! lowered to one that the prelude answers.
+
+mod control;
+mod expressions;
+mod functions;
+mod holes;
+mod imports;
+mod invocations;
+mod items;
+mod paths;
+mod patterns;
+mod types;
+
+use std::ops::Range;
+
+use super::grammar::{self, Node};
+use crate::facts::{Access, Facts, LanguageId, Name, Term, TermId};
+use crate::lang::walk::Walk;
+use crate::lang::{MacroContext, Refusal, Scan};
+
+pub(super) fn extract(_: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
+    let tree = grammar::parse(text, text.into())?;
+    let mut extractor = Extractor {
+        walk: Walk::new(&super::RUST, text),
+        offset: 0,
+        depth: 0,
+        in_template: false,
+        in_thread_local: false,
+        folders: Vec::new(),
+    };
+    extractor.statements(tree.root());
+    Ok(extractor.walk.finish(&tree.errors))
+}
+
+struct Extractor<'t> {
+    walk: Walk<'t>,
+    /// Where the tree that is being read starts in the file: a macro's arguments have their own.
+    offset: usize,
+    /// How many expressions and items are open, through all macros.
+    depth: usize,
+    /// In the body of a `macro_rules`, whose items are no declarations yet.
+    in_template: bool,
+    in_thread_local: bool,
+    /// The folder that each open inline module stands for.
+    folders: Vec<String>,
+}
+
+impl Extractor<'_> {
+    fn start(&self, node: Node) -> usize {
+        self.offset + node.start()
+    }
+
+    fn range(&self, node: Node) -> Range<usize> {
+        self.start(node)..self.offset + node.end()
+    }
+
+    /// Notes a use of an identifier, unless it is a macro's parameter or the number of a tuple's field.
+    fn site(&mut self, identifier: Node, access: Access, term: TermId) {
+        if !identifier.text().starts_with(|first: char| first == '$' || first.is_ascii_digit()) {
+            self.walk.site(name_of(identifier), self.start(identifier), access, term);
+        }
+    }
+
+    fn member(&mut self, object: TermId, name: Name) -> TermId {
+        self.walk.add(Term::Member { object, name, arrow: false })
+    }
+
+    fn apply(&mut self, generic: TermId, arguments: &[TermId]) -> TermId {
+        let args = self.walk.list(arguments);
+        self.walk.add(Term::Apply { generic, args })
+    }
+
+    /// A generic type of the prelude.
+    fn builtin(&mut self, name: Name, arguments: &[TermId]) -> TermId {
+        let generic = self.walk.add(Term::Builtin(name));
+        self.apply(generic, arguments)
+    }
+
+    fn literal(&mut self, ty: Name) -> TermId {
+        self.walk.add(Term::Literal { ty, zero: false })
+    }
+
+    /// Some value of a type.
+    fn instance(&mut self, ty: TermId) -> TermId {
+        self.walk.add(Term::Cast { ty, value: TermId::UNKNOWN })
+    }
+
+    /// Runs `read`, and then ends the scope of the locals that it bound.
+    fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.walk.builder().mark();
+        let result = read(self);
+        self.walk.builder().restore(mark);
+        result
+    }
+}
+
+fn name_of(identifier: Node) -> Name {
+    Name::new(identifier.text().trim_start_matches("r#"))
+}

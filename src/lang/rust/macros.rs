@@ -1,0 +1,205 @@
+//! Reads the tokens of a macro as code, by showing the parser a disguise of the same length.
+//!
+//! Each macro has a parse of its own, so that one with a private syntax cannot spoil its neighbours.
+//! The parse around it saw only blanks there, so no text is parsed twice unless its form is in doubt.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::grammar::{self, Field, Node, Syntax, Tree};
+use super::tokens::{Sort, Token, Tokens};
+
+/// Macros that lie deeper than this in expressions and in other macros are left unread.
+pub const MAX_DEPTH: usize = 100;
+
+/// Their tokens are data, even where they look like code.
+const QUOTING: [&str; 7] =
+    ["stringify", "cfg", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "Token"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Expressions, parsed as an array.
+    List,
+    /// Statements or items, parsed as a block.
+    Block,
+    /// A value and a pattern, parsed as a `match` with one arm.
+    Match,
+}
+
+/// A piece of a macro, as code.
+pub struct Fragment<'t> {
+    tree: Tree<'t>,
+    pub form: Form,
+    /// What to add to the offsets of its nodes to get those of the tree that holds the macro.
+    pub offset: usize,
+}
+
+impl<'t> Fragment<'t> {
+    /// The arguments of an invocation, unless they name nothing.
+    pub fn arguments(invocation: Node<'t>) -> Option<Fragment<'t>> {
+        let (name, text) = (name_of(invocation), invocation.text());
+        let group = Tokens::new(text).trees().last().filter(|last| last.sort == Sort::Group)?.range;
+        if QUOTING.contains(&name) || !Tokens::inside(text, &group).any(|token| token.sort == Sort::Word) {
+            return None;
+        }
+        let forms = match text.as_bytes()[group.start] {
+            _ if name.ends_with("matches") => [Form::Match, Form::List],
+            b'{' => [Form::Block, Form::List],
+            _ => [Form::List, Form::Block],
+        };
+        let read = |form| Fragment::read(invocation, group.clone(), form);
+        match read(forms[0]) {
+            Some(first) if first.tree.errors.is_empty() => Some(first),
+            first => first.into_iter().chain(read(forms[1])).min_by_key(Fragment::unread_bytes),
+        }
+    }
+
+    /// What each rule of a `macro_rules` expands to.
+    pub fn expansions(definition: Node<'t>) -> impl Iterator<Item = Fragment<'t>> {
+        let text = definition.text();
+        let rules = Tokens::new(text).trees().find(|token| token.sort == Sort::Group);
+        let tokens = rules.into_iter().flat_map(move |rules| Tokens::inside(text, &rules.range).trees());
+        let after_arrows = tokens
+            .tuple_windows()
+            .filter(|(arrow, next)| (arrow.sort, next.sort) == (Sort::Mark(b'>'), Sort::Group));
+        after_arrows.filter_map(move |(_, group)| Fragment::read(definition, group.range, Form::Block))
+    }
+
+    /// The array, block or `match`; or, where the parser found none, all that it did find.
+    pub fn node(&self) -> Node<'_> {
+        let root = self.tree.root();
+        let only = root.operands().exactly_one().ok().filter(|only| only.kind() == Syntax::Statement);
+        only.and_then(Node::first).unwrap_or(root)
+    }
+
+    fn read(owner: Node<'t>, group: Range<usize>, form: Form) -> Option<Fragment<'t>> {
+        // The keyword `match` takes the place of the macro's name.
+        let start = if form == Form::Match { 0 } else { group.start };
+        let text = &owner.text()[start..group.end];
+        let shown = disguise(text, group.start - start..text.len(), form)?;
+        Some(Fragment { tree: grammar::parse(text, shown).ok()?, form, offset: owner.start() + start })
+    }
+
+    fn unread_bytes(&self) -> usize {
+        self.tree.errors.iter().map(|error| error.len() + 1).sum()
+    }
+}
+
+/// The last name of the macro that is invoked.
+pub fn name_of(invocation: Node<'_>) -> &str {
+    invocation.field(Field::Name).and_then(Node::last_name).map_or("", Node::text)
+}
+
+/// Whether a standard macro never returns.
+pub fn diverges(name: &str) -> bool {
+    matches!(name, "panic" | "unreachable" | "todo" | "unimplemented")
+}
+
+/// The names in braces in the strings of an invocation, as `format!` captures them, with their offsets.
+pub fn captures(invocation: Node<'_>) -> Vec<(usize, &str)> {
+    let text = invocation.text();
+    let mut found = Vec::new();
+    let group = Tokens::new(text).trees().last().filter(|last| last.sort == Sort::Group);
+    let tokens = group.into_iter().flat_map(|group| Tokens::inside(text, &group.range).trees());
+    for Token { range, .. } in tokens.filter(|token| token.sort == Sort::Literal) {
+        let mut at = range.start;
+        while let Some(brace) = text[at..range.end].find('{') {
+            at += brace + 1;
+            let rest = &text[at..range.end];
+            let (name, after) =
+                rest.split_at(rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(0));
+            if after.starts_with(['}', ':']) && name.starts_with(|first: char| !first.is_ascii_digit()) {
+                found.push((invocation.start() + at, name));
+            }
+            at += usize::from(rest.starts_with('{'));
+        }
+    }
+    found
+}
+
+fn disguise(text: &str, group: Range<usize>, form: Form) -> Option<Vec<u8>> {
+    let mut shown = text.as_bytes().to_vec();
+    if text.contains('$') {
+        hide_metavariables(text, &mut shown);
+    }
+    let top = Tokens::inside(text, &group).trees();
+    let (open, close): (u8, &[u8]) = match form {
+        Form::List => {
+            separate_by_commas(top, &mut shown);
+            (b'[', b"];")
+        }
+        Form::Block => {
+            mend_items(text, top, &mut shown);
+            (b'{', b"}")
+        }
+        Form::Match => {
+            let mut commas = top.filter(|token| token.sort == Sort::Mark(b','));
+            shown[commas.next()?.range.start] = b'{';
+            shown[commas.next().map_or(group.end, |comma| comma.range.start)..].fill(b' ');
+            shown[..group.start].fill(b' ');
+            shown[..5].copy_from_slice(b"match");
+            (b' ', b"=>0}")
+        }
+    };
+    shown[group.start] = open;
+    shown.pop();
+    shown.extend(close);
+    Some(shown)
+}
+
+/// Makes `$name` an identifier, and leaves one round of each `$(…),*`.
+fn hide_metavariables(text: &str, shown: &mut [u8]) {
+    let mut tokens = Tokens::new(text).peekable();
+    // For each open parenthesis, whether it starts a repetition.
+    let mut open = Vec::new();
+    let is_count = |token: &Token| matches!(token.sort, Sort::Mark(b'*' | b'+' | b'?'));
+    while let Some(Token { sort, range }) = tokens.next() {
+        match sort {
+            Sort::Mark(b'$') => match tokens.next_if(|next| next.sort == Sort::Mark(b'(')) {
+                Some(parenthesis) => {
+                    open.push(true);
+                    shown[range.start..parenthesis.range.end].fill(b' ');
+                }
+                None => shown[range.start] = b'_',
+            },
+            Sort::Mark(b'(') => open.push(false),
+            Sort::Mark(b')') if open.pop() == Some(true) => {
+                let end = tokens.by_ref().take(3).find(is_count).map_or(range.end, |count| count.range.end);
+                shown[range.start..end].fill(b' ');
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Reads `a; b` and `a => b` as two arguments, and drops the sigils of logging macros: `%a`, `b = ?c`.
+fn separate_by_commas(top: impl Iterator<Item = Token>, shown: &mut [u8]) {
+    let mut previous = Sort::Mark(b',');
+    for Token { sort, range } in top {
+        match (previous, sort) {
+            (_, Sort::Mark(b';')) => shown[range.start] = b',',
+            (Sort::Mark(b'='), Sort::Mark(b'>')) => shown[range.start - 1..range.end].copy_from_slice(b", "),
+            (Sort::Mark(b',' | b'='), Sort::Mark(b'%' | b'?')) => shown[range.start] = b' ',
+            _ => {}
+        }
+        previous = sort;
+    }
+}
+
+/// Reads the two forms that macros most often add to items: `if #[cfg(…)] {…}` and `struct Bits: u8 {…}`.
+fn mend_items(text: &str, top: impl Iterator<Item = Token>, shown: &mut [u8]) {
+    let top = top.collect_vec();
+    let spelling = |token: &Token| if token.sort == Sort::Group { "()" } else { &text[token.range.clone()] };
+    for (index, token) in top.iter().enumerate() {
+        let ahead = |steps: usize| top.get(index + steps).map_or("", spelling);
+        let (first, last, stand_in) = match spelling(token) {
+            "if" if [ahead(1), ahead(2)] == ["#", "()"] => (1, 2, b'0'),
+            "struct" if [ahead(2), ahead(4)] == [":", "()"] => (2, 4, b';'),
+            _ => continue,
+        };
+        let range = top[index + first].range.start..top[index + last].range.end;
+        shown[range.clone()].fill(b' ');
+        shown[range.end - 1] = stand_in;
+    }
+}

@@ -1,0 +1,32 @@
+//! Rust, read without Cargo or a compiler: `extract` turns syntax into facts, `modules` and `crates`
+//! follow paths to files, and `std.prelude` describes the standard library.
+
+mod crates;
+mod extract;
+mod grammar;
+mod macros;
+mod modules;
+mod tokens;
+
+use super::Language;
+use super::manifest::manifest;
+use crate::facts::LanguageId;
+use crate::resolve::infer::Inferred;
+
+pub(super) static RUST: Language = Language {
+    id: LanguageId(30),
+    name: "rust",
+    family: "rust",
+    extensions: &["rs"],
+    manifest_name: None,
+    separator: "::",
+    parser_id: "tree-sitter-rust",
+    rules: &Inferred(modules::Rust),
+    blind_spots: "what macros and derives generate is not seen, and a trait's method is not followed to its impls",
+    lower: None,
+    scan: super::no_scan,
+    extract: extract::extract,
+};
+
+pub(super) static CARGO: Language =
+    manifest(&RUST, LanguageId(31), |name| name == crates::MANIFEST, crates::extract);
