@@ -27,6 +27,9 @@ fn grammar(path: &Path) -> Option<Language> {
         "tree-sitter-c" => Some(tree_sitter_c::LANGUAGE.into()),
         "tree-sitter-cpp" => Some(tree_sitter_cpp::LANGUAGE.into()),
         "tree-sitter-rust" => Some(tree_sitter_rust::LANGUAGE.into()),
+        "tree-sitter-typescript" => Some(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
+        "tree-sitter-tsx" => Some(tree_sitter_typescript::LANGUAGE_TSX.into()),
+        "tree-sitter-javascript" => Some(tree_sitter_javascript::LANGUAGE.into()),
         other => panic!("the floor has no grammar for {other}"),
     }
 }

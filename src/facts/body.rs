@@ -129,6 +129,12 @@ impl Body {
             text.extend(parts.iter().copied());
         };
         match self.terms.get(id) {
+            // A scope whose name is made up, in braces, is not written.
+            Term::Scoped { scope, name }
+                if self.terms.last_name(scope).is_some_and(|it| it.starts_with('{')) =>
+            {
+                text.push_str(&name);
+            }
             Term::Scoped { scope, name } => after(scope, &["::", &name]),
             Term::Member { object, name, arrow } => after(object, &[if arrow { "->" } else { "." }, &name]),
             Term::Apply { generic, .. } => after(generic, &["<…>"]),

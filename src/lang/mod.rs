@@ -8,6 +8,7 @@ mod cpp;
 mod manifest;
 mod rust;
 mod syntax;
+mod typescript;
 mod walk;
 
 use crate::facts::{Decl, Facts, LanguageId};
@@ -46,7 +47,18 @@ impl Language {
     }
 }
 
-static LANGUAGES: &[&Language] = &[&cpp::CPP, &cpp::C, &cpp::HEADER, &rust::RUST, &rust::CARGO];
+static LANGUAGES: &[&Language] = &[
+    &cpp::CPP,
+    &cpp::C,
+    &cpp::HEADER,
+    &rust::RUST,
+    &rust::CARGO,
+    &typescript::TYPESCRIPT,
+    &typescript::TSX,
+    &typescript::JAVASCRIPT,
+    &typescript::TSCONFIG,
+    &typescript::PACKAGE,
+];
 
 /// Parses a file again, and lowers some of its functions as [`crate::flow::Builder`] describes. Each is
 /// found by [`Decl::position`], and gives `None` if it has no body.

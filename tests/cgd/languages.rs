@@ -14,6 +14,11 @@ fn cpp() {
     check_folder("cpp");
 }
 
+#[test]
+fn typescript() {
+    check_folder("typescript");
+}
+
 /// One heading of a Markdown file.
 #[derive(Default)]
 struct Rule {

@@ -1,0 +1,113 @@
+//! Object literals. One with functions among its members is a hidden class; a plain one is a record.
+
+use super::{Context, Extractor, Field, Heading, Node, Syntax};
+use crate::facts::{Access, DeclId, Flags, Kind, Name, Term, TermId};
+use crate::lang::body::TermList;
+use crate::name;
+
+/// A record keeps this many members. Larger literals are tables of data.
+const MAX_RECORD_MEMBERS: usize = 256;
+
+/// Whether a node is an object literal that holds a function.
+pub(super) fn has_methods(node: Node) -> bool {
+    node.kind() == Syntax::Object && node.children().any(|member| function_of(member).is_some())
+}
+
+fn function_of(member: Node) -> Option<Node> {
+    match member.kind() {
+        Syntax::Method => Some(member),
+        Syntax::Pair => member.field(Field::Value).filter(|value| value.bare().is_function_value()),
+        _ => None,
+    }
+}
+
+impl<'t> Extractor<'t> {
+    pub(super) fn object(&mut self, node: Node<'t>, context: Context) -> TermId {
+        let class = has_methods(node).then(|| self.hidden_class(node, context.holder));
+        let (mut record, mut spreads) = (TermList::new(), TermList::new());
+        for member in node.children() {
+            let key =
+                if member.kind() == Syntax::Identifier { Some(member) } else { member.field(Field::Name) };
+            let Some(key) = key.filter(|_| member.kind() != Syntax::Error) else {
+                match member.kind() {
+                    Syntax::Spread => spreads.push(self.optional(member.first())),
+                    _ => self.statement(member),
+                }
+                continue;
+            };
+            let context =
+                Context { holder: key.as_name(), expected: self.expected_member(context, member, key) };
+            let heading = Heading { expected: context.expected, ..Heading::new(key, member) };
+            match (class, function_of(member)) {
+                (Some(class), Some(function)) => self.literal_method(class, heading, function),
+                _ => {
+                    let value = self.expression_in(member.field(Field::Value).unwrap_or(member), context);
+                    if let Some(class) = class {
+                        let heading =
+                            self.within(Some(class), heading.kind(Kind::Field).flags(Flags::DEFINITION));
+                        self.walk.declare_inferred(heading.decl.clone(), heading.extent(None), value);
+                    } else if record.len() < MAX_RECORD_MEMBERS {
+                        record.push(self.walk.add(Term::Named { name: context.holder, value }));
+                    }
+                }
+            }
+        }
+        let own = match class {
+            Some(class) => {
+                let ty = self.path_of(class);
+                self.walk.add(Term::Construct { ty, args: TermId::EMPTY })
+            }
+            None => self.walk.list(&record),
+        };
+        // A later member hides an earlier one.
+        spreads.into_iter().rev().fold(own, |later, spread| {
+            let [later, spread] = [later, spread].map(|value| self.walk.add(Term::TypeOf(value)));
+            let both = self.walk.add(Term::Both(later, spread));
+            self.value_of(both)
+        })
+    }
+
+    /// A class for a literal. Its own scope is that of its members: the name of what holds it.
+    pub(super) fn hidden_class(&mut self, node: Node<'t>, holder: Name) -> DeclId {
+        let class = self.hidden(Kind::Class, node);
+        let scope = &mut self.decl(class).scope;
+        if !holder.is_empty() {
+            *scope = if scope.is_empty() { holder } else { Name::new(&format!("{scope}.{holder}")) };
+        }
+        class
+    }
+
+    pub(super) fn path_of(&mut self, id: DeclId) -> TermId {
+        let name = self.decl(id).name;
+        self.walk.add(Term::Name(name))
+    }
+
+    /// The member of the wanted type that a key stands for. Setting it is a use of that member.
+    fn expected_member(&mut self, context: Context, member: Node<'t>, key: Node<'t>) -> TermId {
+        if key.kind() == Syntax::Computed {
+            self.parts(key);
+        }
+        if !context.expected.is_known() || key.kind() == Syntax::Computed {
+            return TermId::UNKNOWN;
+        }
+        let expected = self.member(context.expected, key.as_name());
+        if function_of(member).is_none() {
+            self.walk.site(key.as_name(), key.start(), Access::Init, expected);
+        }
+        expected
+    }
+
+    fn literal_method(&mut self, class: DeclId, heading: Heading<'t>, function: Node<'t>) {
+        let heading = self.within(Some(class), heading.kind(Kind::Method));
+        self.scoped(|this| {
+            // The `this` of an arrow is not the literal, so it is spelt out for the arrow to capture.
+            if function.bare().kind() == Syntax::Arrow && !this.is_local(name!("this")) {
+                let ty = this.class.as_ref().map(|class| class.id).map(|class| this.path_of(class));
+                this.walk.bind(name!("this"), ty.unwrap_or_default(), TermId::UNKNOWN);
+            }
+            let outer = this.class.take();
+            this.held(heading, function);
+            this.class = outer;
+        });
+    }
+}

@@ -1,0 +1,53 @@
+//! TypeScript and JavaScript, with or without JSX: one family, read by one extractor.
+
+mod extract;
+mod grammar;
+mod manifests;
+mod modules;
+
+use super::manifest::manifest;
+use super::{Language, no_scan};
+use crate::facts::LanguageId;
+use crate::resolve::infer::Inferred;
+
+/// The name of the method that makes an object callable.
+const CALL_METHOD: &str = "()";
+const CONSTRUCTOR: &str = "constructor";
+
+pub(super) static TYPESCRIPT: Language = Language {
+    id: LanguageId(10),
+    name: "typescript",
+    family: "javascript",
+    extensions: &["ts", "mts", "cts"],
+    manifest_name: None,
+    separator: ".",
+    parser_id: "tree-sitter-typescript",
+    rules: &Inferred(modules::TypeScript),
+    blind_spots: "calls through `any`, computed keys, callbacks and the types of libraries may be missing or \
+        guessed",
+    lower: None,
+    scan: no_scan,
+    extract: extract::extract,
+};
+
+pub(super) static TSX: Language = Language {
+    id: LanguageId(11),
+    name: "tsx",
+    extensions: &["tsx"],
+    parser_id: "tree-sitter-tsx",
+    ..TYPESCRIPT
+};
+
+pub(super) static JAVASCRIPT: Language = Language {
+    id: LanguageId(12),
+    name: "javascript",
+    extensions: &["js", "jsx", "mjs", "cjs"],
+    parser_id: "tree-sitter-javascript",
+    ..TYPESCRIPT
+};
+
+pub(super) static TSCONFIG: Language =
+    manifest(&TYPESCRIPT, LanguageId(13), manifests::is_tsconfig, manifests::tsconfig);
+
+pub(super) static PACKAGE: Language =
+    manifest(&TYPESCRIPT, LanguageId(14), |name| name == "package.json", manifests::package);
