@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::output::{DIM, NAME, PATH, WARNING, count, paint, safe};
 
-const PLAIN: Style = Style::new();
+pub const PLAIN: Style = Style::new();
 const CANDIDATES_SHOWN: usize = 5;
 const GAPS_SHOWN: usize = 10;
 /// A wider cell pushes the rest of its own row to the right, and no other row.
@@ -150,12 +150,12 @@ fn place(symbol: &SymbolRow) -> String {
     format!("{}:{}", symbol.path, symbol.line)
 }
 
-fn line(style: Style, text: impl std::fmt::Display) -> String {
+pub fn line(style: Style, text: impl std::fmt::Display) -> String {
     paint(style, text) + "\n"
 }
 
 /// Rows in aligned columns. The last cell of a row takes no part in the alignment.
-fn table(indent: &str, mut rows: Vec<Vec<Cell>>) -> String {
+pub fn table(indent: &str, mut rows: Vec<Vec<Cell>>) -> String {
     let width_of = |(_, text): &Cell| text.chars().count();
     let mut widths = Vec::new();
     for row in &mut rows {

@@ -2,6 +2,7 @@
 
 mod control;
 mod layout;
+mod navigation;
 mod output;
 mod questions;
 mod session;
@@ -49,6 +50,8 @@ struct Arguments {
 enum Command {
     #[command(flatten)]
     Ask(questions::Ask),
+    #[command(flatten)]
+    Navigate(navigation::Navigate),
     /// Call any MCP tool and print its text
     #[command(after_help = CALL_EXAMPLES)]
     Call {
@@ -76,6 +79,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
     let session = &mut Session::new(arguments.root, arguments.json)?;
     match arguments.command {
         Command::Ask(command) => questions::run(session, command)?,
+        Command::Navigate(command) => navigation::run(session, command)?,
         Command::Call { tool, arguments } => control::call(session, tool, arguments.unwrap_or_default())?,
         Command::Index => control::index(session)?,
         Command::Status => return control::status(session),

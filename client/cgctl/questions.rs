@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::session::Session;
 use crate::{layout, output};
 
-const SYMBOL_HELP: &str = "A name, Class::name, path:name, path:line or a symbol id";
+pub const SYMBOL_HELP: &str = "A name, Class::name, path:name, path:line or a symbol id";
 
 const SYMBOLS_EXAMPLES: &str = "\
 Examples:
@@ -96,7 +96,7 @@ pub enum Ask {
         #[arg(help = SYMBOL_HELP)]
         symbol: String,
     },
-    /// Print every call or every symbol as JSON Lines
+    /// Print every call, reference or symbol as JSON Lines
     #[command(after_help = EXPORT_EXAMPLES)]
     Export { rows: Rows },
 }
@@ -105,6 +105,8 @@ pub enum Ask {
 pub enum Rows {
     /// One row for each call written in the source
     Calls,
+    /// One row for each use of a name, calls included
+    References,
     /// One row for each declaration and definition
     Symbols,
 }
@@ -127,6 +129,7 @@ pub fn run(session: &mut Session, command: Ask) -> Result<()> {
         Ask::Export { rows } => {
             let rows = match rows {
                 Rows::Calls => Export::Calls,
+                Rows::References => Export::References,
                 Rows::Symbols => Export::Symbols,
             };
             session.stream(Question::Export { rows }, output::print_data)
@@ -134,7 +137,7 @@ pub fn run(session: &mut Session, command: Ask) -> Result<()> {
     }
 }
 
-fn ask<T: DeserializeOwned>(
+pub fn ask<T: DeserializeOwned>(
     session: &mut Session,
     question: Question,
     lay_out: fn(&T) -> String,
@@ -147,7 +150,7 @@ fn ask<T: DeserializeOwned>(
 }
 
 /// The absolute form of a path that a shell completed, when that shell stands inside the project.
-fn from_current_folder(root: &Path, file: &str) -> Option<String> {
+pub fn from_current_folder(root: &Path, file: &str) -> Option<String> {
     let path = env::current_dir().ok().filter(|folder| folder.starts_with(root))?.join(file);
     path.to_str().filter(|_| path.exists()).map(str::to_owned)
 }

@@ -71,6 +71,20 @@ pub enum Access {
     Import,
 }
 
+impl Access {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Access::Read => "read",
+            Access::Write => "write",
+            Access::Init => "init",
+            Access::Address => "address",
+            Access::Call => "call",
+            Access::Type => "type",
+            Access::Import => "import",
+        }
+    }
+}
+
 /// A keyword that steers control: `if`, `for`, `return`.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Marker {

@@ -6,6 +6,7 @@ pub mod allocator;
 mod body;
 mod cpp;
 mod manifest;
+pub mod prose;
 mod rust;
 mod syntax;
 mod typescript;
@@ -31,6 +32,8 @@ pub struct Language {
     manifest_name: Option<fn(&str) -> bool>,
     /// What stands between the parts of a qualified name.
     pub separator: &'static str,
+    /// One of those in [`prose`].
+    pub lexicon: &'static prose::Lexicon,
     pub parser_id: &'static str,
     pub rules: &'static dyn Rules,
     /// What binding its calls cannot see, as the end of the sentence "Calls are bound from source alone, so …".

@@ -15,6 +15,8 @@ pub enum Question {
     Callers { symbol: String, selection: Selection },
     /// Answered by a [`Calls`].
     Callees { symbol: String },
+    /// The arguments of a `navigate` tool. Answered by a [`super::navigation::Listing`] of its rows.
+    Navigate { tool: String, arguments: serde_json::Map<String, serde_json::Value>, limit: Option<usize> },
     /// Answered by chunks of whole JSON lines, and then `null`.
     Export { rows: Export },
 }
@@ -23,6 +25,7 @@ pub enum Question {
 #[serde(rename_all = "snake_case")]
 pub enum Export {
     Calls,
+    References,
     Symbols,
 }
 

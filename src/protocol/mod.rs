@@ -4,6 +4,7 @@ mod answers;
 mod error;
 pub mod home;
 pub mod link;
+pub mod navigation;
 pub mod root;
 mod status;
 pub mod wire;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Found, kinds};
-use crate::facts::{Flags, Kind};
+use crate::facts::{Flags, Kind, Position};
 use crate::index::{DeclRef, File};
 use crate::resolve::Resolver;
 
@@ -81,6 +81,18 @@ pub fn at_line<'s>(resolver: &Resolver<'s>, file: &File, line: u32, want: Want) 
     let loses = |one: &Found, other: &Found| if outermost { holds(other, one) } else { holds(one, other) };
     let kept = found.iter().filter(|one| !found.iter().any(|other| loses(one, other)));
     kept.unique_by(|each| each.symbol.id).cloned().collect()
+}
+
+/// The innermost symbol whose lines hold a position.
+pub fn enclosing<'s>(resolver: &Resolver<'s>, file: &File, position: Position) -> Option<Found<'s>> {
+    let around = file.outline().decls().filter(|(_, decl)| {
+        (decl.start_line..=decl.end_line).contains(&position.line)
+            && decl.is_listed()
+            && decl.kind != Kind::Import
+    });
+    // Where several share the line, the last to have been named.
+    let (id, _) = around.max_by_key(|&(id, decl)| (decl.start_line, decl.position <= position, id))?;
+    Some(Found::at(resolver, DeclRef { file: file.id, id }))
 }
 
 /// Keeps those that pass, unless none does.

@@ -2,13 +2,18 @@
 
 pub mod callers;
 pub mod calls;
+pub mod dependencies;
 pub mod export;
 pub mod kinds;
 pub mod locate;
+pub mod map;
 pub mod module;
 pub mod names;
+pub mod paths;
+pub mod references;
 pub mod search;
 pub mod suggest;
+pub mod text;
 
 use std::iter::successors;
 use std::sync::Arc;

@@ -32,7 +32,7 @@ pub use lookups::MemberSort;
 pub use memo::{CyclicMemo, Fuel, Memo};
 pub use symbol::{Symbol, SymbolId};
 pub use ty::{Instance, Signature, Ty, Value};
-pub use uses::{Edge, Via, uses_of};
+pub use uses::{Edge, Via, uses_and_doubts, uses_of};
 
 /// Names what made a function graph. A graph of another version is never used.
 pub const RESOLVER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("CGD_RESOLVER_HASH"));

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Basis, Binding, Resolver, Symbol};
+use super::{Basis, Binding, Class, Resolver, Symbol};
 use crate::facts::{Access, Body, Kind, Name, Site};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 
@@ -76,6 +77,15 @@ impl Resolver<'_> {
 
 /// All uses of a symbol, with every access, in order of path and line. Runs on the current rayon pool.
 pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Vec<(Edge, Via)> {
+    uses_and_doubts(snapshot, symbol, |_| true).0
+}
+
+/// The uses in some files, and the sites there that spell the symbol's name and could not be bound.
+pub fn uses_and_doubts(
+    snapshot: &Snapshot,
+    symbol: &Symbol,
+    searches: impl Fn(&File) -> bool,
+) -> (Vec<(Edge, Via)>, Vec<Edge>) {
     let resolver = Resolver::new(snapshot);
     let rules = resolver.rules(symbol.primary.file);
     let mut reached: FxHashMap<DeclRef, Via> = FxHashMap::default();
@@ -95,11 +105,20 @@ pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Vec<(Edge, Via)> {
             None => (binding.ambiguous && binding.rivals.iter().any(is_direct)).then_some(Via::Rival),
         }
     };
-    let files: Vec<&File> =
-        snapshot.files().filter(|file| spellings.iter().any(|&name| file.outline().mentions(name))).collect();
+    let sort = |edge: Edge| match via(&edge.binding) {
+        Some(via) => Some(Either::Left((edge, via))),
+        None if edge.binding.basis.contains(Basis::THROUGH_VARIABLE) => None,
+        None => (edge.binding.class == Class::Unresolved).then_some(Either::Right(edge)),
+    };
+    let family = snapshot.file(symbol.primary.file).language().family;
+    let may_use = |file: &&File| {
+        let mentions = |&name: &Name| file.outline().mentions(name);
+        spellings.iter().any(mentions) && file.language().family == family && searches(file)
+    };
+    let files: Vec<&File> = snapshot.files().filter(may_use).collect();
     let uses_in = |resolver: &mut Resolver, file: &File| {
         let edges = resolver.edges_in(file, |site| spellings.contains(&site.name));
-        edges.into_iter().filter_map(|edge| via(&edge.binding).map(|via| (edge, via))).collect::<Vec<_>>()
+        edges.into_iter().filter_map(sort).collect::<Vec<_>>()
     };
-    files.into_par_iter().map_init(|| Resolver::new(snapshot), uses_in).flatten_iter().collect()
+    files.into_par_iter().map_init(|| Resolver::new(snapshot), uses_in).flatten_iter().partition_map(|it| it)
 }

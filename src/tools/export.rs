@@ -14,6 +14,7 @@ use crate::resolve::Resolver;
 pub fn stream(snapshot: &Snapshot, rows: Export, chunk: &mut dyn FnMut(String) -> ControlFlow<()>) {
     let write = match rows {
         Export::Calls => call_lines,
+        Export::References => reference_lines,
         Export::Symbols => symbol_lines,
     };
     let send = |lines: String| if lines.is_empty() { ControlFlow::Continue(()) } else { chunk(lines) };
@@ -40,6 +41,8 @@ struct CallLine<'a> {
     path: &'a str,
     line: u32,
     name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    access: Option<&'a str>,
     caller: Option<&'a str>,
     class: &'a str,
     target: Option<Target<'a>>,
@@ -73,22 +76,33 @@ fn symbol_lines(resolver: &Resolver, file: &File) -> String {
 }
 
 fn call_lines(resolver: &Resolver, file: &File) -> String {
+    site_lines(resolver, file, false)
+}
+
+fn reference_lines(resolver: &Resolver, file: &File) -> String {
+    site_lines(resolver, file, true)
+}
+
+fn site_lines(resolver: &Resolver, file: &File, are_references: bool) -> String {
     let snapshot = resolver.snapshot();
-    let target = |at| {
+    let range = |at| {
         let decl = snapshot.decl(at);
         Target { path: &snapshot.file(at.file).path, start_line: decl.start_line, end_line: decl.end_line }
     };
     let mut lines = Lines::default();
-    for edge in resolver.edges_in(file, |site| site.access == Access::Call) {
-        let caller = Found::around(resolver, &edge);
+    for edge in resolver.edges_in(file, |site| are_references || site.access == Access::Call) {
+        let (binding, caller) = (&edge.binding, Found::around(resolver, &edge));
+        let (target, class) =
+            if are_references { query::references::named(binding) } else { (binding.target, binding.class) };
         lines.push(&CallLine {
             path: &file.path,
             line: edge.site.position.line,
             name: &edge.site.name,
+            access: are_references.then(|| resolver.access(&edge).as_str()),
             caller: caller.as_ref().map(|caller| caller.symbol.qualified_name.as_str()),
-            class: edge.binding.class.as_str(),
-            target: edge.binding.target.map(target),
-            basis: edge.binding.basis.words(),
+            class: class.as_str(),
+            target: target.map(range),
+            basis: binding.basis.words(),
         });
     }
     lines.finish()

@@ -6,6 +6,7 @@ mod codegraph;
 mod export;
 mod functions;
 mod locator;
+mod navigate;
 mod paths;
 mod questions;
 mod table;

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::Context;
 use super::arguments::excerpt;
 use crate::index::{File, paths};
@@ -63,6 +65,17 @@ impl<'a> Context<'a> {
             let paths = self.snapshot.paths().ending_in(&tail);
             let files: Vec<_> = paths.filter_map(|path| self.snapshot.file_at(path)).collect();
             if files.is_empty() || error.code != Code::FileNotFound { Err(error) } else { Ok(files) }
+        })
+    }
+
+    /// The file that a path names, or else the only one whose path ends in it.
+    pub(super) fn one_file_like(&self, path: &str) -> Result<&'a File, Error> {
+        self.files_like(path)?.into_iter().exactly_one().map_err(|files| {
+            let choices = files.map(|file| &file.path).join("\n  ");
+            Error::invalid(format!(
+                "ambiguous: several paths end in `{}`; give one of:\n  {choices}",
+                excerpt(path)
+            ))
         })
     }
 

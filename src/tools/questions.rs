@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::arguments::{KindName, check_length, excerpt, search_text};
+use super::arguments::{KindName, check_length, search_text};
 use super::{Context, Failure, export, text};
 use crate::index::DeclRef;
 use crate::project::GraphMode;
@@ -32,6 +32,9 @@ pub fn answer(
         Question::Show { symbol } => json!(asking.show(bounded(symbol)?)?),
         Question::Callers { symbol, selection } => json!(asking.callers(bounded(symbol)?, selection)?),
         Question::Callees { symbol } => json!(asking.callees(bounded(symbol)?)?),
+        Question::Navigate { tool, arguments, limit } => {
+            super::navigate::whole_listing(context, tool, arguments, *limit)?
+        }
         Question::Export { rows } => {
             export::stream(context.snapshot, *rows, chunk);
             Value::Null
@@ -55,13 +58,7 @@ struct Asking<'a> {
 
 impl<'a> Asking<'a> {
     fn symbols(&self, path: &str, filter: Filter) -> Result<FileSymbols, Error> {
-        let file = self.context.files_like(path)?.into_iter().exactly_one().map_err(|files| {
-            let choices = files.map(|file| &file.path).join("\n  ");
-            Error::invalid(format!(
-                "ambiguous: several paths end in `{}`; give one of:\n  {choices}",
-                excerpt(path)
-            ))
-        })?;
+        let file = self.context.one_file_like(path)?;
         let symbols = query::outline(&self.resolver, file);
         Ok(FileSymbols {
             path: file.path.to_string(),

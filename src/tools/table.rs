@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::arguments::{Object, Parameters, excerpt, nearest};
-use super::{Context, Failure, codegraph, functions};
+use super::{Context, Failure, codegraph, functions, navigate};
 use crate::protocol::Error;
 
 /// What a host tells its model about the server.
@@ -16,10 +16,11 @@ pub const INSTRUCTIONS: &str = "\
 cgd answers questions about this project's code structure from a live index that already has your latest edits.
 - To understand a function, start with get_context_pack: its source, calls and callers in one answer.
 - To see what a file holds, use codegraph_file_symbols; to find a name, find_symbol; for every caller, get_call_xrefs_to.
+- Instead of grep: find_references for every use of a name, find_implementations for overrides, find_text for a message; file_dependencies with no path maps the project.
 - A symbolId may be an id, a name, Class::method, path:name or path:line.
 - A precise edge involves no guess; a syntactic one is a best guess. Answers describe source structure, never runtime behaviour.";
 
-static TOOLS: [Tool; 11] = [
+static TOOLS: [Tool; 16] = [
     Tool::new::<functions::GetContextPack>(
         "get_context_pack",
         Family::Functions,
@@ -86,6 +87,36 @@ static TOOLS: [Tool; 11] = [
         Prominence::Main,
         "The outline of one file: each symbol with its kind and lines. Far cheaper than reading the file.",
     ),
+    Tool::new::<navigate::Budgeted<navigate::FindReferences>>(
+        "find_references",
+        Family::Navigate,
+        Prominence::Main,
+        "Every use of a field, variable, type, macro or function, never of a namesake, with its line and whether it reads or writes.",
+    ),
+    Tool::new::<navigate::Budgeted<navigate::FindImplementations>>(
+        "find_implementations",
+        Family::Navigate,
+        Prominence::Main,
+        "The overrides of a method, the subtypes of a type or the functions stored in a field; or its bases.",
+    ),
+    Tool::new::<navigate::Budgeted<navigate::FileDependencies>>(
+        "file_dependencies",
+        Family::Navigate,
+        Prominence::Main,
+        "What a file or folder includes or imports, or what reaches it, with the chain. With no path, a map of the project.",
+    ),
+    Tool::new::<navigate::Budgeted<navigate::CallPaths>>(
+        "call_paths",
+        Family::Navigate,
+        Prominence::Main,
+        "The shortest chains of calls from one function to another, across virtual calls and function pointers.",
+    ),
+    Tool::new::<navigate::Budgeted<navigate::FindText>>(
+        "find_text",
+        Family::Navigate,
+        Prominence::Main,
+        "Searches strings, comments or all source text, naming the symbol around each hit. A pasted message finds its format string.",
+    ),
 ];
 
 /// The arguments of one tool, which know how to answer themselves.
@@ -114,6 +145,7 @@ pub struct Tool {
 pub enum Family {
     Functions,
     Codegraph,
+    Navigate,
 }
 
 /// How much a tool deserves a place in a short list.
@@ -132,6 +164,7 @@ impl Family {
         match self {
             Family::Functions => "functions",
             Family::Codegraph => "codegraph",
+            Family::Navigate => "navigate",
         }
     }
 }

@@ -19,6 +19,7 @@ pub(super) static CPP: Language = Language {
     ],
     manifest_name: None,
     separator: "::",
+    lexicon: &super::prose::C,
     parser_id: "tree-sitter-cpp",
     rules: &rules::CppRules,
     blind_spots: "calls through function pointers, virtual dispatch, template parameters and macros that \

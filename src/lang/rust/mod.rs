@@ -20,6 +20,7 @@ pub(super) static RUST: Language = Language {
     extensions: &["rs"],
     manifest_name: None,
     separator: "::",
+    lexicon: &super::prose::RUST,
     parser_id: "tree-sitter-rust",
     rules: &Inferred(modules::Rust),
     blind_spots: "what macros and derives generate is not seen, and a trait's method is not followed to its impls",

@@ -21,6 +21,7 @@ pub(super) static TYPESCRIPT: Language = Language {
     extensions: &["ts", "mts", "cts"],
     manifest_name: None,
     separator: ".",
+    lexicon: &super::prose::ECMASCRIPT,
     parser_id: "tree-sitter-typescript",
     rules: &Inferred(modules::TypeScript),
     blind_spots: "calls through `any`, computed keys, callbacks and the types of libraries may be missing or \

@@ -68,6 +68,7 @@ pub(super) fn select<'a>(source: &'a str, is_cpp: bool, repaired: &mut Repaired)
     }
     repaired.directives.clear();
     repaired.asides.clear();
+    repaired.erased.clear();
     repaired.conditions.clear();
     Selector::run(source, is_cpp, true, repaired).0
 }
@@ -108,6 +109,9 @@ impl<'a> Selector<'a, '_> {
             self.groups[0].is_guard = true;
             self.set_condition(token.at);
         }
+        if matches!(line, Line::If(_) | Line::Elif(_) | Line::Undef(_)) && token.text.starts_with('#') {
+            self.note_tested_macros(token);
+        }
         match line {
             Line::If(_) => {
                 self.groups.push(Group::default());
@@ -129,6 +133,14 @@ impl<'a> Selector<'a, '_> {
             Line::Define(definition) => self.define(token, &definition),
             Line::Undef(name) => self.add_macro(name, token.at, None),
             Line::Other => {}
+        }
+    }
+
+    /// What a directive tests or undefines is a use of those macros.
+    fn note_tested_macros(&mut self, directive: &Token) {
+        let words = Lexer::fragment(&directive.text[1..], self.is_cpp).skip(1);
+        for word in words.filter(|word| word.is_word() && word.text != "defined") {
+            self.repaired.erase(&Token { at: directive.at + 1 + word.at, ..word }, false);
         }
     }
 

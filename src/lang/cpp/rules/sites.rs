@@ -40,10 +40,11 @@ impl Cpp<'_, '_> {
                 self.bind_choice(&call, choice)
             }
             Callee::Type(ty, spelled) => self.bind_constructor(call, &ty, spelled),
-            Callee::Value(_, variable) => {
+            Callee::Value(value, variable) => {
                 let through = variable
                     .and_then(|decl| self.bind_to(frame, site.condition, decl, Basis::empty()).target);
-                Binding { through, ..Binding::unresolved(Basis::THROUGH_VARIABLE) }
+                let guess = if value.guessed { Basis::GUESSED_RECEIVER } else { Basis::empty() };
+                Binding { through, ..Binding::unresolved(Basis::THROUGH_VARIABLE | guess) }
             }
             Callee::Outside if !self.is_in_macro(frame, callee) => Binding::external(),
             Callee::Dependent => self.bind_by_name(frame, site, callee, Some(&call), Basis::DEPENDENT_TYPE),

@@ -1,0 +1,186 @@
+//! The commands that put the `navigate` tools' questions, with no budget on the answers.
+
+use anyhow::Result;
+use cgd::protocol::Question;
+use cgd::protocol::navigation::{
+    Columns, DependencyRow, ImplementationRow, Listing, PathRow, ReferenceRow, Row, TextRow,
+};
+use clap::{Args, Subcommand};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::layout::{PLAIN, line, table};
+use crate::output::{DIM, NAME, PATH, WARNING, safe};
+use crate::questions::{SYMBOL_HELP, ask, from_current_folder};
+use crate::session::Session;
+
+const REFS_EXAMPLES: &str = "\
+Examples:
+  cgctl refs Widget::size_
+  cgctl refs Options::verbose --access write --exclude-tests";
+
+const IMPLS_EXAMPLES: &str = "\
+Examples:
+  cgctl impls Shape::area
+  cgctl impls Circle --direction up";
+
+const DEPS_EXAMPLES: &str = "\
+Examples:
+  cgctl deps
+  cgctl deps src/widget.h --direction used_by --transitive
+  cgctl deps src/ui --group-by folder";
+
+const PATHS_EXAMPLES: &str = "\
+Examples:
+  cgctl paths main Widget::draw
+  cgctl paths Store::put write_all --via flush --limit 1";
+
+const TEXT_EXAMPLES: &str = "\
+Examples:
+  cgctl text 'cannot open /tmp/a.db: error 13'
+  cgctl text TODO --in comments";
+
+#[derive(Subcommand)]
+pub enum Navigate {
+    /// List every use of a symbol
+    #[command(after_help = REFS_EXAMPLES)]
+    Refs {
+        #[arg(help = SYMBOL_HELP)]
+        symbol: String,
+        /// Only uses of this sort
+        #[arg(long, value_parser = ["read", "write", "init", "address", "call", "type", "import"])]
+        access: Option<String>,
+        #[command(flatten)]
+        files: Files,
+    },
+    /// List the overrides of a method, the subtypes of a type, or the functions stored in a field
+    #[command(after_help = IMPLS_EXAMPLES)]
+    Impls {
+        #[arg(help = SYMBOL_HELP)]
+        symbol: String,
+        /// `up` lists its bases instead
+        #[arg(long, value_parser = ["down", "up"], default_value = "down")]
+        direction: String,
+    },
+    /// List what a file imports or what imports it; with no path, map the project
+    #[command(after_help = DEPS_EXAMPLES)]
+    Deps {
+        /// A file or a folder
+        path: Option<String>,
+        /// `used_by` lists what imports it
+        #[arg(long, value_parser = ["uses", "used_by"], default_value = "uses")]
+        direction: String,
+        /// Follow imports to any depth
+        #[arg(long)]
+        transitive: bool,
+        /// What a row stands for
+        #[arg(long, value_parser = ["file", "folder"], default_value = "file")]
+        group_by: String,
+    },
+    /// Show the shortest chains of calls from one function to another
+    #[command(after_help = PATHS_EXAMPLES)]
+    Paths {
+        #[arg(help = SYMBOL_HELP)]
+        from: String,
+        /// The function to reach
+        to: String,
+        /// A function that each path must pass
+        #[arg(long, value_name = "SYMBOL")]
+        via: Option<String>,
+        /// How many paths to find, at most 100
+        #[arg(long, value_name = "N", default_value_t = 3)]
+        limit: usize,
+    },
+    /// Search strings, comments or all text; a pasted message finds its format string
+    #[command(after_help = TEXT_EXAMPLES)]
+    Text {
+        /// Literal text. Case counts only if it has a capital
+        text: String,
+        /// Where to look
+        #[arg(long = "in", value_name = "PART", value_parser = ["strings", "comments", "all"], default_value = "all")]
+        part: String,
+        #[command(flatten)]
+        files: Files,
+    },
+}
+
+#[derive(Args)]
+pub struct Files {
+    /// List at most this many [default: all]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Skip this many first
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// Only files whose path starts with this
+    #[arg(long, value_name = "PREFIX")]
+    path_prefix: Option<String>,
+    /// Leave out test files
+    #[arg(long)]
+    exclude_tests: bool,
+}
+
+impl Files {
+    fn added_to(&self, mut arguments: Value) -> Value {
+        arguments["offset"] = json!(self.offset);
+        arguments["pathPrefix"] = json!(self.path_prefix);
+        arguments["excludeTests"] = json!(self.exclude_tests);
+        arguments
+    }
+}
+
+pub fn run(session: &mut Session, command: Navigate) -> Result<()> {
+    match command {
+        Navigate::Refs { symbol, access, files } => {
+            let arguments = files.added_to(json!({"symbol": symbol, "access": access}));
+            list::<ReferenceRow>(session, "find_references", arguments, files.limit)
+        }
+        Navigate::Impls { symbol, direction } => {
+            let arguments = json!({"symbol": symbol, "direction": direction});
+            list::<ImplementationRow>(session, "find_implementations", arguments, None)
+        }
+        Navigate::Deps { path, direction, transitive, group_by } => {
+            let root = session.root()?;
+            let path = path.map(|path| from_current_folder(&root, &path).unwrap_or(path));
+            let arguments =
+                json!({"path": path, "direction": direction, "transitive": transitive, "groupBy": group_by});
+            list::<DependencyRow>(session, "file_dependencies", arguments, None)
+        }
+        Navigate::Paths { from, to, via, limit } => list::<PathRow>(
+            session,
+            "call_paths",
+            json!({"from": from, "to": to, "via": via, "limit": limit}),
+            None,
+        ),
+        Navigate::Text { text, part, files } => {
+            let arguments = files.added_to(json!({"text": text, "in": part}));
+            list::<TextRow>(session, "find_text", arguments, files.limit)
+        }
+    }
+}
+
+fn list<R: Row + DeserializeOwned>(
+    session: &mut Session,
+    tool: &str,
+    arguments: Value,
+    limit: Option<usize>,
+) -> Result<()> {
+    let question =
+        Question::Navigate { tool: tool.into(), arguments: serde_json::from_value(arguments)?, limit };
+    ask(session, question, lay_out::<R>)
+}
+
+fn lay_out<R: Row>(listing: &Listing<R>) -> String {
+    let cells = |line: Columns| {
+        let marks = (WARNING, line.marks());
+        let cells = [(PATH, line.place), (PLAIN, line.role), (NAME, line.name), (PLAIN, line.detail), marks];
+        cells.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    };
+    let mut text = format!("{}: {}\n", safe(&listing.title), listing.total);
+    text += &table("  ", listing.rows.iter().flat_map(Row::lines).map(cells).collect());
+    if listing.truncated && listing.rows.len() < listing.total {
+        text += &line(DIM, "  there are more; go on with --offset, or raise --limit");
+    }
+    text.extend(listing.notes.iter().map(|note| line(DIM, format!("  {note}"))));
+    text
+}

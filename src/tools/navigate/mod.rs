@@ -1,0 +1,172 @@
+//! The `navigate` family: every use of a symbol, and what leads to what. Each tool makes a [`Listing`],
+//! which is cut to a budget here, or handed to `cgctl` whole.
+
+mod dependencies;
+mod implementations;
+mod paths;
+mod references;
+mod sources;
+mod text;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::arguments::{Object, Parameters, excerpt, number};
+use super::budget::{Budget, DEFAULT_TOKENS, MAX_TOKENS};
+use super::table::Request;
+use super::{Context, Failure};
+use crate::protocol::Error;
+use crate::protocol::navigation::{Listing, Row};
+use crate::query::Found;
+use crate::query::callers::Page;
+pub(super) use dependencies::FileDependencies;
+pub(super) use implementations::FindImplementations;
+pub(super) use paths::CallPaths;
+pub(super) use references::FindReferences;
+pub(super) use text::FindText;
+
+/// No row takes fewer, so a budget bounds how many rows are worth making.
+const LEAST_TOKENS_A_ROW: usize = 5;
+
+/// The arguments of one tool of this family.
+pub(super) trait Navigation: DeserializeOwned + JsonSchema {
+    type Row: Row + Serialize;
+    /// How to ask for fewer rows.
+    const NARROWING: &str;
+
+    /// Makes no more rows than `window` shows.
+    fn list(&self, context: &Context, window: Window) -> Result<Listing<Self::Row>, Failure>;
+}
+
+/// A tool's own arguments, with those that the family shares.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Budgeted<T> {
+    #[serde(flatten)]
+    question: T,
+    /// How many rows to skip.
+    #[serde(default)]
+    offset: usize,
+    #[serde(default)]
+    format: Format,
+    #[serde(default = "number::<DEFAULT_TOKENS>")]
+    #[schemars(range(max = MAX_TOKENS))]
+    max_tokens: usize,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    offset: usize,
+    limit: Option<usize>,
+}
+
+impl Window {
+    /// Makes a row of each item that is in the window. `if_none` is the note for no items at all.
+    fn listing<T, R>(
+        self,
+        title: String,
+        if_none: &str,
+        items: Vec<T>,
+        row: impl FnMut(T) -> Result<R, Failure>,
+    ) -> Result<Listing<R>, Failure> {
+        let page = Page::of(items, self.offset, self.limit);
+        let note = match page.total {
+            0 => Some(if_none),
+            total => (self.offset >= total).then_some("the offset is past the last row"),
+        };
+        Ok(Listing {
+            title,
+            total: page.total,
+            truncated: page.next_offset().is_some(),
+            notes: note.into_iter().map(str::to_owned).collect(),
+            rows: page.rows.into_iter().map(row).try_collect()?,
+        })
+    }
+}
+
+impl<T: Navigation> Request for Budgeted<T> {
+    fn answer(self, context: &Context) -> Result<String, Failure> {
+        let window = Window { offset: self.offset, limit: Some(self.max_tokens / LEAST_TOKENS_A_ROW + 1) };
+        let Listing { title, total, truncated, notes, rows } = self.question.list(context, window)?;
+        // The least answer has a row, or going on by offset would never get past a long one.
+        let least = rows.len().min(1);
+        let render = |more: usize| {
+            let shown = &rows[..least + more];
+            let (mut notes, next) = (notes.clone(), self.offset + shown.len());
+            if next < total {
+                notes.push(format!(
+                    "truncated: {} more; go on with offset {next}, or {}",
+                    total - next,
+                    T::NARROWING
+                ));
+            }
+            let (title, truncated) = (title.clone(), truncated || next < total);
+            let listing = Listing { title, total, truncated, notes, rows: shown.iter().collect() };
+            match self.format {
+                Format::Text => as_text(&listing),
+                Format::Json => json!(listing).to_string(),
+            }
+        };
+        Ok(Budget(self.max_tokens).fit(rows.len() - least, render)?)
+    }
+}
+
+fn as_text(listing: &Listing<&impl Row>) -> String {
+    let rows = listing.rows.iter().flat_map(|row| row.lines()).map(|line| {
+        let marks = line.marks();
+        [line.place, line.role, line.name, marks, line.detail].iter().filter(|it| !it.is_empty()).join("  ")
+    });
+    let heading = format!("{}: {}", listing.title, listing.total);
+    std::iter::once(heading).chain(rows).chain(listing.notes.iter().cloned()).join("\n")
+}
+
+/// A tool's listing with no budget, for `cgctl`.
+pub(super) fn whole_listing(
+    context: &Context,
+    tool: &str,
+    arguments: &Object,
+    limit: Option<usize>,
+) -> Result<Value, Failure> {
+    let list = match tool {
+        "find_references" => list::<FindReferences>,
+        "find_implementations" => list::<FindImplementations>,
+        "file_dependencies" => list::<FileDependencies>,
+        "call_paths" => list::<CallPaths>,
+        "find_text" => list::<FindText>,
+        _ => return Err(Error::invalid(format!("`{}` lists no rows", excerpt(tool))).into()),
+    };
+    list(context, tool, arguments, limit)
+}
+
+fn list<T: Navigation>(
+    context: &Context,
+    tool: &str,
+    arguments: &Object,
+    limit: Option<usize>,
+) -> Result<Value, Failure> {
+    let arguments = Value::Object(Parameters::of::<Budgeted<T>>().normalise(tool, arguments)?);
+    let request: Budgeted<T> =
+        serde_json::from_value(arguments).map_err(|error| Error::invalid(error.to_string()))?;
+    Ok(json!(request.question.list(context, Window { offset: request.offset, limit })?))
+}
+
+/// `ui::Widget::size (field, ui/widget.h:12)`.
+fn described(found: &Found) -> String {
+    format!(
+        "{} ({}, {}:{})",
+        found.symbol.qualified_name,
+        found.symbol.kind.as_str(),
+        found.path(),
+        found.line()
+    )
+}

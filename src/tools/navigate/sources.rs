@@ -1,0 +1,64 @@
+//! Which files a listing draws on, and the source lines that its rows quote.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::facts::Position;
+use crate::index::{File, FileId, paths};
+use crate::protocol::{Error, Selection};
+use crate::tools::{Context, Failure};
+
+/// Of a longer line, a row shows the part around its subject.
+const MAX_QUOTED_BYTES: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Paths {
+    /// Only files whose path starts with this.
+    path_prefix: Option<String>,
+    #[serde(default)]
+    exclude_tests: bool,
+}
+
+impl Paths {
+    pub fn filter(&self, context: &Context) -> Result<impl Fn(&str) -> bool + Sync + use<>, Error> {
+        let selection = Selection { path_prefix: self.path_prefix.clone(), ..Selection::default() };
+        let prefix = context.normal_selection(selection)?.path_prefix.unwrap_or_default();
+        let exclude_tests = self.exclude_tests;
+        Ok(move |path: &str| path.starts_with(&prefix) && !(exclude_tests && paths::is_test_path(path)))
+    }
+}
+
+/// Rows come file by file, so one text is enough to keep.
+pub struct Sources<'a> {
+    context: Context<'a>,
+    file: Option<FileId>,
+    text: Arc<str>,
+    line_starts: Vec<usize>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(context: &Context<'a>) -> Sources<'a> {
+        Sources { context: *context, file: None, text: Arc::default(), line_starts: Vec::new() }
+    }
+
+    /// The line at a position, without its indentation.
+    pub fn quote(&mut self, file: &File, position: Position) -> Result<String, Failure> {
+        if self.file != Some(file.id) {
+            (self.text, self.file) = (self.context.project.source(file)?, Some(file.id));
+            let later = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|end| end + 1);
+            self.line_starts = std::iter::once(0).chain(later).collect();
+        }
+        let start_of = |line: u32| *self.line_starts.get(line as usize).unwrap_or(&self.text.len());
+        let line = &self.text[start_of(position.line.saturating_sub(1))..start_of(position.line)];
+        if line.trim().len() <= MAX_QUOTED_BYTES {
+            return Ok(line.trim().into());
+        }
+        let start = line.floor_char_boundary((position.column as usize).saturating_sub(MAX_QUOTED_BYTES / 4));
+        let end = line.floor_char_boundary(start + MAX_QUOTED_BYTES);
+        let cut = |rest: &str| if rest.trim().is_empty() { "" } else { "…" };
+        Ok(format!("{}{}{}", cut(&line[..start]), line[start..end].trim(), cut(&line[end..])))
+    }
+}
