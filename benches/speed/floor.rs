@@ -30,6 +30,7 @@ fn grammar(path: &Path) -> Option<Language> {
         "tree-sitter-typescript" => Some(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
         "tree-sitter-tsx" => Some(tree_sitter_typescript::LANGUAGE_TSX.into()),
         "tree-sitter-javascript" => Some(tree_sitter_javascript::LANGUAGE.into()),
+        "tree-sitter-python" => Some(tree_sitter_python::LANGUAGE.into()),
         other => panic!("the floor has no grammar for {other}"),
     }
 }

@@ -7,6 +7,7 @@ mod body;
 mod cpp;
 mod manifest;
 pub mod prose;
+mod python;
 mod rust;
 mod syntax;
 mod typescript;
@@ -54,6 +55,7 @@ static LANGUAGES: &[&Language] = &[
     &cpp::CPP,
     &cpp::C,
     &cpp::HEADER,
+    &python::PYTHON,
     &rust::RUST,
     &rust::CARGO,
     &typescript::TYPESCRIPT,

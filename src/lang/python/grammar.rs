@@ -1,0 +1,305 @@
+//! The nodes and fields of the Python grammar that cgd tells apart, and the parse itself.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use crate::lang::Refusal;
+use crate::lang::syntax::{self, Grammar, NodeKind, Tree, names};
+
+pub type Node<'t> = syntax::Node<'t, Syntax>;
+
+/// The grammar keeps its open indents and quotes in a buffer of fixed size, and aborts the process
+/// when they outgrow it, which takes at least 384 indents. Python itself stops at 100.
+const MAX_INDENTS: usize = 350;
+
+static GRAMMAR: LazyLock<Grammar<Syntax>> =
+    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into()));
+
+pub fn parse(text: &str) -> Result<Tree<'_, Syntax>, Refusal> {
+    if indent_widths(text) > MAX_INDENTS {
+        return Err(Refusal::TooDeep(MAX_INDENTS));
+    }
+    GRAMMAR.parse(text, text.as_bytes())
+}
+
+/// Parses the text of a quoted annotation, which may span lines as if it stood in brackets.
+pub fn parse_annotation(text: &str) -> Result<Tree<'_, Syntax>, Refusal> {
+    GRAMMAR.parse(text, text.replace(['\n', '\r', '\x0c'], " ").as_bytes())
+}
+
+/// How many widths of indentation occur, as the grammar measures them. No more can be open at once,
+/// whichever lines turn out to lie in strings or brackets.
+fn indent_widths(text: &str) -> usize {
+    let mut widths = FxHashSet::default();
+    let (mut rest, mut width) = (text.as_bytes(), 0_usize);
+    loop {
+        (rest, width) = match rest {
+            [] => return widths.len(),
+            [b' ', rest @ ..] => (rest, width + 1),
+            [b'\t', rest @ ..] => (rest, width + 8),
+            [b'\n' | b'\r' | b'\x0c', rest @ ..] => (rest, 0),
+            [b'\\', b'\n', rest @ ..] | [b'\\', b'\r', b'\n', rest @ ..] => (rest, width),
+            _ => {
+                widths.insert(width);
+                (&rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..], 0)
+            }
+        };
+    }
+}
+
+names! {
+    /// Nodes that are read alike share a variant.
+    Syntax {
+        Token,
+        Error,
+        Comment = "comment" | "line_continuation",
+
+        Block = "block",
+        ExpressionStatement = "expression_statement",
+        Import = "import_statement",
+        ImportFrom = "import_from_statement",
+        FutureImport = "future_import_statement",
+        AliasedImport = "aliased_import",
+        Wildcard = "wildcard_import",
+        Dotted = "dotted_name",
+        Global = "global_statement",
+        Nonlocal = "nonlocal_statement",
+        Assert = "assert_statement",
+        Delete = "delete_statement",
+        Return = "return_statement",
+        Raise = "raise_statement",
+        Break = "break_statement",
+        Continue = "continue_statement",
+        If = "if_statement",
+        Elif = "elif_clause",
+        Else = "else_clause",
+        For = "for_statement",
+        While = "while_statement",
+        Try = "try_statement",
+        Except = "except_clause",
+        Finally = "finally_clause",
+        With = "with_statement",
+        WithClause = "with_clause",
+        Match = "match_statement",
+        Case = "case_clause",
+
+        Function = "function_definition",
+        Class = "class_definition",
+        Decorated = "decorated_definition",
+        Decorator = "decorator",
+        TypeAlias = "type_alias_statement",
+        Parameter = "typed_parameter" | "default_parameter" | "typed_default_parameter",
+        Separator = "keyword_separator" | "positional_separator",
+
+        Assignment = "assignment",
+        Augmented = "augmented_assignment",
+        Walrus = "named_expression",
+        As = "as_pattern",
+        Identifier = "identifier",
+        Attribute = "attribute",
+        Subscript = "subscript",
+        Slice = "slice",
+        Call = "call",
+        Arguments = "argument_list",
+        Keyword = "keyword_argument",
+        Splat = "list_splat" | "list_splat_pattern" | "splat_type",
+        DoubleSplat = "dictionary_splat" | "dictionary_splat_pattern",
+        Parenthesized = "parenthesized_expression" | "parenthesized_list_splat" | "as_pattern_target" | "type"
+            | "with_item",
+        Binary = "binary_operator",
+        Boolean = "boolean_operator",
+        Comparison = "comparison_operator",
+        Not = "not_operator",
+        Unary = "unary_operator",
+        Conditional = "conditional_expression",
+        Lambda = "lambda",
+        Await = "await",
+        Yield = "yield",
+        Tuple = "tuple" | "expression_list" | "pattern_list" | "tuple_pattern",
+        List = "list" | "list_pattern",
+        Set = "set",
+        Dictionary = "dictionary",
+        Pair = "pair",
+        ListComprehension = "list_comprehension",
+        SetComprehension = "set_comprehension",
+        DictionaryComprehension = "dictionary_comprehension",
+        Generator = "generator_expression",
+        ForClause = "for_in_clause",
+        IfClause = "if_clause",
+        String = "string",
+        Strings = "concatenated_string",
+        StringContent = "string_content",
+        Integer = "integer",
+        Float = "float",
+        True = "true",
+        False = "false",
+        None = "none",
+        Ellipsis = "ellipsis",
+
+        GenericType = "generic_type",
+        TypeArguments = "type_parameter",
+        UnionType = "union_type",
+        MemberType = "member_type",
+        BoundedType = "constrained_type",
+
+        Pattern = "case_pattern",
+        ClassPattern = "class_pattern",
+        KeywordPattern = "keyword_pattern",
+        UnionPattern = "union_pattern",
+        SplatPattern = "splat_pattern",
+        DictionaryPattern = "dict_pattern",
+    }
+}
+
+names! {
+    Field {
+        Alias = "alias",
+        Alternative = "alternative",
+        Arguments = "arguments" | "superclasses",
+        Attribute = "attribute",
+        Body = "body" | "consequence",
+        Condition = "condition",
+        Definition = "definition",
+        Guard = "guard",
+        Key = "key",
+        Left = "left",
+        Module = "module_name",
+        Name = "name",
+        Parameters = "parameters",
+        Right = "right",
+        Subject = "subject",
+        Subscript = "subscript",
+        Type = "type" | "return_type",
+        TypeParameters = "type_parameters",
+        Value = "value" | "object" | "function",
+    }
+}
+
+impl NodeKind for Syntax {
+    type Field = Field;
+
+    const TOKEN: Syntax = Syntax::Token;
+    const ERROR: Syntax = Syntax::Error;
+    const COMMENT: Syntax = Syntax::Comment;
+
+    fn is_leaf(self) -> bool {
+        matches!(self, Syntax::Identifier | Syntax::StringContent | Syntax::FutureImport)
+    }
+
+    fn extends_chain(self, field: Field, parent: Syntax) -> bool {
+        match field {
+            Field::Left => self == parent && matches!(self, Syntax::Binary | Syntax::Boolean),
+            Field::Value => self.is_postfix() && parent.is_postfix(),
+            _ => false,
+        }
+    }
+}
+
+impl Syntax {
+    pub fn is_postfix(self) -> bool {
+        matches!(self, Syntax::Attribute | Syntax::Subscript | Syntax::Call)
+    }
+
+    pub fn is_comprehension(self) -> bool {
+        use Syntax::*;
+        matches!(self, ListComprehension | SetComprehension | DictionaryComprehension | Generator)
+    }
+}
+
+impl<'t> Node<'t> {
+    /// The node without the brackets and other wrappers around it.
+    pub(super) fn bare(mut self) -> Node<'t> {
+        while let Some(inner) = self.first().filter(|_| self.kind() == Syntax::Parenthesized) {
+            self = inner;
+        }
+        self
+    }
+
+    /// `c` in `a.b.c` or `c`.
+    pub(super) fn last_identifier(self) -> Option<Node<'t>> {
+        match self.kind() {
+            Syntax::Identifier => Some(self),
+            Syntax::Attribute | Syntax::MemberType | Syntax::Dotted => self.children().last(),
+            _ => None,
+        }
+    }
+
+    /// The text of [`Self::last_identifier`], or none.
+    pub(super) fn last_word(self) -> &'t str {
+        self.last_identifier().map_or("", Node::text)
+    }
+
+    /// The last word of what a call calls; none for any other node.
+    pub(super) fn callee_word(self) -> &'t str {
+        self.field(Field::Value).filter(|_| self.kind() == Syntax::Call).map_or("", Node::last_word)
+    }
+
+    /// The arguments of a call, or the bases of a class.
+    pub(super) fn arguments(self) -> impl Iterator<Item = Node<'t>> {
+        let list = self.field(Field::Arguments);
+        let generator = list.filter(|list| list.kind() == Syntax::Generator);
+        list.filter(|_| generator.is_none()).into_iter().flat_map(Node::children).chain(generator)
+    }
+
+    /// The operands of a chain such as `a + b - c`, in order, each with the operator before it.
+    pub(super) fn operands(self) -> Vec<(&'t str, Node<'t>)> {
+        let (mut operands, mut next) = (Vec::new(), Some(self));
+        while let Some(link) = next.filter(|link| link.kind() == self.kind()) {
+            operands.extend(link.field(Field::Right).map(|right| (link.token(), right)));
+            next = link.field(Field::Left);
+        }
+        operands.extend(next.map(|first| ("", first)));
+        operands.reverse();
+        operands
+    }
+
+    /// What a chain such as `a.b()[c]` starts with, and its links from the first to this one.
+    pub(super) fn links(self) -> (Node<'t>, Vec<Node<'t>>) {
+        let (mut head, mut links) = (self, Vec::new());
+        while let Some(inner) = head.field(Field::Value).filter(|_| head.kind().is_postfix()) {
+            links.push(head);
+            head = inner;
+        }
+        links.reverse();
+        (head, links)
+    }
+
+    /// The name of a parameter, with any stars before it.
+    pub(super) fn parameter_pattern(self) -> Node<'t> {
+        self.first().filter(|_| self.kind() == Syntax::Parameter).unwrap_or(self)
+    }
+
+    /// The value and the target of a `with` item or an `except` clause's `value as target`.
+    pub(super) fn value_and_alias(self) -> (Node<'t>, Option<Node<'t>>) {
+        let node = self.bare();
+        match node.first() {
+            Some(value) if node.kind() == Syntax::As => (value, node.field(Field::Alias)),
+            _ => (node, None),
+        }
+    }
+
+    /// The identifiers that an assignment to this target binds.
+    pub(super) fn target_names(self, names: &mut Vec<Node<'t>>) {
+        match self.kind() {
+            Syntax::Identifier => names.push(self),
+            Syntax::Tuple | Syntax::List | Syntax::Splat | Syntax::DoubleSplat | Syntax::Parenthesized => {
+                self.children().for_each(|part| part.target_names(names));
+            }
+            _ => {}
+        }
+    }
+
+    /// The identifier that this part of a `case` pattern captures into, its own parts aside.
+    pub(super) fn capture(self) -> Option<Node<'t>> {
+        let last = self.children().last()?;
+        let name = match (self.kind(), last.kind()) {
+            (Syntax::Pattern | Syntax::KeywordPattern, Syntax::Dotted) if last.children().count() == 1 => {
+                last
+            }
+            (Syntax::SplatPattern | Syntax::As, Syntax::Identifier) => last,
+            _ => return None,
+        };
+        (name.text() != "_").then_some(name)
+    }
+}

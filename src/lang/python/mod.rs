@@ -1,0 +1,26 @@
+//! Python: `extract` turns its syntax tree into facts, and `modules` finds what an import means.
+
+mod extract;
+mod grammar;
+mod modules;
+
+use super::{Language, no_scan, prose};
+use crate::facts::LanguageId;
+use crate::resolve::infer::Inferred;
+
+pub(super) static PYTHON: Language = Language {
+    id: LanguageId(20),
+    name: "python",
+    family: "python",
+    extensions: &["py", "pyi", "pyw"],
+    manifest_name: None,
+    separator: ".",
+    parser_id: "tree-sitter-python",
+    rules: &Inferred(modules::Python),
+    blind_spots: "receivers that nothing annotates or constructs, `getattr`, monkey-patching and what a \
+        decorator puts in a function's place are not seen",
+    lexicon: &prose::PYTHON,
+    lower: None,
+    scan: no_scan,
+    extract: extract::extract,
+};
