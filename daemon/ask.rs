@@ -12,7 +12,7 @@ use std::time::Duration;
 use cgd::index::Snapshot;
 use cgd::protocol::wire::PROJECT_PATH;
 use cgd::protocol::{Code, Error, Phase, Progress, ProjectStatus, Question};
-use cgd::tools::{self, Context, Failure};
+use cgd::tools::{self, Context, Failure, Family, Reply};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use serde_json::{Map, Value};
 use tokio::sync::oneshot;
@@ -91,8 +91,14 @@ pub async fn tool(
     name: &str,
     mut arguments: Map<String, Value>,
     waiting: Waiting<'_>,
-) -> Result<String, Error> {
+) -> Result<Reply, Error> {
     let tool = tools::find(name)?;
+    let repo = arguments
+        .get("repo")
+        .and_then(Value::as_str)
+        .filter(|it| tool.family == Family::Graph && !it.is_empty());
+    let named = repo.map(|repo| crate::repo::root(daemon, repo, default)).transpose()?;
+    let default = named.as_deref().or(default);
     let root = match arguments.shift_remove(PROJECT_PATH).unwrap_or_default() {
         Value::String(path) if !path.is_empty() => named_root(daemon, Path::new(&path), default)?,
         Value::String(_) | Value::Null => default.ok_or_else(no_project)?.to_owned(),

@@ -68,7 +68,7 @@ async fn answer(daemon: &Daemon, line: &[u8], replies: Sender<Reply>) -> Result<
         Request::Index { root } => ask::index(daemon, &checked(&root)?, waiting).await.map(to_value),
         Request::Call { root, tool, arguments } => {
             let root = root.as_deref().map(checked).transpose()?;
-            ask::tool(daemon, root.as_deref(), &tool, arguments, waiting).await.map(Value::String)
+            ask::tool(daemon, root.as_deref(), &tool, arguments, waiting).await.map(|reply| reply.text.into())
         }
         Request::Ask { root, question } => {
             ask::question(daemon, &checked(&root)?, read(question)?, waiting).await

@@ -9,6 +9,7 @@ mod logs;
 mod mcp;
 mod options;
 mod registry;
+mod repo;
 mod state;
 mod watcher;
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use cgd::platform;
 use cgd::protocol::wire::{PROJECT_PATH, VERSION};
 use cgd::protocol::{Error, Progress, root};
-use cgd::tools::{self, ToolSet};
+use cgd::tools::{self, Reply, ToolSet};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
@@ -65,7 +65,7 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let describe = |tool: &tools::Tool| {
             let annotations = ToolAnnotations::new().read_only(true).open_world(false);
-            Tool::new(tool.name, tool.summary, tool.schema()).with_annotations(annotations)
+            Tool::new(self.tools.name_of(tool), tool.summary, tool.schema()).with_annotations(annotations)
         };
         Ok(ListToolsResult::with_all_items(tools::listed(&self.tools).into_iter().map(describe).collect()))
     }
@@ -90,7 +90,11 @@ impl ServerHandler for Server {
             }
         };
         Ok(match result {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]).into(),
+            Ok(Reply { text, envelope }) => {
+                let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+                result.structured_content = envelope.filter(|_| self.tools.wants_envelopes());
+                result.into()
+            }
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_json())]).into(),
         })
     }
@@ -106,7 +110,7 @@ impl Server {
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
         reports: mpsc::Sender<Progress>,
-    ) -> Result<String, Error> {
+    ) -> Result<Reply, Error> {
         let waiting = Waiting {
             deadline: Some(Instant::now() + self.daemon.options.deadline),
             on_progress: &|progress| _ = reports.try_send(progress),

@@ -1,6 +1,7 @@
 //! `cgctl`: the command line. Parses it, runs one command, and chooses the exit code.
 
 mod control;
+mod flow;
 mod layout;
 mod navigation;
 mod output;

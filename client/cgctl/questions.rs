@@ -4,13 +4,13 @@ use std::env;
 use std::path::Path;
 
 use anyhow::Result;
-use cgd::protocol::{Export, Question, Selection};
+use cgd::protocol::{Export, Question, Selection, SliceDirection};
 use clap::{Subcommand, ValueEnum};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::session::Session;
-use crate::{layout, output};
+use crate::{flow, layout, output};
 
 pub const SYMBOL_HELP: &str = "A name, Class::name, path:name, path:line or a symbol id";
 
@@ -38,6 +38,16 @@ const CALLEES_EXAMPLES: &str = "\
 Examples:
   cgctl callees Widget::draw
   cgctl callees src/main.cc:main";
+
+const DEF_USE_EXAMPLES: &str = "\
+Examples:
+  cgctl def-use width Widget::draw
+  cgctl def-use status src/main.cc:42";
+
+const SLICE_EXAMPLES: &str = "\
+Examples:
+  cgctl slice src/widget.cc:42
+  cgctl slice Widget::draw --direction back --hops 0";
 
 const EXPORT_EXAMPLES: &str = r#"Examples:
   cgctl export symbols > symbols.jsonl
@@ -96,6 +106,26 @@ pub enum Ask {
         #[arg(help = SYMBOL_HELP)]
         symbol: String,
     },
+    /// List the definitions of a variable in a function, each with the uses that it reaches
+    #[command(after_help = DEF_USE_EXAMPLES)]
+    DefUse {
+        /// A parameter, a local, or a global that the function uses
+        variable: String,
+        #[arg(help = SYMBOL_HELP)]
+        function: String,
+    },
+    /// Print the lines that a statement depends on, and those that depend on it
+    #[command(after_help = SLICE_EXAMPLES)]
+    Slice {
+        /// A statement as path:line, or a whole function
+        at: String,
+        /// Back to what it depends on, or forward to what depends on it
+        #[arg(long, value_enum, default_value_t)]
+        direction: SliceDirection,
+        /// Steps into callers and callees
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=2))]
+        hops: u8,
+    },
     /// Print every call, reference or symbol as JSON Lines
     #[command(after_help = EXPORT_EXAMPLES)]
     Export { rows: Rows },
@@ -126,6 +156,12 @@ pub fn run(session: &mut Session, command: Ask) -> Result<()> {
             ask(session, Question::Callers { symbol, selection }, layout::callers)
         }
         Ask::Callees { symbol } => ask(session, Question::Callees { symbol }, layout::callees),
+        Ask::DefUse { variable, function } => {
+            ask(session, Question::DefUse { variable, function }, flow::chains)
+        }
+        Ask::Slice { at, direction, hops } => {
+            ask(session, Question::Slice { at, direction, hops: hops.into() }, flow::slice)
+        }
         Ask::Export { rows } => {
             let rows = match rows {
                 Rows::Calls => Export::Calls,

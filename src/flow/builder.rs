@@ -74,6 +74,7 @@ impl Default for Builder {
         let form = Form {
             signature: Lines::default(),
             opaque: 0,
+            trusts_signatures: false,
             ops: vec![Op::Nothing, Op::Truth(true), Op::Truth(false)],
             root: OpId::NOTHING,
             variables: Vec::new(),
@@ -98,6 +99,12 @@ impl Builder {
         let head = self.statement(signature, parameters);
         let root = self.sequence(vec![head, body]);
         Form { signature, root, ..self.form }
+    }
+
+    /// Says that in this language a method may write its receiver unless it is [`crate::facts::Flags::CONST`],
+    /// and a function may write what it takes by a reference that is not to a constant.
+    pub fn trust_signatures(&mut self) {
+        self.form.trusts_signatures = true;
     }
 
     pub(super) fn add(&mut self, op: Op) -> OpId {
@@ -146,6 +153,11 @@ impl Builder {
         self.scopes[1..].iter().rev().find_map(|scope| scope.bindings.get(&name).copied())
     }
 
+    /// Whether the innermost scope has a variable of this name.
+    pub fn is_declared_here(&self, name: &str) -> bool {
+        self.scopes.last().is_some_and(|scope| scope.bindings.contains_key(&Name::new(name)))
+    }
+
     fn occurrence(&mut self, name: &str, position: Position) -> Occurrence {
         let name = Name::new(name);
         let known = self.scopes.iter().rev().find_map(|scope| scope.bindings.get(&name).copied());
@@ -185,7 +197,10 @@ impl Builder {
     /// variable and may define it, but kills nothing. Any other target is only evaluated.
     pub fn assign(&mut self, target: OpId, value: OpId) -> OpId {
         match *self.form.op(target) {
-            Op::Read(target) => self.add(Op::Write { target, effect: Effect::Replace, value }),
+            Op::Read(occurrence) => {
+                self.form.ops[target.0 as usize] = Op::Nothing;
+                self.add(Op::Write { target: occurrence, effect: Effect::Replace, value })
+            }
             _ => self.update(target, value),
         }
     }

@@ -274,8 +274,8 @@ impl Builder {
         self.open_function_scope();
     }
 
-    /// `body` defines the parameters first. It is taken to run where it is written, or not at all; its
-    /// value depends on what it captures and on what it returns.
+    /// `body` defines the parameters first. It is taken to run where it is written, any number of times;
+    /// its value depends on what it captures and on what it returns.
     pub fn close_closure(&mut self, body: OpId) -> OpId {
         let scope = self.scopes.pop().and_then(|scope| scope.function_start);
         self.add(Op::Closure { body, first_own: scope.expect("a lowering closes what it opened last") })

@@ -40,6 +40,12 @@ impl OpId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VariableId(pub(super) u32);
 
+impl VariableId {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
     pub name: Name,
@@ -190,6 +196,8 @@ pub struct Form {
     pub signature: Lines,
     /// How many constructs the language could only read for the names in them.
     pub opaque: usize,
+    /// See [`super::Builder::trust_signatures`].
+    pub trusts_signatures: bool,
     pub(super) ops: Vec<Op>,
     pub(super) root: OpId,
     pub(super) variables: Vec<Variable>,
@@ -198,7 +206,7 @@ pub struct Form {
 
 impl Form {
     pub fn variable(&self, id: VariableId) -> Variable {
-        self.variables[id.0 as usize]
+        self.variables[id.index()]
     }
 
     pub(super) fn op(&self, id: OpId) -> &Op {

@@ -52,6 +52,22 @@ impl WorkTree {
         common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common)
     }
 
+    /// Whether the address of one of the repository's remotes ends in this `owner/name`.
+    pub fn has_remote(&self, name: &str) -> bool {
+        let path = self.common_folder.join("config");
+        let Ok(config) = gix::config::File::from_path_no_includes(path, gix::config::Source::Local) else {
+            return false;
+        };
+        let bare = |text: &str| text.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
+        let mut addresses =
+            config.sections_by_name("remote").into_iter().flatten().filter_map(|it| it.value("url"));
+        addresses.any(|address| {
+            let address = bare(&address.to_str_lossy());
+            name.contains('/')
+                && address.strip_suffix(&bare(name)).is_some_and(|host| host.ends_with(['/', ':']))
+        })
+    }
+
     pub fn index_file(&self) -> PathBuf {
         self.git_folder.join("index")
     }

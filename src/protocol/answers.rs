@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::SliceDirection;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "about", rename_all = "snake_case")]
 pub enum Question {
@@ -17,6 +19,10 @@ pub enum Question {
     Callees { symbol: String },
     /// The arguments of a `navigate` tool. Answered by a [`super::navigation::Listing`] of its rows.
     Navigate { tool: String, arguments: serde_json::Map<String, serde_json::Value>, limit: Option<usize> },
+    /// Answered by a [`Chains`].
+    DefUse { variable: String, function: String },
+    /// Answered by a [`SliceLines`].
+    Slice { at: String, direction: SliceDirection, hops: usize },
     /// Answered by chunks of whole JSON lines, and then `null`.
     Export { rows: Export },
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod error;
+mod flow;
 pub mod home;
 pub mod link;
 pub mod navigation;
@@ -11,4 +12,5 @@ pub mod wire;
 
 pub use answers::{CallRow, Calls, Export, FileSymbols, Matches, Question, Selection, Shown, SymbolRow};
 pub use error::{Code, Error, Suggestion};
+pub use flow::{Chain, Chains, SliceDirection, SliceLine, SliceLines, SourceLine};
 pub use status::{DaemonStatus, Phase, Progress, ProjectState, ProjectStatus, Skipped, Status};

@@ -55,6 +55,12 @@ pub fn files<'s>(snapshot: &'s Snapshot, path: &str) -> Vec<&'s File> {
     alike.sorted_by_key(|&(likeness, _)| likeness).take(SUGGESTIONS).map(|(_, file)| file).collect()
 }
 
+/// The first few of some items: those whose names are like the text, and then the rest in their order.
+pub fn among<T>(text: &str, items: impl Iterator<Item = T>, name: fn(&T) -> &str) -> impl Iterator<Item = T> {
+    let wanted = text.to_ascii_lowercase();
+    items.sorted_by_cached_key(|item| likeness(&wanted, name(item)).ok_or(())).take(SUGGESTIONS)
+}
+
 /// `wanted` is in lower case.
 fn likeness(wanted: &str, name: &str) -> Option<Likeness> {
     let name = name.to_ascii_lowercase();

@@ -29,25 +29,26 @@ impl Budget {
     /// The fullest answer that fits. `render(kept)` is the whole text with that many of `parts` kept,
     /// and must say so itself when some are left out. With none kept it is the least answer.
     pub fn fit(self, parts: usize, mut render: impl FnMut(usize) -> String) -> Result<String, Error> {
-        let whole = render(parts);
-        if self.measure(&whole).is_some() {
-            return Ok(whole);
+        self.most(parts, &mut render).map(render)
+    }
+
+    /// How many parts [`Budget::fit`] keeps.
+    pub fn most(self, parts: usize, mut render: impl FnMut(usize) -> String) -> Result<usize, Error> {
+        if self.measure(&render(parts)).is_some() {
+            return Ok(parts);
         }
-        let mut best = render(0);
-        if self.measure(&best).is_none() {
-            return Err(self.exceeded(&best));
-        }
+        let least = render(0);
+        self.measure(&least).ok_or_else(|| self.exceeded(&least))?;
         let (mut fits, mut too_many) = (0, parts);
         while too_many - fits > 1 {
             // Growing from below never renders much more than the budget holds.
             let kept = fits.midpoint(too_many).min(2 * fits + 16);
-            let text = render(kept);
-            match self.measure(&text) {
-                Some(_) => (fits, best) = (kept, text),
+            match self.measure(&render(kept)) {
+                Some(_) => fits = kept,
                 None => too_many = kept,
             }
         }
-        Ok(best)
+        Ok(fits)
     }
 
     fn exceeded(self, least: &str) -> Error {

@@ -5,6 +5,7 @@ pub mod budget;
 mod codegraph;
 mod export;
 mod functions;
+mod graph;
 mod locator;
 mod navigate;
 mod paths;
@@ -17,7 +18,7 @@ use crate::project::{Project, Stale};
 use crate::protocol::Error;
 pub use paths::normal_path;
 pub use questions::answer;
-pub use table::{Family, INSTRUCTIONS, Prominence, Tool, ToolSet, find, listed};
+pub use table::{Family, INSTRUCTIONS, Prominence, Reply, Tool, ToolSet, find, listed};
 
 /// What one request is answered from.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::arguments::{KindName, check_length, search_text};
-use super::{Context, Failure, export, text};
+use super::{Context, Failure, export, graph, text};
 use crate::index::DeclRef;
 use crate::project::GraphMode;
 use crate::protocol::{CallRow, Calls, Error, FileSymbols, Matches, Question, Selection, Shown, SymbolRow};
@@ -34,6 +34,17 @@ pub fn answer(
         Question::Callees { symbol } => json!(asking.callees(bounded(symbol)?)?),
         Question::Navigate { tool, arguments, limit } => {
             super::navigate::whole_listing(context, tool, arguments, *limit)?
+        }
+        Question::DefUse { variable, function } => {
+            let request =
+                graph::DefUse { var: bounded(variable)?.into(), r#in: bounded(function)?.into(), offset: 0 };
+            json!(request.for_person(context, &asking.resolver)?)
+        }
+        &Question::Slice { ref at, direction, hops } => {
+            json!(
+                graph::Slice { at: bounded(at)?.into(), direction, hops }
+                    .for_person(context, &asking.resolver)?
+            )
         }
         Question::Export { rows } => {
             export::stream(context.snapshot, *rows, chunk);

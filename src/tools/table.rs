@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::arguments::{Object, Parameters, excerpt, nearest};
+use super::graph::{self, Graph};
 use super::{Context, Failure, codegraph, functions, navigate};
 use crate::protocol::Error;
 
@@ -16,11 +17,15 @@ pub const INSTRUCTIONS: &str = "\
 cgd answers questions about this project's code structure from a live index that already has your latest edits.
 - To understand a function, start with get_context_pack: its source, calls and callers in one answer.
 - To see what a file holds, use codegraph_file_symbols; to find a name, find_symbol; for every caller, get_call_xrefs_to.
+- To see what feeds a line or what it affects, use graph_slice; for one variable, graph_def_use.
 - Instead of grep: find_references for every use of a name, find_implementations for overrides, find_text for a message; file_dependencies with no path maps the project.
 - A symbolId may be an id, a name, Class::method, path:name or path:line.
 - A precise edge involves no guess; a syntactic one is a best guess. Answers describe source structure, never runtime behaviour.";
 
-static TOOLS: [Tool; 16] = [
+/// The set that lists the graph tools under their second names, which start with it.
+const MERGET: &str = "merget";
+
+static TOOLS: [Tool; 21] = [
     Tool::new::<functions::GetContextPack>(
         "get_context_pack",
         Family::Functions,
@@ -87,6 +92,36 @@ static TOOLS: [Tool; 16] = [
         Prominence::Main,
         "The outline of one file: each symbol with its kind and lines. Far cheaper than reading the file.",
     ),
+    Tool::new::<Graph<graph::Symbols>>(
+        "graph_symbols",
+        Family::Graph,
+        Prominence::Detail,
+        "The functions and types of one file, with names that the other graph tools take.",
+    ),
+    Tool::new::<Graph<graph::Callers>>(
+        "graph_callers",
+        Family::Graph,
+        Prominence::Main,
+        "Who calls a function, in one or two hops, and how sure each edge is.",
+    ),
+    Tool::new::<Graph<graph::Callees>>(
+        "graph_callees",
+        Family::Graph,
+        Prominence::Main,
+        "What a function calls, in one or two hops, and how sure each edge is.",
+    ),
+    Tool::new::<Graph<graph::DefUse>>(
+        "graph_def_use",
+        Family::Graph,
+        Prominence::Main,
+        "Which definitions of a variable reach which of its uses, within one function.",
+    ),
+    Tool::new::<Graph<graph::Slice>>(
+        "graph_slice",
+        Family::Graph,
+        Prominence::Main,
+        "Only the lines that a statement depends on or affects, by data and by control, into callers and callees.",
+    ),
     Tool::new::<navigate::Budgeted<navigate::FindReferences>>(
         "find_references",
         Family::Navigate,
@@ -127,6 +162,16 @@ pub(super) trait Request: DeserializeOwned + JsonSchema {
     const REFUSED: &[(&str, &str)] = &[];
 
     fn answer(self, context: &Context) -> Result<String, Failure>;
+
+    fn reply(self, context: &Context) -> Result<Reply, Failure> {
+        self.answer(context).map(|text| Reply { text, envelope: None })
+    }
+}
+
+pub struct Reply {
+    pub text: String,
+    /// A graph tool's answer as data, whatever the format of the text.
+    pub envelope: Option<Value>,
 }
 
 pub struct Tool {
@@ -138,13 +183,14 @@ pub struct Tool {
     refused: &'static [(&'static str, &'static str)],
     describe: fn() -> Parameters,
     parameters: OnceLock<Parameters>,
-    run: fn(&Context, Object) -> Result<String, Failure>,
+    run: fn(&Context, Object) -> Result<Reply, Failure>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     Functions,
     Codegraph,
+    Graph,
     Navigate,
 }
 
@@ -164,6 +210,7 @@ impl Family {
         match self {
             Family::Functions => "functions",
             Family::Codegraph => "codegraph",
+            Family::Graph => "graph",
             Family::Navigate => "navigate",
         }
     }
@@ -187,7 +234,7 @@ impl Tool {
             parameters: OnceLock::new(),
             run: |context, arguments| {
                 let request: Result<R, _> = serde_json::from_value(Value::Object(arguments));
-                request.map_err(|error| Error::invalid(error.to_string()))?.answer(context)
+                request.map_err(|error| Error::invalid(error.to_string()))?.reply(context)
             },
         }
     }
@@ -202,8 +249,7 @@ impl Tool {
         arguments.get("file").filter(|_| self.single_file)?.as_str().map(str::to_owned)
     }
 
-    /// The text of the answer.
-    pub fn call(&self, context: &Context, arguments: &Object) -> Result<String, Failure> {
+    pub fn call(&self, context: &Context, arguments: &Object) -> Result<Reply, Failure> {
         let is_given = |name: &str| arguments.get(name).is_some_and(|value| !value.is_null());
         if let Some((name, reason)) = self.refused.iter().find(|(name, _)| is_given(name)) {
             return Err(Error::invalid(format!("{} takes no `{name}`: {reason}", self.name)).into());
@@ -217,20 +263,34 @@ impl Tool {
 
     fn belongs_to(&self, set: &str) -> bool {
         let is_core = self.family == Family::Codegraph && self.prominence == Prominence::Main;
-        ["all", self.name, self.family.as_str()].contains(&set) || (set == "core" && is_core)
+        ["all", self.name, self.family.as_str()].contains(&set)
+            || (set == "core" && is_core)
+            || self.is_merget(set)
+    }
+
+    /// The second name of a graph tool.
+    fn merget_name(&self) -> Option<String> {
+        (self.family == Family::Graph).then(|| format!("{MERGET}_{}", self.name))
+    }
+
+    /// Whether a set asks for this tool under its second name.
+    fn is_merget(&self, set: &str) -> bool {
+        self.merget_name().is_some_and(|name| set == MERGET || set == name)
     }
 }
 
 /// The tool of this name, listed or not.
 pub fn find(name: &str) -> Result<&'static Tool, Error> {
-    TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
-        let names = || TOOLS.iter().map(|tool| tool.name);
-        let (nearest, all) = (nearest(name, names()), names().join(", "));
-        Error::invalid(format!(
-            "unknown tool `{}`; did you mean `{nearest}`? The tools are: {all}",
-            excerpt(name)
-        ))
-    })
+    TOOLS.iter().find(|tool| tool.name == name || tool.merget_name().is_some_and(|it| it == name)).ok_or_else(
+        || {
+            let names = || TOOLS.iter().map(|tool| tool.name);
+            let (nearest, all) = (nearest(name, names()), names().join(", "));
+            Error::invalid(format!(
+                "unknown tool `{}`; did you mean `{nearest}`? The tools are: {all}",
+                excerpt(name)
+            ))
+        },
+    )
 }
 
 /// Which tools a client is shown: the value of `--tools`.
@@ -244,14 +304,26 @@ impl Default for ToolSet {
 }
 
 impl ToolSet {
+    /// The name that a tool is listed under.
+    pub fn name_of(&self, tool: &Tool) -> String {
+        let second = tool.merget_name().filter(|_| self.0.iter().any(|set| tool.is_merget(set)));
+        second.unwrap_or_else(|| tool.name.into())
+    }
+
+    /// Whether the client wants envelopes as structured content. Some hosts then hide the text.
+    pub fn wants_envelopes(&self) -> bool {
+        self.0.iter().any(|set| set.starts_with(MERGET))
+    }
+
     /// Reads `core`, `all`, family names and tool names, separated by commas.
     pub fn parse(text: &str) -> Result<ToolSet, Error> {
         let sets: Vec<String> = text.split(',').map(|set| set.trim().to_owned()).collect();
         let Some(unknown) = sets.iter().find(|set| !TOOLS.iter().any(|tool| tool.belongs_to(set))) else {
             return Ok(ToolSet(sets));
         };
-        let groups =
-            || ["core", "all"].into_iter().chain(TOOLS.iter().map(|tool| tool.family.as_str()).unique());
+        let groups = || {
+            ["core", "all", MERGET].into_iter().chain(TOOLS.iter().map(|tool| tool.family.as_str()).unique())
+        };
         Err(Error::invalid(format!(
             "unknown tool set `{}`; did you mean `{}`? Give tool names or any of: {}",
             excerpt(unknown),

@@ -2,6 +2,7 @@
 //! into facts, and `rules` binds names.
 
 mod extract;
+mod flow;
 mod includes;
 pub(super) mod preprocess;
 mod rules;
@@ -24,7 +25,7 @@ pub(super) static CPP: Language = Language {
     rules: &rules::CppRules,
     blind_spots: "calls through function pointers, virtual dispatch, template parameters and macros that \
         paste names may be missing or guessed",
-    lower: None,
+    lower: Some(flow::lower),
     scan: preprocess::scan,
     extract: extract::extract,
 };

@@ -88,6 +88,11 @@ names! {
         RangeFor = "for_range_loop",
         Return = "return_statement",
         Catch = "catch_clause",
+        Case = "case_statement",
+        Labeled = "labeled_statement",
+        Jump = "break_statement" | "continue_statement" | "goto_statement" | "co_yield_statement",
+        ConditionClause = "condition_clause",
+        Wrapper = "init_statement" | "attributed_statement" | "delete_expression" | "subscript_argument_list",
 
         Number = "number_literal",
         Character = "char_literal",

@@ -6,21 +6,21 @@
 mod braces;
 mod classes;
 mod declarations;
-mod declarators;
+pub(super) mod declarators;
 mod directives;
 
 mod disguises;
 mod expressions;
 mod frame;
 mod functions;
-mod grammar;
+pub(super) mod grammar;
 mod initializers;
 mod literals;
 mod misreads;
 mod namespaces;
 
 mod outline;
-mod paths;
+pub(super) mod paths;
 mod salvage;
 mod statements;
 #[cfg(test)]
@@ -36,6 +36,7 @@ use crate::facts::{Facts, FactsBuilder, LanguageId, Name, Position};
 use crate::lang::Refusal;
 use crate::lang::syntax::Tree;
 use directives::{Fragment, Pending};
+pub(super) use expressions::comma_operands;
 use frame::Frame;
 use grammar::Syntax;
 use outline::Container;
@@ -52,6 +53,11 @@ pub(super) fn extract(
     extractor.items(tree.root());
     extractor.record_gaps(&tree.errors);
     Ok(extractor.finish())
+}
+
+/// The tree that [`extract`] walks.
+pub(super) fn parse<'t>(text: &str, repaired: &'t Repaired) -> Result<Tree<'t, Syntax>, Refusal> {
+    Extractor::new(text, repaired).parse(&repaired.text)
 }
 
 struct Extractor<'a> {
