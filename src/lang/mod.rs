@@ -138,3 +138,13 @@ pub fn extract(
 ) -> Result<Facts, Refusal> {
     (language.extract)(language.id, text, scan, context)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn preludes_parse_whole() {
+        for language in super::all().filter(|language| !language.is_manifest()) {
+            assert_eq!(language.rules.prelude().outline.gaps, [], "{}", language.name);
+        }
+    }
+}

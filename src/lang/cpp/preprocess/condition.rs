@@ -1,5 +1,7 @@
 //! Evaluates `#if` tests in three-valued logic, and knows what this platform's compilers define.
 
+use std::ffi::{c_int, c_long, c_uint, c_ulong};
+
 use super::lexer::{Kind, Lexer, Token};
 use super::tokens::Tokens;
 
@@ -8,7 +10,7 @@ const MAX_NESTING: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MacroState {
     /// With its value, if that is a known number.
-    Defined(Option<i64>),
+    Defined(Option<i128>),
     Undefined,
     Unknown,
 }
@@ -30,6 +32,14 @@ pub fn platform_macro(name: &str) -> MacroState {
         "__ORDER_BIG_ENDIAN__" => return MacroState::Defined(Some(4321)),
         "__BYTE_ORDER__" if cfg!(target_endian = "little") => return MacroState::Defined(Some(1234)),
         "__BYTE_ORDER__" => return MacroState::Defined(Some(4321)),
+        "CHAR_BIT" => return MacroState::Defined(Some(8)),
+        "INT_MAX" => return MacroState::Defined(Some(c_int::MAX.into())),
+        "UINT_MAX" => return MacroState::Defined(Some(c_uint::MAX.into())),
+        "LONG_MAX" => return MacroState::Defined(Some(c_long::MAX.into())),
+        "ULONG_MAX" => return MacroState::Defined(Some(c_ulong::MAX.into())),
+        "LLONG_MAX" => return MacroState::Defined(Some(i64::MAX.into())),
+        "ULLONG_MAX" => return MacroState::Defined(Some(u64::MAX.into())),
+        "SIZE_MAX" | "UINTPTR_MAX" => return MacroState::Defined(Some(usize::MAX as i128)),
         "__STDC__" => true,
         "__GNUC__" | "_MSC_VER" | "_MSVC_LANG" => name == "_MSVC_LANG" && cfg!(target_env = "msvc"),
         "__GLIBC__" => {
@@ -67,7 +77,7 @@ fn system_named(name: &str) -> Option<&str> {
             .then(|| name.trim_matches('_'));
     };
     let marker = head.rsplit('_').next();
-    (matches!(marker, Some("OS" | "PLATFORM")) && !head.contains("NO_")).then_some(system)
+    (matches!(marker, Some("OS" | "PLATFORM" | "USE")) && !head.contains("NO_")).then_some(system)
 }
 
 fn is_this_system(system: &str) -> Option<bool> {
@@ -91,7 +101,7 @@ fn is_this_system(system: &str) -> Option<bool> {
 struct Malformed;
 
 /// A number, or `None` for one that is not known.
-type Value = Option<i64>;
+type Value = Option<i128>;
 
 struct Evaluator<'a> {
     tokens: &'a [Token<'a>],
@@ -137,8 +147,8 @@ impl Evaluator<'_> {
         let token = *self.tokens.get(self.next).filter(|_| depth < MAX_NESTING).ok_or(Malformed)?;
         self.next += 1;
         Ok(match token.text {
-            "!" | "not" => self.operand(depth + 1)?.map(|value| i64::from(value == 0)),
-            "-" => self.operand(depth + 1)?.map(i64::wrapping_neg),
+            "!" | "not" => self.operand(depth + 1)?.map(|value| i128::from(value == 0)),
+            "-" => self.operand(depth + 1)?.map(i128::wrapping_neg),
             "~" => self.operand(depth + 1)?.map(|value| !value),
             "+" => self.operand(depth + 1)?,
             "(" => {
@@ -147,7 +157,7 @@ impl Evaluator<'_> {
                 value
             }
             "defined" => self.defined()?,
-            "true" | "false" => Some(i64::from(token.text == "true")),
+            "true" | "false" => Some(i128::from(token.text == "true")),
             _ if token.kind == Kind::Number => number(token.text),
             _ if !token.is_word() => return Err(Malformed),
             name => {
@@ -169,7 +179,7 @@ impl Evaluator<'_> {
             self.expect(")")?;
         }
         let state = (self.macros)(name.text);
-        Ok((state != MacroState::Unknown).then_some(i64::from(state != MacroState::Undefined)))
+        Ok((state != MacroState::Unknown).then_some(i128::from(state != MacroState::Undefined)))
     }
 }
 
@@ -221,12 +231,12 @@ fn apply(operator: &str, left: Value, right: Value) -> Value {
 }
 
 /// The value of an integer literal.
-pub(super) fn number(literal: &str) -> Option<i64> {
+pub(super) fn number(literal: &str) -> Option<i128> {
     let digits = literal.trim_end_matches(['u', 'U', 'l', 'L']).replace('\'', "");
     match digits.as_bytes() {
-        [b'0', b'x' | b'X', ..] => i64::from_str_radix(&digits[2..], 16).ok(),
-        [b'0', b'b' | b'B', ..] => i64::from_str_radix(&digits[2..], 2).ok(),
-        [b'0', ..] => i64::from_str_radix(&digits, 8).ok(),
+        [b'0', b'x' | b'X', ..] => i128::from_str_radix(&digits[2..], 16).ok(),
+        [b'0', b'b' | b'B', ..] => i128::from_str_radix(&digits[2..], 2).ok(),
+        [b'0', ..] => i128::from_str_radix(&digits, 8).ok(),
         _ => digits.parse().ok(),
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Cpp;
-use super::lookup::{Found, Meaning, Want};
+use super::lookup::{Found, Meaning, Member, Want};
 use super::overloads::{Arguments, Call, Choice};
 use crate::facts::{Flags, Kind, Name, Term, TermId};
 use crate::index::DeclRef;
@@ -84,6 +84,9 @@ impl Cpp<'_, '_> {
 
     fn callee_among(&self, call: &Call, id: TermId, found: Found) -> Callee {
         if let Some(mut choice) = self.choose(call, &found.members) {
+            if self.is_library_overload(call, &choice.member) {
+                return Callee::Outside;
+            }
             choice.basis |= found.basis;
             return Callee::Function(choice);
         }
@@ -95,6 +98,17 @@ impl Cpp<'_, '_> {
                 Callee::Value(self.value(call.frame, id), found.members.first().map(|member| member.decl))
             }
         }
+    }
+
+    /// A project may add overloads to `std` for its own types. The rest of that name are the library's.
+    fn is_library_overload(&self, call: &Call, function: &Member) -> bool {
+        let declared = self.decl(function.decl);
+        if declared.scope != name!("std") || self.is_prelude(function.decl) {
+            return false;
+        }
+        let param = declared.params.first().map(|param| self.declared_type(function.decl, param.ty, None));
+        let class = |ty: &Ty| Some(self.decl(ty.instance()?.decl).name);
+        param.and_then(|param| class(&param)) != self.argument_values(call).first().and_then(|first| class(&first.ty))
     }
 
     pub(super) fn call_result(&self, frame: &Frame, callee: TermId, args: TermId) -> Value {

@@ -118,25 +118,23 @@ impl Cpp<'_, '_> {
         if condition.is_empty() {
             return Verdict::Always;
         }
-        self.memos.verdicts.get_or_acyclic((decl.file, condition, assumed), || {
-            let arm_verdict = |arm| self.fuel.spend(|| self.arm_verdict(decl.file, arm, assumed));
-            arms(condition).map(arm_verdict).min().unwrap_or(Verdict::Always)
+        self.fuel.remember(&self.memos.verdicts, (decl, assumed), || {
+            // `#ifndef X` around `#define X` gives `X` a default, and says nothing against it.
+            let own_guard = format!("defined({})", self.decl(decl).name);
+            let tests = arms(condition).filter(|&arm| arm != (false, own_guard.as_str()));
+            tests.map(|arm| self.arm_verdict(decl.file, arm, assumed)).min().unwrap_or(Verdict::Always)
         })
     }
 
     fn arm_verdict(&self, file: FileId, (holds, test): (bool, &str), assumed: Name) -> Verdict {
         let assumption = |test: &str| arms(assumed).find(|arm| arm.1 == test).map(|(holds, _)| holds);
-        let state = |name: &str| match assumption(&format!("defined({name})")) {
+        let assumed_state = |name: &str, state| match assumption(&format!("defined({name})")) {
             Some(false) => MacroState::Undefined,
-            Some(true) if !matches!(self.macro_state(file, name), MacroState::Defined(_)) => {
-                MacroState::Defined(None)
-            }
-            _ => self.macro_state(file, name),
+            Some(true) if !matches!(state, MacroState::Defined(_)) => MacroState::Defined(None),
+            _ => state,
         };
-        let by_default = |name: &str| match state(name) {
-            MacroState::Unknown => MacroState::Undefined,
-            known => known,
-        };
+        let state = |name: &str| assumed_state(name, self.macro_states(file, name).0);
+        let by_default = |name: &str| assumed_state(name, self.macro_states(file, name).1);
         match assumption(test).or_else(|| evaluate(test, &mut |name| state(name))) {
             Some(value) if value == holds => Verdict::Always,
             Some(_) => Verdict::Never,
@@ -145,25 +143,29 @@ impl Cpp<'_, '_> {
         }
     }
 
-    /// What the platform, or a definition that `file` always sees, makes of a macro.
-    fn macro_state(&self, file: FileId, name: &str) -> MacroState {
+    /// What a macro surely is in `file`, and what it is if the build defines nothing.
+    fn macro_states(&self, file: FileId, name: &str) -> (MacroState, MacroState) {
         let predefined = platform_macro(name);
         if predefined != MacroState::Unknown {
-            return predefined;
+            return (predefined, predefined);
         }
         let name = Name::new(name);
-        let state = self.memos.macro_states.get_or_acyclic((file, name), || {
-            let definitions =
-                self.named(name).filter(|entry| entry.kind == Kind::Macro).map(|entry| entry.decl);
-            let mut seen = definitions.filter(|decl| self.view(file).sees_natively(decl.file));
-            let certain = seen.find(|&decl| self.verdict(decl, Name::EMPTY) == Verdict::Always)?;
-            let value = match self.file(certain.file).outline().terms.get(self.decl(certain).ty) {
-                Term::Name(digits) => digits.parse().ok(),
-                _ => None,
-            };
-            Some(MacroState::Defined(value))
+        let state = |definition: DeclRef| match self.file(definition.file).outline().terms.get(self.decl(definition).ty) {
+            Term::Name(digits) => MacroState::Defined(digits.parse().ok()),
+            _ => MacroState::Defined(None),
+        };
+        let states = self.fuel.remember(&self.memos.macro_states, (file, name), || {
+            let definitions = self.named(name).filter(|entry| entry.kind == Kind::Macro).map(|entry| entry.decl);
+            let seen = definitions.filter(|decl| self.view(file).sees_natively(decl.file));
+            let likeliest = seen.max_by_key(|&decl| (self.verdict(decl, Name::EMPTY), self.stable_order(decl)))?;
+            Some(match self.verdict(likeliest, Name::EMPTY) {
+                Verdict::Always => (state(likeliest), state(likeliest)),
+                Verdict::ByDefault => (MacroState::Unknown, state(likeliest)),
+                Verdict::OnRequest => (MacroState::Unknown, MacroState::Undefined),
+                Verdict::Never => (MacroState::Undefined, MacroState::Undefined),
+            })
         });
-        state.unwrap_or(MacroState::Unknown)
+        states.unwrap_or((MacroState::Unknown, MacroState::Undefined))
     }
 }
 
@@ -178,7 +180,7 @@ pub(super) fn is_native(condition: Name) -> bool {
 }
 
 /// Whether a path is meant for the platform of `user`'s path or, if that names none, for this one.
-fn suits_platform(path: &str, user: &str) -> bool {
+pub(super) fn suits_platform(path: &str, user: &str) -> bool {
     let names = |path: &str, words: &[&str]| {
         path.split(['/', '_', '-', '.']).any(|part| words.iter().any(|word| word.eq_ignore_ascii_case(part)))
     };

@@ -1,6 +1,6 @@
 //! What includes and module imports make visible.
 
-use super::configuration::is_native;
+use super::configuration::{is_native, suits_platform};
 use crate::facts::{Decl, Flags, Kind, Name};
 use crate::index::paths::shared_folders;
 use crate::index::{File, Link, Snapshot};
@@ -18,7 +18,8 @@ pub(super) fn link(snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Li
         let path = find_include(paths, snapshot.include_paths(), &from.path, &import.name, angled)?;
         (snapshot.file_at(path)?, true)
     };
-    Some(Link { file: file.id, passes_on, is_native: is_native(import.condition) })
+    let is_foreign = !import.condition.is_empty() && !suits_platform(&file.path, &from.path);
+    Some(Link { file: file.id, passes_on, is_native: is_native(import.condition) && !is_foreign })
 }
 
 /// The nearest unit that an import of `module` means.

@@ -34,7 +34,7 @@ use super::{C, CPP};
 use crate::facts::{Access, Decl, Facts, Name, Site, TermId};
 use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
 use crate::lang;
-use crate::resolve::{Binding, Edge, Frame, Memo, Resolver, Rules, Symbol, Ty};
+use crate::resolve::{Binding, CyclicMemo, Edge, Frame, Memo, Resolver, Rules, Symbol, Ty};
 
 pub(super) struct CppRules;
 
@@ -97,9 +97,9 @@ struct Memos {
     bases: Memo<DeclRef, Rc<[Ty]>>,
     entities: Memo<DeclRef, Rc<redeclarations::Entity>>,
     virtuals: Memo<DeclRef, bool>,
-    macro_states: Memo<(FileId, Name), Option<MacroState>>,
+    macro_states: CyclicMemo<(FileId, Name), Option<(MacroState, MacroState)>>,
     surroundings: accesses::LastSurroundings,
-    verdicts: Memo<(FileId, Name, Name), configuration::Verdict>,
+    verdicts: CyclicMemo<(DeclRef, Name), configuration::Verdict>,
 }
 
 impl<'r, 's> Cpp<'r, 's> {

@@ -78,11 +78,14 @@ impl Cpp<'_, '_> {
     }
 
     pub(super) fn can_see(&self, viewer: FileId, decl: DeclRef, sight: Sight) -> bool {
-        let file = self.file(decl.file);
+        let (file, declared) = (self.file(decl.file), self.decl(decl));
+        // The name that such a function really has is the macro's secret.
+        if declared.has(Flags::TEST) {
+            return false;
+        }
         if decl.file == viewer || file.is_prelude {
             return true;
         }
-        let declared = self.decl(decl);
         let is_offered = || {
             declared.has(Flags::EXPORTED)
                 || declared.kind == Kind::Namespace

@@ -82,9 +82,37 @@ impl Cpp<'_, '_> {
 
     /// The function that a call means. `None` only when no candidate is a function.
     pub(super) fn choose(&self, call: &Call, candidates: &[Member]) -> Option<Choice> {
-        let mut functions = self.distinct(candidates);
+        let all = self.distinct(candidates);
+        let mut general = all.clone();
+        narrow(&mut general, |member| !self.is_explicit_specialisation(member.decl));
+        let has_specialisations = general.len() < all.len();
+        let mut choice = self.choose_among(call, general)?;
+        if has_specialisations && !self.decl(choice.member.decl).generics.is_empty() {
+            self.prefer_specialisation(call, &all, &mut choice);
+        }
+        Some(choice)
+    }
+
+    fn prefer_specialisation(&self, call: &Call, all: &[&Member], choice: &mut Choice) {
+        let explicit = call.type_arguments.as_deref().unwrap_or_default();
+        let Some(chosen) = self.deduce_call(&choice.member, explicit, &self.argument_values(call)) else { return };
+        for &special in all.iter().filter(|member| self.is_explicit_specialisation(member.decl)) {
+            match self.specialises_for(special, &chosen) {
+                Some(true) => return choice.member = special.clone(),
+                Some(false) => {}
+                None => {
+                    choice.basis |= Basis::GUESSED_OVERLOAD;
+                    choice.rivals.push(special.decl);
+                }
+            }
+        }
+    }
+
+    fn choose_among(&self, call: &Call, mut functions: Vec<&Member>) -> Option<Choice> {
         let mut basis = Basis::empty();
         if functions.len() > 1 {
+            let all = functions.clone();
+            narrow(&mut functions, |member| !all.iter().any(|other| self.hides(other, member, call.frame)));
             narrow(&mut functions, |member| !self.is_ruled_out(call.frame.file, call.condition, member.decl));
             narrow(&mut functions, |member| {
                 call.type_arguments.is_none() || self.decl(member.decl).has(Flags::TEMPLATE)
@@ -120,6 +148,24 @@ impl Cpp<'_, '_> {
         functions
     }
 
+    /// Whether a method hides one that a `using` brings in from a base, or a library's prototype is
+    /// only repeated.
+    fn hides(&self, own: &Member, other: &Member, frame: &Frame) -> bool {
+        match (&own.class, &other.class) {
+            (Some(derived), Some(base)) => {
+                derived.decl != base.decl
+                    && self.same_parameters(own, other) != Some(false)
+                    && self.distance(derived, base, frame.file).is_some()
+            }
+            (None, None) if self.is_prelude(own.decl) != self.is_prelude(other.decl) => {
+                let of_project = if self.is_prelude(own.decl) { other } else { own };
+                let is_own_function = !self.entity(of_project.decl).definitions.is_empty();
+                self.decl(of_project.decl).scope.is_empty() && is_own_function != self.is_prelude(own.decl)
+            }
+            _ => false,
+        }
+    }
+
     fn is_declared_too_late(&self, frame: &Frame, member: &Member) -> bool {
         if member.class.is_some() || member.decl.file != frame.file {
             return false;
@@ -152,13 +198,11 @@ impl Cpp<'_, '_> {
             let sum = |part: fn(&Fit) -> u32| it.fits.iter().map(part).sum::<u32>();
             let is_template = !self.decl(it.member.decl).generics.is_empty();
             let specificity = if is_template { self.specificity(it.member.decl) } else { 0 };
-            let is_inherited = it.member.class.as_ref().map(|class| self.bases(class).len());
             (
                 sum(|fit| fit.rank as u32),
                 sum(|fit| fit.detail.into()),
                 is_template,
-                Reverse(specificity),
-                Reverse(is_inherited),
+                Reverse(specificity)
             )
         };
         let standing =

@@ -52,7 +52,7 @@ impl Cpp<'_, '_> {
         }
     }
 
-    fn all_same(&self, these: &[Ty], those: &[Ty]) -> Option<bool> {
+    pub(super) fn all_same(&self, these: &[Ty], those: &[Ty]) -> Option<bool> {
         let mut verdict = Some(true);
         for (one, other) in these.iter().zip(those) {
             match self.same_type(one, other) {

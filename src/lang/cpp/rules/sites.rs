@@ -34,8 +34,11 @@ impl Cpp<'_, '_> {
             Call { condition: site.condition, ..self.call_of(frame, callee, self.terms(frame).items(args)) };
         match self.callee(&call, callee) {
             Callee::Function(mut choice) => {
-                let is_virtual =
-                    !choice.basis.contains(Basis::QUALIFIED_NAME) && self.is_virtual(choice.member.decl);
+                // `p->Base::f()` comes as a member of a cast, and like `Base::f()` it runs that very method.
+                let is_of_base = matches!(self.term(frame, callee), Term::Member { object, arrow: false, .. }
+                    if matches!(self.term(frame, object), Term::Cast { ty, .. } if self.terms(frame).last_name(ty).is_some()));
+                let is_qualified = is_of_base || choice.basis.contains(Basis::QUALIFIED_NAME);
+                let is_virtual = !is_qualified && self.is_virtual(choice.member.decl);
                 choice.basis.set(Basis::VIRTUAL_CALL, is_virtual);
                 self.bind_choice(&call, choice)
             }
@@ -135,6 +138,9 @@ impl Cpp<'_, '_> {
             return Binding::external();
         }
         let entity = self.entity(decl);
+        if basis.contains(Basis::NOT_INCLUDED) && entity.definitions.is_empty() && self.decl(decl).scope.is_empty() {
+            return Binding::external();
+        }
         let pick = match self.decl(decl).kind {
             Kind::Namespace => None,
             _ => self.pick(frame.file, condition, &entity.definitions, &[decl]),

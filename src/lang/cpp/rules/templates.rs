@@ -95,7 +95,14 @@ impl<'s> Cpp<'_, 's> {
             declared.params.iter().zip(arguments).filter(|_| !declared.generics.is_empty())
         {
             let ty = match self.term(&deduction.frame, param.ty) {
-                _ if matches!(argument.ty, Ty::List(_)) => continue,
+                _ if matches!(argument.ty, Ty::List(_)) => {
+                    let name = self.terms(&deduction.frame).last_name(self.without_qualifiers(function.decl, param.ty));
+                    let is_copy = declared.has(Flags::CONSTRUCTOR) && name == Some(declared.name);
+                    if is_copy && self.is_deduced(&deduction, param.ty) {
+                        return None;
+                    }
+                    continue;
+                }
                 Term::RvalueReference(_) if argument.is_place => Ty::Reference(Rc::new(argument.ty.clone())),
                 Term::Reference(_) | Term::RvalueReference(_) => argument.ty.clone(),
                 _ => argument.ty.decayed(),
@@ -113,6 +120,24 @@ impl<'s> Cpp<'_, 's> {
             }));
         }
         Some(Instance::new(function.decl, args, function.class.clone()))
+    }
+
+    /// Whether a function is `template <>`, which takes no part in the choice among overloads.
+    pub(super) fn is_explicit_specialisation(&self, function: DeclRef) -> bool {
+        self.decl(function).has(Flags::TEMPLATE) && self.decl(function).generics.is_empty()
+    }
+
+    /// Whether an explicit specialisation is that of a chosen template for these arguments.
+    pub(super) fn specialises_for(&self, special: &Member, chosen: &Rc<Instance>) -> Option<bool> {
+        let (declared, terms) = (self.decl(special.decl), &self.file(special.decl.file).outline().terms);
+        let written = terms.items(declared.specialises).iter().map(|&arg| self.declared_type(special.decl, arg, None));
+        let general = Member { decl: chosen.decl, class: Some(chosen.clone()) };
+        let same_arguments = self.all_same(&written.collect::<Vec<_>>(), &chosen.args);
+        match (same_arguments, self.same_parameters(special, &general)) {
+            (Some(false), _) | (_, Some(false)) => Some(false),
+            (Some(true), Some(true)) if declared.specialises.is_known() || !declared.params.is_empty() => Some(true),
+            _ => None,
+        }
     }
 
     /// Whether a pattern mentions a parameter that is still to be deduced.
@@ -204,10 +229,9 @@ impl<'s> Cpp<'_, 's> {
             _ => 3,
         };
         let packs = declared.params.iter().filter(|param| param.variadic).count();
-        let is_full = declared.has(Flags::TEMPLATE) && declared.generics.is_empty();
         2 * declared.params.iter().map(spelled).sum::<usize>()
             + usize::from(packs == 0)
-            + usize::from(is_full)
+           
     }
 
     fn without_qualifiers(&self, decl: DeclRef, id: TermId) -> TermId {
