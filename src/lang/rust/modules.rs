@@ -74,6 +74,8 @@ impl Dialect for Rust {
         &Traits {
             constructor: "",
             call_method: "",
+            index_method: "",
+            tuple_class: None,
             deref_trait: Some("Deref"),
             root_class: Some("__Any"),
             needs_export: false,

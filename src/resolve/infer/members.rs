@@ -76,12 +76,21 @@ impl Infer<'_, '_> {
         } else {
             own().or_else(implemented)
         };
+        let found = found.or_else(|| self.in_declared_types(&self.as_sequence(ty)?, ty, name, want));
         let of_root = || {
             let root = self.builtin(Name::new(self.traits.root_class?));
             self.in_declared_types(&root, ty, name, want)
         };
         let behind_pointer = || Some(self.member(&self.deref_target(ty)?, name, want, from));
         found.or_else(of_root).or_else(behind_pointer).unwrap_or_else(|| self.missing_member(ty))
+    }
+
+    /// A tuple as the sequence of its parts.
+    fn as_sequence(&self, ty: &Type) -> Option<Type> {
+        let Type::Tuple(parts) = ty else { return None };
+        let class = self.builtin(Name::new(self.traits.tuple_class.filter(|_| !self.has_names(ty))?));
+        let item = Type::union(parts.iter().map(|(_, part)| part.clone()));
+        Some(Type::Named(Instance::new(class.instance()?.decl, vec![item], None)))
     }
 
     /// A member of `ty`, of its bases or of its bounds, for a receiver of type `this`.

@@ -90,6 +90,10 @@ pub struct Traits {
     pub constructor: &'static str,
     /// The method that makes an object callable.
     pub call_method: &'static str,
+    /// The method that gives an item by its index; empty if there is none.
+    pub index_method: &'static str,
+    /// The prelude's class whose members a tuple has.
+    pub tuple_class: Option<&'static str>,
     /// The prelude's trait whose one argument has members that a value has too.
     pub deref_trait: Option<&'static str>,
     /// The prelude's class whose members every value has.

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::Infer;
+use super::{Infer, Place};
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Signature, Type};
-use crate::facts::{Flags, Kind, LocalId, Term, TermId};
-use crate::resolve::Frame;
+use crate::facts::{Flags, Kind, LocalId, Name, Term, TermId, UnaryOp};
+use crate::resolve::{Frame, MemberSort};
 
 impl Infer<'_, '_> {
     pub(super) fn value(&self, frame: &Frame, id: TermId) -> Type {
@@ -50,6 +50,11 @@ impl Infer<'_, '_> {
             Term::Either(one, other) => self.either(value(one), value(other)),
             Term::Part { whole, index } => {
                 self.each(&value(whole), |whole| self.nth_part(whole, index as usize))
+            }
+            Term::Unpack { value: whole, pattern }
+                if let Term::Unary { op: UnaryOp::Not, operand } = self.term(frame, pattern) =>
+            {
+                self.without(&value(whole), &self.type_of(frame, operand))
             }
             Term::Unpack { value: whole, pattern } => {
                 self.unpack(&value(whole), &self.type_of(frame, pattern))
@@ -136,7 +141,7 @@ impl Infer<'_, '_> {
         match wanted.find(|it| self.upcast(&value, it.decl).is_some()) {
             Some(wanted) if wanted.decl == given.decl => {
                 let known = |(declared, given): (&Type, &Type)| {
-                    if *declared == Type::Unknown { given.clone() } else { declared.clone() }
+                    if declared.says_nothing() { given.clone() } else { declared.clone() }
                 };
                 Type::Named(Instance::new(
                     wanted.decl,
@@ -224,15 +229,31 @@ impl Infer<'_, '_> {
     fn nth_part(&self, whole: &Type, index: usize) -> Type {
         match whole {
             Type::Tuple(parts) => parts.get(index).map(|(_, ty)| ty.clone()).unwrap_or_default(),
-            Type::Named(class) if self.is_prelude(class.decl) && class.args.len() == 1 => {
-                class.args[0].clone()
-            }
-            Type::Named(class) if !self.is_prelude(class.decl) => {
-                let field = self.members(class.decl, crate::resolve::MemberSort::Fields).nth(index);
+            Type::Named(class) if self.is_prelude(class.decl) && class.args.len() == 1 => class.args[0].clone(),
+            Type::Named(class) => {
+                let place = Place { file: class.decl.file, owner: None };
+                let indexer = self.member(whole, Name::new(self.traits.index_method), Want::Callee, place);
+                let is_own = |method: &Member| self.is_prelude(method.decl) == self.is_prelude(class.decl);
+                if indexer.members().first().is_some_and(is_own) {
+                    return self.signature_of(&self.value_meant(&indexer)).map(|it| it.result.clone()).unwrap_or_default();
+                }
+                let field = self.members(class.decl, MemberSort::Fields).nth(index);
                 field.map(|field| self.member_type(&Member::of(field, class, whole))).unwrap_or_default()
             }
             _ if self.is_all_outside(whole) => Type::outside(),
             _ => Type::Unknown,
+        }
+    }
+
+    /// A union less the alternatives that a failed test rules out.
+    fn without(&self, whole: &Type, excluded: &Type) -> Type {
+        let is_excluded = |ty: &Type| {
+            let mut classes = excluded.alternatives().iter().filter_map(Type::instance);
+            classes.any(|class| self.upcast(ty, class.decl).is_some())
+        };
+        match Type::union(whole.alternatives().iter().filter(|it| !is_excluded(it)).cloned()) {
+            Type::Nothing => whole.clone(),
+            rest => rest,
         }
     }
 

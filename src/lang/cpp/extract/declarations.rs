@@ -172,7 +172,7 @@ impl Extractor<'_> {
             Initializer::Direct(arguments) => self.arguments_for(ty, arguments),
             Initializer::Misread(function) => self.reread_arguments(function),
         };
-        match *self.frame.body.terms.items(args) {
+        match *self.frame.builder.body.terms.items(args) {
             [only] if self.is_inferred(ty) => only,
             _ => self.called(
                 class,
@@ -190,7 +190,7 @@ impl Extractor<'_> {
         // The name is in scope in its own initialiser, as in `T *p = malloc(sizeof *p)`.
         let id = self.bind(declared.shape.simple_name(), ty, TermId::UNKNOWN);
         let value = self.initial_value(declared.initializer, ty, class);
-        if let Some(local) = self.frame.body.local_mut(id) {
+        if let Some(local) = self.frame.builder.body.local_mut(id) {
             local.value = value;
         }
     }
@@ -249,7 +249,7 @@ impl Extractor<'_> {
         self.container = self.container.inside(id, Level::Block);
         let value = self.initial_value(initializer, ty, class);
         if self.is_inferred(ty) {
-            self.frame.body.results.push(value);
+            self.frame.builder.body.results.push(value);
         }
     }
 

@@ -60,7 +60,7 @@ impl Extractor<'_> {
                 false => (Access::Read, callee),
             };
             let condition = self.repaired.condition(erased.offset);
-            self.frame.body.sites.push(Site { name, access, term, condition, position });
+            self.frame.builder.body.sites.push(Site { name, access, term, condition, position });
         }
         while let Some(aside) = take_first_if(&mut self.pending.asides, |aside| aside.offset < offset) {
             self.read_fragment(Fragment { source: aside.source.clone(), condition: aside.condition });
@@ -128,15 +128,15 @@ impl Extractor<'_> {
             return;
         }
         let outer = (std::mem::take(&mut self.frame), std::mem::take(&mut self.generics));
-        self.frame.body.owner = Some(id);
+        self.frame.builder.body.owner = Some(id);
         for &name in names {
             self.bind(name, TermId::UNKNOWN, TermId::UNKNOWN);
         }
         if let Some(value) = self.read_fragment(body).filter(|value| value.is_known()) {
-            self.frame.body.results.push(value);
+            self.frame.builder.body.results.push(value);
             self.facts.decl_mut(id).flags |= Flags::INFERRED;
         }
-        let Frame { body, .. } = std::mem::replace(&mut self.frame, outer.0);
+        let body = std::mem::replace(&mut self.frame, outer.0).builder.body;
         self.generics = outer.1;
         self.facts.add_body(body);
     }

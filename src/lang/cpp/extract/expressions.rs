@@ -35,7 +35,7 @@ impl Extractor<'_> {
         }
         match node.kind() {
             Syntax::Unary if node.token() == "!" => self.items(node),
-            Syntax::Identifier if self.frame.local(Name::new(node.text())).is_some() => {}
+            Syntax::Identifier if self.frame.builder.local(Name::new(node.text())).is_some() => {}
             _ => _ = self.expression(node),
         }
     }

@@ -137,7 +137,7 @@ impl<'a> Extractor<'a> {
         self.frame.result = result;
         self.function_code(node);
         if self.is_inferred(result) {
-            self.frame.body.results = std::mem::take(&mut self.frame.returns);
+            self.frame.builder.body.results = std::mem::take(&mut self.frame.returns);
         }
     }
 
@@ -196,7 +196,7 @@ impl<'a> Extractor<'a> {
             this.template_parameters(node.field(Field::TemplateParameters));
             let declarator = node.field(Field::Declarator);
             let params = declarator.map(|it| this.parameters(it)).unwrap_or_default();
-            let local = |name| this.frame.local(name).map_or(Term::Unknown, Term::Local);
+            let local = |name| this.frame.builder.local(name).map_or(Term::Unknown, Term::Local);
             let locals: Vec<Term> = params.iter().map(|param| local(param.name)).collect();
             let locals: TermList = locals.into_iter().map(|local| this.add(local)).collect();
             let declared =

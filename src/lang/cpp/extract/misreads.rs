@@ -32,7 +32,7 @@ fn may_be_argument(parameter: Node) -> bool {
 
 impl Extractor<'_> {
     fn is_local(&self, node: Node) -> bool {
-        node.kind().is_identifier() && self.frame.local(Name::new(node.text())).is_some()
+        node.kind().is_identifier() && self.frame.builder.local(Name::new(node.text())).is_some()
     }
 
     /// Whether a name is that of a local, or of a variable that the file has declared.

@@ -124,7 +124,7 @@ impl<'a> Extractor<'a> {
     fn finish(mut self) -> Facts {
         self.catch_up(usize::MAX);
         self.declare_directives_before(Position { line: u32::MAX, column: 0 });
-        self.facts.add_body(self.frame.body);
+        self.facts.add_body(self.frame.builder.body);
         self.facts.finish()
     }
 }

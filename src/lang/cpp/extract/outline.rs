@@ -138,7 +138,7 @@ impl Extractor<'_> {
     /// Declares the owner of the open body.
     pub(super) fn declare_owner(&mut self, decl: Decl, extent: Extent) -> DeclId {
         let id = self.declare(decl, extent);
-        self.frame.body.owner = Some(id);
+        self.frame.builder.body.owner = Some(id);
         id
     }
 

@@ -127,7 +127,7 @@ impl Extractor<'_> {
     pub(super) fn name(&mut self, spelled: Spelled, before: Before) -> Path {
         let name = spelled.name;
         let local = match before {
-            Before::Value => self.frame.local(name),
+            Before::Value => self.frame.builder.local(name),
             // A macro's parameter stands for whatever is spelled there.
             _ if self.is_macro_parameter(name) => return Path::default(),
             _ => None,
@@ -145,7 +145,7 @@ impl Extractor<'_> {
 
     fn is_macro_parameter(&self, name: Name) -> bool {
         let owner =
-            self.frame.body.owner.filter(|_| self.fragment.is_some()).map(|id| &self.facts.outline()[id]);
+            self.frame.builder.body.owner.filter(|_| self.fragment.is_some()).map(|id| &self.facts.outline()[id]);
         owner.is_some_and(|owner| {
             owner.kind == Kind::Macro && owner.params.iter().any(|param| param.name == name)
         })
