@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Infer, Place};
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Signature, Type};
+use super::{Infer, Place};
 use crate::facts::{Flags, Kind, LocalId, Name, Term, TermId, UnaryOp};
 use crate::resolve::{Frame, MemberSort};
 
@@ -229,13 +229,18 @@ impl Infer<'_, '_> {
     fn nth_part(&self, whole: &Type, index: usize) -> Type {
         match whole {
             Type::Tuple(parts) => parts.get(index).map(|(_, ty)| ty.clone()).unwrap_or_default(),
-            Type::Named(class) if self.is_prelude(class.decl) && class.args.len() == 1 => class.args[0].clone(),
+            Type::Named(class) if self.is_prelude(class.decl) && class.args.len() == 1 => {
+                class.args[0].clone()
+            }
             Type::Named(class) => {
                 let place = Place { file: class.decl.file, owner: None };
                 let indexer = self.member(whole, Name::new(self.traits.index_method), Want::Callee, place);
                 let is_own = |method: &Member| self.is_prelude(method.decl) == self.is_prelude(class.decl);
                 if indexer.members().first().is_some_and(is_own) {
-                    return self.signature_of(&self.value_meant(&indexer)).map(|it| it.result.clone()).unwrap_or_default();
+                    return self
+                        .signature_of(&self.value_meant(&indexer))
+                        .map(|it| it.result.clone())
+                        .unwrap_or_default();
                 }
                 let field = self.members(class.decl, MemberSort::Fields).nth(index);
                 field.map(|field| self.member_type(&Member::of(field, class, whole))).unwrap_or_default()

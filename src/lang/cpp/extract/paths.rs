@@ -144,8 +144,13 @@ impl Extractor<'_> {
     }
 
     fn is_macro_parameter(&self, name: Name) -> bool {
-        let owner =
-            self.frame.builder.body.owner.filter(|_| self.fragment.is_some()).map(|id| &self.facts.outline()[id]);
+        let owner = self
+            .frame
+            .builder
+            .body
+            .owner
+            .filter(|_| self.fragment.is_some())
+            .map(|id| &self.facts.outline()[id]);
         owner.is_some_and(|owner| {
             owner.kind == Kind::Macro && owner.params.iter().any(|param| param.name == name)
         })

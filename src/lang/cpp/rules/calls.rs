@@ -108,7 +108,8 @@ impl Cpp<'_, '_> {
         }
         let param = declared.params.first().map(|param| self.declared_type(function.decl, param.ty, None));
         let class = |ty: &Ty| Some(self.decl(ty.instance()?.decl).name);
-        param.and_then(|param| class(&param)) != self.argument_values(call).first().and_then(|first| class(&first.ty))
+        param.and_then(|param| class(&param))
+            != self.argument_values(call).first().and_then(|first| class(&first.ty))
     }
 
     pub(super) fn call_result(&self, frame: &Frame, callee: TermId, args: TermId) -> Value {

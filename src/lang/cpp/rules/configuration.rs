@@ -150,14 +150,21 @@ impl Cpp<'_, '_> {
             return (predefined, predefined);
         }
         let name = Name::new(name);
-        let state = |definition: DeclRef| match self.file(definition.file).outline().terms.get(self.decl(definition).ty) {
+        let state = |definition: DeclRef| match self
+            .file(definition.file)
+            .outline()
+            .terms
+            .get(self.decl(definition).ty)
+        {
             Term::Name(digits) => MacroState::Defined(digits.parse().ok()),
             _ => MacroState::Defined(None),
         };
         let states = self.fuel.remember(&self.memos.macro_states, (file, name), || {
-            let definitions = self.named(name).filter(|entry| entry.kind == Kind::Macro).map(|entry| entry.decl);
+            let definitions =
+                self.named(name).filter(|entry| entry.kind == Kind::Macro).map(|entry| entry.decl);
             let seen = definitions.filter(|decl| self.view(file).sees_natively(decl.file));
-            let likeliest = seen.max_by_key(|&decl| (self.verdict(decl, Name::EMPTY), self.stable_order(decl)))?;
+            let likeliest =
+                seen.max_by_key(|&decl| (self.verdict(decl, Name::EMPTY), self.stable_order(decl)))?;
             Some(match self.verdict(likeliest, Name::EMPTY) {
                 Verdict::Always => (state(likeliest), state(likeliest)),
                 Verdict::ByDefault => (MacroState::Unknown, state(likeliest)),

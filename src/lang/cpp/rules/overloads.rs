@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Cpp;
 use super::conversions::{Fit, Rank, UserConversions};
 use super::lookup::Member;
-use crate::facts::{Flags, Name, Term, TermId, UnaryOp};
+use crate::facts::{Flags, Name, Param, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::{Basis, Frame, Ty, Value};
 
@@ -95,7 +95,9 @@ impl Cpp<'_, '_> {
 
     fn prefer_specialisation(&self, call: &Call, all: &[&Member], choice: &mut Choice) {
         let explicit = call.type_arguments.as_deref().unwrap_or_default();
-        let Some(chosen) = self.deduce_call(&choice.member, explicit, &self.argument_values(call)) else { return };
+        let Some(chosen) = self.deduce_call(&choice.member, explicit, &self.argument_values(call)) else {
+            return;
+        };
         for &special in all.iter().filter(|member| self.is_explicit_specialisation(member.decl)) {
             match self.specialises_for(special, &chosen) {
                 Some(true) => return choice.member = special.clone(),
@@ -157,13 +159,25 @@ impl Cpp<'_, '_> {
                     && self.same_parameters(own, other) != Some(false)
                     && self.distance(derived, base, frame.file).is_some()
             }
-            (None, None) if self.is_prelude(own.decl) != self.is_prelude(other.decl) => {
-                let of_project = if self.is_prelude(own.decl) { other } else { own };
-                let is_own_function = !self.entity(of_project.decl).definitions.is_empty();
-                self.decl(of_project.decl).scope.is_empty() && is_own_function != self.is_prelude(own.decl)
+            (None, None) if self.is_prelude(own.decl) => self.repeats_prototype(other),
+            // C has no overloads: a project's own `read` is the only one.
+            (None, None) => {
+                self.is_prelude(other.decl) && self.is_c(frame.file) && !self.repeats_prototype(own)
             }
             _ => false,
         }
+    }
+
+    /// Whether the project only declares a global function, in terms that a library could use.
+    fn repeats_prototype(&self, function: &Member) -> bool {
+        let declared = self.decl(function.decl);
+        let is_plain =
+            |param: &Param| self.is_all_outside(&self.declared_type(function.decl, param.ty, None));
+        !self.is_prelude(function.decl)
+            && declared.scope.is_empty()
+            && !declared.has(Flags::TEMPLATE)
+            && self.entity(function.decl).definitions.is_empty()
+            && declared.params.iter().all(|param| param.variadic || is_plain(param))
     }
 
     fn is_declared_too_late(&self, frame: &Frame, member: &Member) -> bool {
@@ -198,12 +212,7 @@ impl Cpp<'_, '_> {
             let sum = |part: fn(&Fit) -> u32| it.fits.iter().map(part).sum::<u32>();
             let is_template = !self.decl(it.member.decl).generics.is_empty();
             let specificity = if is_template { self.specificity(it.member.decl) } else { 0 };
-            (
-                sum(|fit| fit.rank as u32),
-                sum(|fit| fit.detail.into()),
-                is_template,
-                Reverse(specificity)
-            )
+            (sum(|fit| fit.rank as u32), sum(|fit| fit.detail.into()), is_template, Reverse(specificity))
         };
         let standing =
             |it: &Viable| Reverse(self.standing(call.frame.file, call.condition, it.member.decl, &[]));

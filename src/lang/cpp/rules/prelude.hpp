@@ -137,6 +137,7 @@ template <class T> struct iterator_ {
   long operator-(iterator_) const;
   iterator_ base() const;
 };
+template <class T> struct reverse_ : iterator_<T> {};
 template <class I> I next(I, ...);
 template <class I> I prev(I, ...);
 template <class I> I find(I, ...);
@@ -162,12 +163,14 @@ template <class T> struct range_ {
   typedef T &reference;
   typedef const T &const_reference;
   typedef size_t size_type;
-  typedef iterator_<T> iterator, reverse_iterator;
-  typedef iterator_<const T> const_iterator, const_reverse_iterator;
+  typedef iterator_<T> iterator;
+  typedef iterator_<const T> const_iterator;
+  typedef reverse_<T> reverse_iterator;
+  typedef reverse_<const T> const_reverse_iterator;
   iterator begin(); const_iterator begin() const; const_iterator cbegin() const;
   iterator end(); const_iterator end() const; const_iterator cend() const;
-  iterator rbegin(); const_iterator rbegin() const; const_iterator crbegin() const;
-  iterator rend(); const_iterator rend() const; const_iterator crend() const;
+  reverse_iterator rbegin(); const_reverse_iterator rbegin() const; const_reverse_iterator crbegin() const;
+  reverse_iterator rend(); const_reverse_iterator rend() const; const_reverse_iterator crend() const;
   iterator erase(...);
   size_t size() const; size_t capacity() const;
   bool empty() const;

@@ -138,7 +138,10 @@ impl Cpp<'_, '_> {
             return Binding::external();
         }
         let entity = self.entity(decl);
-        if basis.contains(Basis::NOT_INCLUDED) && entity.definitions.is_empty() && self.decl(decl).scope.is_empty() {
+        if basis.contains(Basis::NOT_INCLUDED)
+            && entity.definitions.is_empty()
+            && self.decl(decl).scope.is_empty()
+        {
             return Binding::external();
         }
         let pick = match self.decl(decl).kind {

@@ -96,7 +96,9 @@ impl<'s> Cpp<'_, 's> {
         {
             let ty = match self.term(&deduction.frame, param.ty) {
                 _ if matches!(argument.ty, Ty::List(_)) => {
-                    let name = self.terms(&deduction.frame).last_name(self.without_qualifiers(function.decl, param.ty));
+                    let name = self
+                        .terms(&deduction.frame)
+                        .last_name(self.without_qualifiers(function.decl, param.ty));
                     let is_copy = declared.has(Flags::CONSTRUCTOR) && name == Some(declared.name);
                     if is_copy && self.is_deduced(&deduction, param.ty) {
                         return None;
@@ -130,12 +132,15 @@ impl<'s> Cpp<'_, 's> {
     /// Whether an explicit specialisation is that of a chosen template for these arguments.
     pub(super) fn specialises_for(&self, special: &Member, chosen: &Rc<Instance>) -> Option<bool> {
         let (declared, terms) = (self.decl(special.decl), &self.file(special.decl.file).outline().terms);
-        let written = terms.items(declared.specialises).iter().map(|&arg| self.declared_type(special.decl, arg, None));
+        let written =
+            terms.items(declared.specialises).iter().map(|&arg| self.declared_type(special.decl, arg, None));
         let general = Member { decl: chosen.decl, class: Some(chosen.clone()) };
         let same_arguments = self.all_same(&written.collect::<Vec<_>>(), &chosen.args);
         match (same_arguments, self.same_parameters(special, &general)) {
             (Some(false), _) | (_, Some(false)) => Some(false),
-            (Some(true), Some(true)) if declared.specialises.is_known() || !declared.params.is_empty() => Some(true),
+            (Some(true), Some(true)) if declared.specialises.is_known() || !declared.params.is_empty() => {
+                Some(true)
+            }
             _ => None,
         }
     }
@@ -229,9 +234,7 @@ impl<'s> Cpp<'_, 's> {
             _ => 3,
         };
         let packs = declared.params.iter().filter(|param| param.variadic).count();
-        2 * declared.params.iter().map(spelled).sum::<usize>()
-            + usize::from(packs == 0)
-           
+        2 * declared.params.iter().map(spelled).sum::<usize>() + usize::from(packs == 0)
     }
 
     fn without_qualifiers(&self, decl: DeclRef, id: TermId) -> TermId {
