@@ -29,6 +29,8 @@ impl Dialect for Python {
         &Traits {
             constructor: "__init__",
             call_method: "__call__",
+            index_method: "__getitem__",
+            tuple_class: Some("tuple"),
             deref_trait: None,
             root_class: Some("object"),
             needs_export: false,
