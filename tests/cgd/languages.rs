@@ -19,6 +19,11 @@ fn typescript() {
     check_folder("typescript");
 }
 
+#[test]
+fn python() {
+    check_folder("python");
+}
+
 /// One heading of a Markdown file.
 #[derive(Default)]
 struct Rule {

@@ -1,8 +1,14 @@
-//! Python: `extract` turns its syntax tree into facts, and `modules` finds what an import means.
+//! Python: `extract` turns its syntax tree into facts, `flow` lowers its bodies, and `modules`
+//! finds what an import means.
 
+mod bindings;
 mod extract;
+mod flow;
 mod grammar;
 mod modules;
+mod shapes;
+#[cfg(test)]
+mod tests;
 
 use super::{Language, no_scan, prose};
 use crate::facts::LanguageId;
@@ -20,7 +26,7 @@ pub(super) static PYTHON: Language = Language {
     blind_spots: "receivers that nothing annotates or constructs, `getattr`, monkey-patching and what a \
         decorator puts in a function's place are not seen",
     lexicon: &prose::PYTHON,
-    lower: None,
+    lower: Some(flow::lower),
     scan: no_scan,
     extract: extract::extract,
 };

@@ -1,9 +1,10 @@
 //! Assignments: to locals, and those that declare variables, fields and aliases.
 
-use super::scope::{Bound, ScopeKind};
+use super::scope::ScopeKind;
 use super::types::{applied, spells_type};
 use super::{Extractor, name_of};
 use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Term, TermId};
+use crate::lang::python::bindings::Bound;
 use crate::lang::python::grammar::{Field, Node, Syntax};
 use crate::lang::walk::Extent;
 use crate::name;

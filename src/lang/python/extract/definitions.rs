@@ -1,10 +1,11 @@
 //! Functions and classes, with their decorators.
 
-use super::scope::{Bound, Scope, ScopeKind};
+use super::scope::{Scope, ScopeKind};
 use super::types::applied;
 use super::{Extractor, name_of};
 use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Param, Term, TermId};
 use crate::lang::body::TermList;
+use crate::lang::python::bindings::Bound;
 use crate::lang::python::grammar::{Field, Node, Syntax};
 use crate::lang::walk::Extent;
 use crate::name;
@@ -39,12 +40,20 @@ impl Extractor<'_> {
     pub(super) fn definition(&mut self, whole: Node) {
         let node = whole.field(Field::Definition).unwrap_or(whole);
         let Some(identifier) = node.field(Field::Name) else { return self.visit_children(whole) };
+        if self.captures_unassigned(node) {
+            self.scope_mut().deferred.push(whole.start());
+        } else {
+            self.declare_definition(whole, node, identifier);
+        }
+        self.note_declared(name_of(identifier));
+    }
+
+    fn declare_definition(&mut self, whole: Node, node: Node, identifier: Node) {
         let name = name_of(identifier);
-        let colon = node.children_and_tokens().find(|it| it.kind() == Syntax::Token && it.text() == ":");
         let extent = Extent {
-            whole: whole.start()..end_of_code(whole),
+            whole: whole.start()..whole.end_of_code(),
             name: identifier.start(),
-            head: node.start()..colon.map_or(identifier.end(), Node::start),
+            head: node.start()..node.colon().map_or(identifier.end(), Node::start),
         };
         let kind = match node.kind() {
             Syntax::Class => Kind::Class,
@@ -55,8 +64,7 @@ impl Extractor<'_> {
             .walk
             .open_decl(Decl { name, kind, flags: self.export_flag(name), ..Decl::default() }, extent);
         let mut decoration = Decoration::default();
-        for decorator in whole.children().filter(|it| it.kind() == Syntax::Decorator).filter_map(Node::first)
-        {
+        for decorator in whole.decorators() {
             self.decorator(decorator, &mut decoration);
         }
         if kind == Kind::Class {
@@ -64,7 +72,6 @@ impl Extractor<'_> {
         } else {
             self.function(id, node, decoration);
         }
-        self.note_declared(name);
     }
 
     fn decorator(&mut self, node: Node, decoration: &mut Decoration) {
@@ -84,10 +91,9 @@ impl Extractor<'_> {
             "" => return self.visit(node),
             word => {
                 // Libraries have descriptors of their own, such as `hybrid_property` and `classproperty`.
-                decoration.flags.set(
-                    Flags::PROPERTY,
-                    word.ends_with("property") || decoration.flags.contains(Flags::PROPERTY),
-                );
+                if word.ends_with("property") {
+                    decoration.flags |= Flags::PROPERTY;
+                }
                 let callee = self.chain(node, Access::Call);
                 let call = self.walk.call(callee, &[TermId::UNKNOWN]);
                 return self.call_site(node, call);
@@ -159,8 +165,17 @@ impl Extractor<'_> {
 
     fn body(&mut self, scope: Scope, definition: Node) -> Scope {
         self.scopes.push(scope);
-        let parts = definition.children().filter(|it| matches!(it.kind(), Syntax::Block | Syntax::Error));
-        parts.for_each(|part| self.visit(part));
+        self.visit_block(definition);
+        let mut deferred = std::mem::take(&mut self.scope_mut().deferred);
+        deferred.sort_unstable();
+        let inside =
+            definition.descendants().take_while(|it| deferred.last().is_some_and(|&last| it.start() <= last));
+        for whole in inside.filter(|it| deferred.binary_search(&it.start()).is_ok()) {
+            let node = whole.field_of(Syntax::Decorated, Field::Definition).unwrap_or(whole);
+            if let Some(identifier) = node.field_of(Syntax::Function, Field::Name) {
+                self.declare_definition(whole, node, identifier);
+            }
+        }
         self.scopes.pop().unwrap_or_default()
     }
 
@@ -172,13 +187,8 @@ impl Extractor<'_> {
         scope: &mut Scope,
     ) -> (Vec<Param>, Vec<Binding>) {
         let (mut params, mut locals) = (Vec::new(), Vec::new());
-        for (index, node) in
-            function.field(Field::Parameters).into_iter().flat_map(Node::children).enumerate()
-        {
+        for (index, node) in function.parameters().enumerate() {
             let pattern = node.parameter_pattern();
-            if matches!(pattern.kind(), Syntax::Separator | Syntax::Error) {
-                continue;
-            }
             let (name, ty) =
                 (name_of(pattern.first().unwrap_or(pattern)), self.annotation(node.field(Field::Type)));
             if index == 0 && receiver != Receiver::None && pattern.kind() == Syntax::Identifier {
@@ -265,12 +275,4 @@ impl Extractor<'_> {
         let value = self.either(&values);
         vec![self.walk.prelude_call(wrapper, &[value])]
     }
-}
-
-/// The grammar gives a block the comments that follow it.
-fn end_of_code(mut node: Node) -> usize {
-    while let Some(last) = node.children_and_tokens().filter(|it| it.start() < it.end()).last() {
-        node = last;
-    }
-    node.end()
 }

@@ -242,9 +242,8 @@ impl Extractor<'_> {
     }
 
     fn lambda(&mut self, node: Node) -> TermId {
-        let parameters = || node.field(Field::Parameters).into_iter().flat_map(Node::children);
         let mut names = Vec::new();
-        for parameter in parameters() {
+        for parameter in node.parameters() {
             parameter.field(Field::Value).into_iter().for_each(|default| self.visit(default));
             parameter.parameter_pattern().target_names(&mut names);
         }

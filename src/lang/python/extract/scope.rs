@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Extractor, name_of};
 use crate::facts::{Access, DeclId, LocalId, Name, Term, TermId};
-use crate::lang::python::grammar::{Field, Node, Syntax};
+use crate::lang::python::bindings::{Bound, bindings};
+use crate::lang::python::grammar::{Node, Syntax};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum ScopeKind {
@@ -13,17 +14,6 @@ pub enum ScopeKind {
     Class,
     Enum,
     Function,
-}
-
-/// How a block binds a name. Where it does so in several ways, the last of these counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bound {
-    Import,
-    Function,
-    Class,
-    Assigned,
-    Nonlocal,
-    Global,
 }
 
 #[derive(Default)]
@@ -47,6 +37,8 @@ pub struct Scope {
     /// The locals that hold `None` until something else is assigned.
     pub placeholders: FxHashMap<Name, LocalId>,
     pub open_loops: usize,
+    /// Where the nested functions start that are read last, when the locals that they use have values.
+    pub deferred: Vec<usize>,
 }
 
 impl Scope {
@@ -67,41 +59,6 @@ impl Scope {
     pub fn is_class(&self) -> bool {
         matches!(self.kind, ScopeKind::Class | ScopeKind::Enum)
     }
-}
-
-/// Each identifier that a block binds, in source order. Scopes inside it are left out.
-pub fn bindings<'t>(block: Node<'t>) -> Vec<(Node<'t>, Bound)> {
-    let (mut found, mut targets, mut skipped_to) = (Vec::new(), Vec::new(), 0);
-    for node in block.descendants() {
-        if node.start() < skipped_to {
-            continue;
-        }
-        let mut target =
-            |field| node.field(field).into_iter().for_each(|it: Node<'t>| it.target_names(&mut targets));
-        match node.kind() {
-            Syntax::Function | Syntax::Class | Syntax::Lambda => {
-                let how = if node.kind() == Syntax::Class { Bound::Class } else { Bound::Function };
-                found.extend(node.field(Field::Name).map(|name| (name, how)));
-                skipped_to = node.end();
-            }
-            Syntax::Import | Syntax::ImportFrom => {
-                let names = node.fields(Field::Name).filter_map(|it| it.field(Field::Alias).or(it.first()));
-                found.extend(names.map(|name| (name, Bound::Import)));
-            }
-            Syntax::Global => found.extend(node.children().map(|name| (name, Bound::Global))),
-            Syntax::Nonlocal => found.extend(node.children().map(|name| (name, Bound::Nonlocal))),
-            Syntax::Assignment | Syntax::Augmented | Syntax::For => target(Field::Left),
-            Syntax::Walrus => target(Field::Name),
-            Syntax::Except => target(Field::Alias),
-            Syntax::As if node.capture().is_none() => target(Field::Alias),
-            Syntax::As | Syntax::Pattern | Syntax::KeywordPattern | Syntax::SplatPattern => {
-                targets.extend(node.capture());
-            }
-            _ => continue,
-        }
-        found.extend(targets.drain(..).map(|name| (name, Bound::Assigned)));
-    }
-    found
 }
 
 impl Extractor<'_> {
@@ -165,6 +122,17 @@ impl Extractor<'_> {
         let Some(name) = Name::existing(word) else { return false };
         let how = self.scopes[0].bound.get(&name);
         self.walk.is_local(name) || matches!(how, Some(Bound::Class | Bound::Function))
+    }
+
+    /// Whether a nested function mentions a local that holds nothing yet.
+    pub(super) fn captures_unassigned(&mut self, function: Node) -> bool {
+        if function.kind() != Syntax::Function || self.scope().kind != ScopeKind::Function {
+            return false;
+        }
+        let builder = self.walk.builder();
+        let identifiers = function.descendants().filter(|it| it.kind() == Syntax::Identifier);
+        let mut locals = identifiers.filter_map(|it| builder.body.local(builder.local(name_of(it))?));
+        locals.any(|local| builder.body.terms.get(local.value) == Term::Null)
     }
 
     /// Notes that a `def`, a `class` or an import has run.
