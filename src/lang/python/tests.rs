@@ -22,7 +22,7 @@ fn lower_first(text: &str) -> Form {
 #[track_caller]
 fn check_chains(text: &str, expected: &str) {
     let form = lower_first(text);
-    let named = Layout::new(&form).named_variables().into_iter();
+    let named = form.named_variables().into_iter();
     let variables = named.filter(|(_, name, _)| &**name == "x").map(|(id, ..)| id).collect_vec();
     let flow = Flow::new(&form, &Mutations::default()).unwrap();
     assert_eq!(flow.chains(&variables).map(|(from, to)| format!("{from}>{to}")).join(" "), expected);

@@ -16,6 +16,7 @@ use crate::facts::{
     Access, Body, Decl, DeclId, Facts, FactsBuilder, Flags, Kind, LocalId, Marker, Name, Position, Site,
     Term, TermId,
 };
+pub use locals::BranchMark;
 
 pub struct Walk<'t> {
     text: &'t str,
