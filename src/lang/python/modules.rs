@@ -35,8 +35,6 @@ impl Dialect for Python {
             root_class: Some("object"),
             needs_export: false,
             explicit_receiver: true,
-            // Only the members above a statement are in scope, so extraction settles which names are those.
-            class_body_is_scope: false,
             narrows_on_assignment: true,
         }
     }

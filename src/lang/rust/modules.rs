@@ -80,7 +80,6 @@ impl Dialect for Rust {
             root_class: Some("__Any"),
             needs_export: false,
             explicit_receiver: true,
-            class_body_is_scope: false,
             narrows_on_assignment: false,
         }
     }

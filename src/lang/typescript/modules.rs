@@ -40,7 +40,6 @@ impl Dialect for TypeScript {
             root_class: Some("Object"),
             needs_export: true,
             explicit_receiver: false,
-            class_body_is_scope: false,
             narrows_on_assignment: false,
         }
     }

@@ -14,8 +14,15 @@ pub(super) struct Call<'a> {
     pub frame: &'a Frame,
     pub callee: TermId,
     pub arguments: &'a [TermId],
-    /// Whether the callee is written as a type, with its fields for arguments.
-    pub is_literal: bool,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Plain,
+    New,
+    /// The callee is written as a type, with its fields for arguments.
+    Literal,
 }
 
 /// One thing that a call may run.
@@ -31,24 +38,25 @@ impl<'r, 's> Infer<'r, 's> {
     where
         's: 'a,
     {
-        let (callee, args, is_literal) = match self.term(frame, id) {
-            Term::Call { callee, args } | Term::New { ty: callee, args } => (callee, args, false),
-            Term::Construct { ty, args } => (ty, args, true),
+        let (callee, args, form) = match self.term(frame, id) {
+            Term::Call { callee, args } => (callee, args, Form::Plain),
+            Term::New { ty, args } => (ty, args, Form::New),
+            Term::Construct { ty, args } => (ty, args, Form::Literal),
             _ => return None,
         };
-        Some(Call { frame, callee, arguments: self.terms(frame).items(args), is_literal })
+        Some(Call { frame, callee, arguments: self.terms(frame).items(args), form })
     }
 
     pub(super) fn callee_meaning(&self, call: &Call) -> Meaning {
         match self.term(call.frame, call.callee) {
             Term::Super => Meaning::Type(self.value(call.frame, call.callee)),
-            Term::This if self.traits.deref_trait.is_none() && !call.is_literal => {
+            Term::This if self.traits.deref_trait.is_none() && call.form != Form::Literal => {
                 Meaning::Value(self.value(call.frame, call.callee))
             }
             _ => match self.meaning(
                 call.frame,
                 call.callee,
-                if call.is_literal { Want::Type } else { Want::Callee },
+                if call.form == Form::Literal { Want::Type } else { Want::Callee },
             ) {
                 Meaning::Module(module) => self.default_of(module).unwrap_or(Meaning::Module(module)),
                 meaning => meaning,
@@ -58,7 +66,7 @@ impl<'r, 's> Infer<'r, 's> {
 
     /// The callee as a value.
     pub(super) fn callee_type(&self, call: &Call, meaning: &Meaning) -> Type {
-        let is_type = |member: &Member| self.decl(member.decl).kind.is_type() || call.is_literal;
+        let is_type = |member: &Member| self.decl(member.decl).kind.is_type() || call.form == Form::Literal;
         match meaning.members().first() {
             Some(first) if is_type(first) => self.type_meant(call.frame, call.callee, meaning).class(),
             _ => self.value_meant(meaning),
@@ -66,26 +74,24 @@ impl<'r, 's> Infer<'r, 's> {
     }
 
     /// What calling a value of a type may run, in the order in which overloads are tried.
-    pub(super) fn targets(&self, callee: &Type, is_literal: bool) -> Vec<Target> {
+    pub(super) fn targets(&self, callee: &Type, form: Form) -> Vec<Target> {
         let functions = |members: &[Member]| members.iter().map(|it| self.function_target(it)).collect();
+        let method = if form == Form::New { self.traits.constructor } else { self.traits.call_method };
         match callee {
             Type::Declared(members) => functions(members),
-            Type::Union(all) | Type::Both(all) => {
-                all.iter().flat_map(|it| self.targets(it, is_literal)).collect()
-            }
+            Type::Union(all) | Type::Both(all) => all.iter().flat_map(|it| self.targets(it, form)).collect(),
             Type::Class(made) => match &**made {
-                Type::Named(class) => self.construction_targets(class, is_literal),
+                Type::Named(class) => self.construction_targets(class, form),
                 Type::Union(all) => {
-                    all.iter().flat_map(|it| self.targets(&it.clone().class(), is_literal)).collect()
+                    all.iter().flat_map(|it| self.targets(&it.clone().class(), form)).collect()
                 }
-                Type::Both(all) => self.targets(&all[0].clone().class(), is_literal),
-                Type::Param(..) => self.fuel.spend(|| self.targets(&self.bound(made).class(), is_literal)),
+                Type::Both(all) => self.targets(&all[0].clone().class(), form),
+                Type::Param(..) => self.fuel.spend(|| self.targets(&self.bound(made).class(), form)),
                 _ => Vec::new(),
             },
-            Type::Named(class) if !self.traits.call_method.is_empty() => functions(
-                self.member(callee, Name::new(self.traits.call_method), Want::Callee, place_of(class))
-                    .members(),
-            ),
+            Type::Named(class) if !method.is_empty() => {
+                functions(self.member(callee, Name::new(method), Want::Callee, place_of(class)).members())
+            }
             _ => Vec::new(),
         }
     }
@@ -96,14 +102,14 @@ impl<'r, 's> Infer<'r, 's> {
         Target { member: member.clone(), makes }
     }
 
-    fn construction_targets(&self, class: &Rc<Instance>, is_literal: bool) -> Vec<Target> {
+    fn construction_targets(&self, class: &Rc<Instance>, form: Form) -> Vec<Target> {
         if self.decl(class.decl).kind == Kind::EnumMember {
             return vec![Target { member: Member::free(class.decl), makes: class.outer.clone() }];
         }
         // Found from the class's own point of view, a base's parameters are in terms of the class's.
         let own = Type::Named(self.own_instance(class.decl));
         let found = match self.traits.constructor {
-            name if name.is_empty() || is_literal => Meaning::Unknown,
+            name if name.is_empty() || form == Form::Literal => Meaning::Unknown,
             name => self.member(&own, Name::new(name), Want::Callee, place_of(class)),
         };
         let is_constructor = |it: &&Member| {
@@ -267,7 +273,7 @@ impl<'r, 's> Infer<'r, 's> {
     pub(super) fn expected_argument(&self, frame: &Frame, id: TermId, index: usize) -> Type {
         let Some(call) = self.call_at(frame, id) else { return Type::Unknown };
         let callee = self.callee_type(&call, &self.callee_meaning(&call));
-        let targets = self.targets(&callee, call.is_literal);
+        let targets = self.targets(&callee, call.form);
         let takes_function = |(target, _): &(&Target, Unifier)| {
             let param = self.parameter_type(&call, target, index).unwrap_or_default();
             param.alternatives().iter().any(|it| self.signature_of(it).is_some())
@@ -308,7 +314,7 @@ impl<'r, 's> Infer<'r, 's> {
     }
 
     fn result_of(&self, call: &Call, callee: &Type) -> Type {
-        let targets = self.targets(callee, call.is_literal);
+        let targets = self.targets(callee, call.form);
         let best = self.best_targets(call, &targets);
         let receivers: Vec<Type> = best.iter().map(|(target, _)| target.member.this.clone()).collect();
         // Of one receiver's overloads the first that fits is meant; each part of a union adds its own.
@@ -338,7 +344,7 @@ impl<'r, 's> Infer<'r, 's> {
     /// A library gives something of its own when it is given nothing of the project's, or constructs.
     fn result_from_outside(&self, call: &Call) -> Type {
         let callee = match self.term(call.frame, call.callee) {
-            Term::Apply { .. } if call.is_literal => return self.type_of(call.frame, call.callee),
+            Term::Apply { .. } if call.form == Form::Literal => return self.type_of(call.frame, call.callee),
             Term::Apply { .. } => return Type::Unknown,
             callee => callee,
         };
@@ -372,7 +378,7 @@ impl<'r, 's> Infer<'r, 's> {
             Type::Class(made) => Some(Rc::new(Signature { params: Vec::new(), result: (**made).clone() })),
             Type::Named(_) if let Some(target) = self.deref_target(ty) => self.signature_of(&target),
             _ => {
-                let Target { member, makes } = self.targets(ty, false).into_iter().next()?;
+                let Target { member, makes } = self.targets(ty, Form::Plain).into_iter().next()?;
                 let declared = self.decl(member.decl);
                 let open = Instance::new(
                     member.decl,

@@ -90,6 +90,7 @@ impl Infer<'_, '_> {
             return None;
         }
         let mut unifier = Unifier::new(self, &[block]);
+        unifier.checks_bounds = is_blanket;
         let fit = self.fuel.spend(|| unifier.unify(&target, ty));
         let needed = if is_blanket && self.is_prelude(block) { Fit::Yes } else { Fit::Maybe };
         (fit >= needed).then(|| Applied { instance: unifier.instance(block, None), is_blanket, fit })

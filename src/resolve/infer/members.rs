@@ -6,8 +6,10 @@ use smallvec::SmallVec;
 
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Type};
-use super::{Infer, Place};
+use super::{Infer, Module, Place};
 use crate::facts::{Flags, Kind, Name};
+use crate::index::DeclRef;
+use crate::name;
 use crate::resolve::Basis;
 
 const MAX_BASES: usize = 64;
@@ -20,8 +22,22 @@ impl Infer<'_, '_> {
             Type::Union(alternatives) => self.in_union(alternatives, name, want, from),
             Type::Class(of) => self.in_class_object(of, name, want, from),
             Type::Unknown | Type::Nothing | Type::This => Meaning::Unknown,
-            _ => self.in_instance(ty, name, want, from).with(Basis::RECEIVER_TYPE),
+            _ => self.of_side(self.in_instance(ty, name, want, from), false).with(Basis::RECEIVER_TYPE),
         })
+    }
+
+    /// Where a class has both a static method and another of one name, the one for this side of it.
+    fn of_side(&self, mut meaning: Meaning, is_static: bool) -> Meaning {
+        let suits = |member: &Member| {
+            let declared = self.decl(member.decl);
+            declared.kind == Kind::Method && declared.has(Flags::STATIC) == is_static
+        };
+        if let Meaning::Members(members, _) = &mut meaning
+            && members.iter().any(suits)
+        {
+            members.retain(|member| suits(member));
+        }
+        meaning
     }
 
     fn in_class_object(&self, of: &Type, name: Name, want: Want, from: Place) -> Meaning {
@@ -29,7 +45,10 @@ impl Infer<'_, '_> {
         if want == Want::Type && is_open {
             return Meaning::Type(Type::Projection(Rc::new(of.clone()), name));
         }
-        let mut meaning = self.member(of, name, want, from);
+        let mut meaning = match of {
+            Type::Named(_) => self.of_side(self.in_instance(of, name, want, from), true),
+            _ => self.member(of, name, want, from),
+        };
         if let Meaning::Members(members, basis) = &mut meaning {
             members.iter_mut().for_each(|member| member.through_type = true);
             basis.remove(Basis::RECEIVER_TYPE);
@@ -82,7 +101,40 @@ impl Infer<'_, '_> {
             self.in_declared_types(&root, ty, name, want)
         };
         let behind_pointer = || Some(self.member(&self.deref_target(ty)?, name, want, from));
-        found.or_else(of_root).or_else(behind_pointer).unwrap_or_else(|| self.missing_member(ty))
+        // A wrapper is cloned as a whole; any other method that all values have, its content has too.
+        let is_own_method =
+            |it: &Meaning| it.members().iter().any(|it| !self.is_prelude(it.decl)) && name != name!("clone");
+        match found.or_else(|| self.in_extensions(ty, name, want, from)) {
+            Some(found) => found,
+            None => match (behind_pointer(), of_root()) {
+                (Some(behind), _) if is_own_method(&behind) => behind,
+                (behind, root) => root.or(behind).unwrap_or_else(|| self.missing_member(ty)),
+            },
+        }
+    }
+
+    /// Members that a function or a class gets later in its file: by assignment, or from a namespace of its name.
+    fn in_extensions(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+        let extended: Vec<DeclRef> = match ty {
+            _ if self.traits.deref_trait.is_some() => return None,
+            Type::Declared(functions) => functions.iter().map(|it| it.decl).take(1).collect(),
+            Type::Named(class) => self.lineage(class).iter().map(|it| it.decl).collect(),
+            _ => return None,
+        };
+        extended.into_iter().find_map(|decl| {
+            let (declared, terms) = (self.decl(decl), &self.file(decl.file).outline().terms);
+            let extends = |block: DeclRef| {
+                self.decl(block).kind == Kind::Impl
+                    && terms.last_name(self.decl(block).ty) == Some(declared.name)
+            };
+            let namesakes = self.named(name).map(|entry| entry.decl).filter(|it| it.file == decl.file);
+            let assigned = namesakes.filter(|&it| self.parent(it).is_some_and(extends));
+            Meaning::of(assigned.map(|it| Member { this: ty.clone(), ..Member::free(it) })).or_else(|| {
+                let mut siblings = self.declared_under(decl.file, declared.parent, declared.name).into_iter();
+                let namespace = siblings.find(|&it| self.decl(it).kind == Kind::Namespace)?;
+                self.in_module(Module::Inline(namespace), name, want, from).known()
+            })
+        })
     }
 
     /// A tuple as the sequence of its parts.

@@ -102,8 +102,6 @@ pub struct Traits {
     pub needs_export: bool,
     /// Whether a method named through its class takes the receiver as its first argument.
     pub explicit_receiver: bool,
-    /// Whether code in the body of a class sees the members of the class.
-    pub class_body_is_scope: bool,
     /// Whether a local with a declared type has the narrower type of what was last assigned to it.
     pub narrows_on_assignment: bool,
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::ty::{Member, Type};
 use super::{Infer, Module, Place};
-use crate::facts::{Flags, Kind, Name, Term, TermId, UnaryOp};
+use crate::facts::{Flags, Kind, Name, Param, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::{Basis, Frame};
 
@@ -143,7 +143,7 @@ impl Infer<'_, '_> {
             .or_else(|| {
                 self.dialect
                     .ambient_module(self, place, name)
-                    .filter(|_| want != Want::Macro)
+                    .filter(|_| want == Want::Type)
                     .map(Meaning::Module)
             })
             .or_else(|| self.through_stars(place, module, name, want))
@@ -161,26 +161,18 @@ impl Infer<'_, '_> {
 
     fn in_declaration(&self, place: Place, scope: DeclRef, name: Name, want: Want) -> Option<Meaning> {
         let declared = self.decl(scope);
-        if let Some(index) =
-            declared.generics.iter().position(|it| it.name == name).filter(|_| want != Want::Macro)
-        {
+        // An associated type has no bare name: it is `Self::Item`.
+        let is_associated =
+            |it: &Param| declared.kind == Kind::Trait && it.optional && !it.default.is_known();
+        let generic = declared.generics.iter().position(|it| it.name == name && !is_associated(it));
+        if let Some(index) = generic.filter(|_| want != Want::Macro) {
             return Some(Meaning::Type(Type::Param(scope, index)));
         }
         if declared.kind.is_class() || matches!(declared.kind, Kind::Enum | Kind::EnumMember | Kind::Impl) {
-            let is_class_code = |owner| {
-                owner == scope || self.parent(owner) == Some(scope) && !self.decl(owner).kind.is_function()
-            };
-            let sees_members = self.traits.class_body_is_scope && place.owner.is_some_and(is_class_code);
-            // Types that only exist for the sake of a member's type are declared beside it.
+            // Members are not in scope, but a type that exists only for a member's sake is declared beside it.
             let own = self.declared_under(scope.file, Some(scope.id), name).into_iter();
-            let is_made_up = |decl| self.decl(decl).has(Flags::HIDDEN) && self.decl(decl).kind.is_class();
-            let is_seen = |&decl: &DeclRef| {
-                let is_nested_type =
-                    self.traits.class_body_is_scope && want == Want::Type && self.decl(decl).kind.is_type();
-                is_made_up(decl)
-                    || is_nested_type
-                    || sees_members && Some(decl) != place.owner && !self.decl(decl).has(Flags::HIDDEN)
-            };
+            let is_seen =
+                |&decl: &DeclRef| self.decl(decl).has(Flags::HIDDEN) && self.decl(decl).kind.is_class();
             return self.follow(own.filter(is_seen), want);
         }
         let own = self.declared_under(scope.file, Some(scope.id), name).into_iter();

@@ -56,7 +56,7 @@ impl Infer<'_, '_> {
         // any other value runs is not known.
         let holds_declaration =
             callee.alternatives().iter().any(|it| matches!(it, Type::Class(_) | Type::Declared(_)));
-        let targets = if holds_declaration { self.targets(&callee, call.is_literal) } else { Vec::new() };
+        let targets = if holds_declaration { self.targets(&callee, call.form) } else { Vec::new() };
         if targets.is_empty() {
             return match (&callee, named) {
                 (Type::Class(of), _) if matches!(**of, Type::Outside(_)) => {

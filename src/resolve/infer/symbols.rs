@@ -16,7 +16,10 @@ impl Infer<'_, '_> {
         let declared = self.decl(decl);
         let namesakes = self.declared_under(decl.file, declared.parent, declared.name).into_iter();
         let is_same = |other: &DeclRef| {
-            self.decl(*other).kind == declared.kind && self.decl(*other).scope == declared.scope
+            (declared.kind != Kind::Method
+                || self.decl(*other).has(Flags::STATIC) == declared.has(Flags::STATIC))
+                && self.decl(*other).kind == declared.kind
+                && self.decl(*other).scope == declared.scope
         };
         let all: Vec<DeclRef> = namesakes.filter(is_same).collect();
         if all.is_empty() { vec![decl] } else { all }

@@ -21,12 +21,15 @@ pub(super) struct Unifier<'i, 'r, 's> {
     infer: &'i Infer<'r, 's>,
     /// The declarations whose type parameters are being worked out, and each parameter so far.
     unknowns: Vec<(DeclRef, Vec<Option<Type>>)>,
+    /// Whether a bound that is not seen to be met rules a type out. A prelude cannot list every impl.
+    pub checks_bounds: bool,
 }
 
 impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
     pub fn new(infer: &'i Infer<'r, 's>, generic: &[DeclRef]) -> Self {
         Unifier {
             infer,
+            checks_bounds: true,
             unknowns: generic.iter().map(|&it| (it, vec![None; infer.decl(it).generics.len()])).collect(),
         }
     }
@@ -118,7 +121,10 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
         *slot = Some(given.clone());
         // A bound such as `F: Fn() -> T` tells of other parameters.
         match self.infer.decl(of).generics[index].ty {
-            bound if bound.is_known() => self.unify(&self.infer.declared(of, bound), given),
+            bound if bound.is_known() => {
+                let fit = self.unify(&self.infer.declared(of, bound), given);
+                if self.checks_bounds { fit } else { Fit::Yes }
+            }
             _ => Fit::Yes,
         }
     }
