@@ -24,6 +24,11 @@ fn python() {
     check_folder("python");
 }
 
+#[test]
+fn rust() {
+    check_folder("rust");
+}
+
 /// One heading of a Markdown file.
 #[derive(Default)]
 struct Rule {

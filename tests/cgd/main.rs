@@ -14,5 +14,6 @@ mod layers;
 mod mcp;
 mod outline;
 mod questions;
+mod rust;
 mod store;
 mod tool_table;

@@ -13,6 +13,10 @@ use crate::resolve::infer::Module;
 
 pub const MANIFEST: &str = "Cargo.toml";
 
+/// Common crates whose types stand in for standard ones, so that the prelude describes them too.
+const LIKE_STD: [&str; 9] =
+    ["ahash", "anyhow", "eyre", "fnv", "hashbrown", "indexmap", "once_cell", "rustc_hash", "smallvec"];
+
 /// The settings of a manifest. Most are about one crate, whose name completes the key.
 #[derive(Clone, Copy)]
 enum Key<'n> {
@@ -134,6 +138,13 @@ pub fn find<'s>(resolver: &Resolver<'s>, from: &'s File, name: &str) -> Option<M
     if matches!(name, "std" | "core" | "alloc") {
         return Some(Module::Prelude);
     }
+    match by_manifests(resolver, from, name) {
+        None | Some(Module::Outside) if LIKE_STD.contains(&name) => Some(Module::Prelude),
+        found => found,
+    }
+}
+
+fn by_manifests<'s>(resolver: &Resolver<'s>, from: &'s File, name: &str) -> Option<Module> {
     let Some(manifest) = manifests_above(resolver, from).next() else {
         return without_manifest(resolver, name);
     };

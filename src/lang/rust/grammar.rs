@@ -2,18 +2,20 @@
 
 use std::sync::LazyLock;
 
-use super::tokens;
+use super::tokens::Tokens;
 use crate::lang::Refusal;
 use crate::lang::syntax::{self, Grammar, NodeKind, names};
 
 pub type Node<'t> = syntax::Node<'t, Syntax>;
 pub type Tree<'t> = syntax::Tree<'t, Syntax>;
 
-static GRAMMAR: LazyLock<Grammar<Syntax>> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into()));
+pub static GRAMMAR: LazyLock<Grammar<Syntax>> =
+    LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into()));
 
-/// Parses `shown` in place of `text`. The arguments of macros are left for `macros` to parse.
-pub fn parse(text: &str, mut shown: Vec<u8>) -> Result<Tree<'_>, Refusal> {
-    tokens::blank_macro_arguments(text, &mut shown);
+/// Parses a file. The arguments of its macros are left for `macros` to parse.
+pub fn parse(text: &str) -> Result<Tree<'_>, Refusal> {
+    let mut shown = Vec::from(text);
+    Tokens::new(text).blank_macro_arguments(&mut shown);
     GRAMMAR.parse(text, &shown)
 }
 
@@ -92,6 +94,7 @@ names! {
         For = "for_expression",
         Return = "return_expression",
         Break = "break_expression",
+        Yield = "yield_expression",
         Continue = "continue_expression",
 
         Integer = "integer_literal",
@@ -116,6 +119,7 @@ names! {
         Array = "array_expression",
         Closure = "closure_expression",
         Construction = "struct_expression",
+        FieldValues = "field_initializer_list" | "base_field_initializer",
         FieldValue = "field_initializer",
         Shorthand = "shorthand_field_initializer",
 
@@ -205,6 +209,11 @@ impl<'t> Node<'t> {
     pub fn operands(self) -> impl Iterator<Item = Node<'t>> {
         use Syntax::*;
         self.children().filter(|child| !matches!(child.kind(), Ignored | Attribute | Label | Mutable))
+    }
+
+    /// What an identifier spells: `r#type` is `type`.
+    pub fn identifier(self) -> &'t str {
+        self.text().trim_start_matches("r#")
     }
 
     /// The operands of the list that fills a field.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::grammar::{self, Field, Node, Syntax, Tree};
+use super::grammar::{Field, GRAMMAR, Node, Syntax, Tree};
 use super::tokens::{Sort, Token, Tokens};
 
 /// Macros that lie deeper than this in expressions and in other macros are left unread.
@@ -78,7 +78,7 @@ impl<'t> Fragment<'t> {
         let start = if form == Form::Match { 0 } else { group.start };
         let text = &owner.text()[start..group.end];
         let shown = disguise(text, group.start - start..text.len(), form)?;
-        Some(Fragment { tree: grammar::parse(text, shown).ok()?, form, offset: owner.start() + start })
+        Some(Fragment { tree: GRAMMAR.parse(text, &shown).ok()?, form, offset: owner.start() + start })
     }
 
     fn unread_bytes(&self) -> usize {
@@ -89,6 +89,11 @@ impl<'t> Fragment<'t> {
 /// The last name of the macro that is invoked.
 pub fn name_of(invocation: Node<'_>) -> &str {
     invocation.field(Field::Name).and_then(Node::last_name).map_or("", Node::text)
+}
+
+/// In a macro's list, `name = value` labels the value and assigns nothing.
+pub fn unlabelled(argument: Node<'_>) -> Node<'_> {
+    argument.field(Field::Right).filter(|_| argument.kind() == Syntax::Assignment).unwrap_or(argument)
 }
 
 /// Whether a standard macro never returns.
@@ -142,6 +147,7 @@ fn disguise(text: &str, group: Range<usize>, form: Form) -> Option<Vec<u8>> {
             (b' ', b"=>0}")
         }
     };
+    Tokens::inside(text, &group).blank_macro_arguments(&mut shown);
     shown[group.start] = open;
     shown.pop();
     shown.extend(close);

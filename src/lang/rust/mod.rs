@@ -3,6 +3,7 @@
 
 mod crates;
 mod extract;
+mod flow;
 mod grammar;
 mod macros;
 mod modules;
@@ -24,7 +25,7 @@ pub(super) static RUST: Language = Language {
     parser_id: "tree-sitter-rust",
     rules: &Inferred(modules::Rust),
     blind_spots: "what macros and derives generate is not seen, and a trait's method is not followed to its impls",
-    lower: None,
+    lower: Some(flow::lower),
     scan: super::no_scan,
     extract: extract::extract,
 };

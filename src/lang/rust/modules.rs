@@ -138,7 +138,7 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     for part in folder.split('/').chain(relative.split('/')) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => _ = parts.pop()?,
             _ => parts.push(part),
         }
     }

@@ -29,29 +29,6 @@ pub struct Tokens<'t> {
 /// An expression can follow these, so that `if !(…)` is no macro.
 const KEYWORDS: [&str; 8] = ["if", "while", "match", "return", "in", "break", "mut", "yield"];
 
-/// Empties the brackets of each macro, so that what they hold is parsed once, and as code.
-pub fn blank_macro_arguments(text: &str, shown: &mut [u8]) {
-    let mut tokens = Tokens::new(text);
-    let mut word = "";
-    while let Some(token) = tokens.next() {
-        if token.sort == Sort::Mark(b'!') && !word.is_empty() && !KEYWORDS.contains(&word) {
-            let mut ahead = tokens.clone();
-            if word == "macro_rules" {
-                ahead.next();
-            }
-            match ahead.next_tree() {
-                Some(Token { sort: Sort::Group, range }) => {
-                    shown[range.start + 1..range.end - 1].fill(b' ');
-                    tokens = ahead;
-                }
-                Some(_) => {}
-                None => return,
-            }
-        }
-        word = if token.sort == Sort::Word { &text[token.range] } else { "" };
-    }
-}
-
 impl<'t> Tokens<'t> {
     pub fn new(text: &'t str) -> Tokens<'t> {
         Tokens { text, at: 0 }
@@ -77,6 +54,28 @@ impl<'t> Tokens<'t> {
 
     pub fn trees(mut self) -> impl Iterator<Item = Token> {
         std::iter::from_fn(move || self.next_tree())
+    }
+
+    /// Empties the brackets of each macro, so that what they hold is parsed once, and as code.
+    pub fn blank_macro_arguments(mut self, shown: &mut [u8]) {
+        let mut word = "";
+        while let Some(token) = self.next() {
+            if token.sort == Sort::Mark(b'!') && !word.is_empty() && !KEYWORDS.contains(&word) {
+                let mut ahead = self.clone();
+                if word == "macro_rules" {
+                    ahead.next();
+                }
+                match ahead.next_tree() {
+                    Some(Token { sort: Sort::Group, range }) => {
+                        shown[range.start + 1..range.end - 1].fill(b' ');
+                        self = ahead;
+                    }
+                    Some(_) => {}
+                    None => return,
+                }
+            }
+            word = if token.sort == Sort::Word { &self.text[token.range] } else { "" };
+        }
     }
 
     fn rest(&self) -> &'t [u8] {

@@ -145,6 +145,12 @@ impl Extractor<'_> {
         let call = self.walk.call(callee, &arguments);
         self.site(name, Access::Call, call);
         self.learn_from_insertion(object, name.text(), &arguments);
+        if matches!(name.text(), "get" | "get_mut")
+            && node.listed(Field::Arguments).any(|it| it.kind() == Syntax::Range)
+        {
+            let part = self.walk.implied_call(object, name!("__get_part"), &[]);
+            return self.walk.add(Term::Either(part, call));
+        }
         self.collected(callee, call).unwrap_or(call)
     }
 
@@ -166,7 +172,7 @@ impl Extractor<'_> {
         }
         let value = self.walk.with_arguments(&fields, |args| Term::Construct { ty, args });
         if let Some(name) = path.last_name() {
-            self.site(name, Access::Call, value);
+            self.site(name, Access::Init, value);
         }
         let opened = self.walk.add(Term::Unpack { value, pattern: ty });
         for name in names {
@@ -181,7 +187,12 @@ impl Extractor<'_> {
         let (Some(object), Some(index)) = (operands.next(), operands.last()) else { return TermId::UNKNOWN };
         let object = self.expression(object, if access == Access::Write { access } else { Access::Read });
         let key = self.value(index);
-        self.walk.implied_call(object, name!("index"), &[key])
+        let element = self.walk.implied_call(object, name!("index"), &[key]);
+        if index.kind() != Syntax::Range {
+            return element;
+        }
+        let part = self.walk.implied_call(object, name!("__part"), &[]);
+        self.walk.add(Term::Either(part, element))
     }
 
     fn assignment(&mut self, node: Node) -> TermId {

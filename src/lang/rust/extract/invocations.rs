@@ -74,20 +74,14 @@ impl Extractor<'_> {
         self.offset += fragment.offset;
         let node = fragment.node();
         let values = self.scoped(|this| match (fragment.form, node.kind()) {
-            (Form::List, Syntax::Array) => node.operands().map(|argument| this.argument(argument)).collect(),
+            (Form::List, Syntax::Array) => {
+                node.operands().map(|argument| this.value(macros::unlabelled(argument))).collect()
+            }
             (Form::Match, Syntax::Match) => TermList::from_slice(&[this.arms(node)]),
             _ => TermList::from_slice(&[this.statements(node)]),
         });
         self.offset -= fragment.offset;
         values.first().copied()
-    }
-
-    /// In a macro's list, `name = value` labels the value and assigns nothing.
-    fn argument(&mut self, argument: Node) -> TermId {
-        match argument.kind() {
-            Syntax::Assignment => self.value_in(argument, Field::Right),
-            _ => self.value(argument),
-        }
     }
 
     fn standard_value(&mut self, node: Node, first: Option<TermId>) -> TermId {

@@ -157,7 +157,10 @@ impl Extractor<'_> {
             self.open(item, Kind::Type, if target.is_some() { Flags::DEFINITION } else { Flags::empty() });
         let ty = match target {
             Some(target) => self.ty(target),
-            None => self.walk.add(Term::Name(self.walk.facts.outline()[id].name)),
+            None => {
+                let scope = self.walk.add(Term::This);
+                self.walk.add(Term::Scoped { scope, name: self.walk.facts.outline()[id].name })
+            }
         };
         self.set_type(id, ty);
         self.walk.close_decl(&[]);

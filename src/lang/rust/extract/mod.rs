@@ -22,7 +22,7 @@ use crate::lang::walk::Walk;
 use crate::lang::{MacroContext, Refusal, Scan};
 
 pub(super) fn extract(_: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
-    let tree = grammar::parse(text, text.into())?;
+    let tree = grammar::parse(text)?;
     let mut extractor = Extractor {
         walk: Walk::new(&super::RUST, text),
         offset: 0,
@@ -98,5 +98,5 @@ impl Extractor<'_> {
 }
 
 fn name_of(identifier: Node) -> Name {
-    Name::new(identifier.text().trim_start_matches("r#"))
+    Name::new(identifier.identifier())
 }

@@ -9,9 +9,9 @@ impl Extractor<'_> {
     pub(super) fn pattern(&mut self, node: Node, value: TermId) {
         match node.kind() {
             Syntax::Identifier if node.is_binding() => {
-                drop(self.walk.bind(name_of(node), TermId::UNKNOWN, value))
+                self.walk.bind(name_of(node), TermId::UNKNOWN, value);
             }
-            kind if kind.is_path() => drop(self.used_path(node, Access::Read)),
+            kind if kind.is_path() => _ = self.used_path(node, Access::Read),
             Syntax::WrappedPattern => node.operands().for_each(|inner| self.pattern(inner, value)),
             Syntax::OrPattern => node.alternatives().into_iter().for_each(|one| self.pattern(one, value)),
             Syntax::TuplePattern if node.operands().count() == 1 && !node.has_token(",") => {
@@ -37,7 +37,7 @@ impl Extractor<'_> {
                     self.pattern(inner, if is_rest { value } else { element });
                 }
             }
-            Syntax::RangePattern | Syntax::Macro | Syntax::WrappedBlock => drop(self.value(node)),
+            Syntax::RangePattern | Syntax::Macro | Syntax::WrappedBlock => _ = self.value(node),
             _ => {}
         }
     }
@@ -70,7 +70,7 @@ impl Extractor<'_> {
         match field.field(Field::Pattern) {
             Some(pattern) => self.pattern(pattern, value),
             None if field.has_token(":") => {}
-            None => drop(self.walk.bind(name_of(name), TermId::UNKNOWN, value)),
+            None => _ = self.walk.bind(name_of(name), TermId::UNKNOWN, value),
         }
     }
 }

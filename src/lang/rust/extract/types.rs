@@ -87,7 +87,7 @@ impl Extractor<'_> {
             };
             match generics.iter_mut().find(|generic| generic.name.as_str() == left.text()) {
                 Some(generic) => generic.ty = self.add_bound(generic.ty, bounds),
-                None => drop(self.types([left, bounds].into_iter())),
+                None => _ = self.types([left, bounds].into_iter()),
             }
         }
         for generic in &mut generics {
