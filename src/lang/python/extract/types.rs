@@ -106,7 +106,7 @@ impl Extractor<'_> {
         }
         match self.standard_word(node) {
             "Self" => self.walk.add(Term::This),
-            "Any" | "Final" | "ClassVar" => TermId::UNKNOWN,
+            "Any" | "Callable" | "Final" | "ClassVar" => TermId::UNKNOWN,
             "NoReturn" | "Never" => self.walk.add(Term::Null),
             // A class that a variable holds.
             _ if matches!(self.walk.term(path), Term::Local(_)) => TermId::UNKNOWN,
