@@ -1,7 +1,7 @@
 //! Expressions: their terms, and the sites of the names in them.
 
 use super::assignments::Assigned;
-use super::types::{is_class_name, spells_type};
+use super::types::spells_type;
 use super::{Extractor, name_of};
 use crate::facts::{Access, Name, Term, TermId, UnaryOp};
 use crate::lang::body::TermList;
@@ -156,7 +156,7 @@ impl Extractor<'_> {
         }
         let call = self.walk.call(callee, &arguments);
         self.call_site(function, call);
-        if is_class_name(function.last_word()) {
+        if function.last_word().trim_start_matches('_').starts_with(char::is_uppercase) {
             self.initialised_fields(node, call);
         }
         match (cast, &*arguments) {

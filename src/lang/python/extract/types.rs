@@ -265,7 +265,7 @@ pub fn spells_type(node: Node) -> bool {
     is_standard || (is_class_name(word) && arguments.first().is_some_and(is_argument))
 }
 
-pub fn is_class_name(word: &str) -> bool {
+fn is_class_name(word: &str) -> bool {
     let word = word.trim_start_matches('_');
     (word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase))
         || matches!(word, "str" | "bytes" | "int" | "float" | "bool" | "object")
