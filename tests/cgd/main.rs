@@ -17,3 +17,4 @@ mod questions;
 mod rust;
 mod store;
 mod tool_table;
+mod typescript;

@@ -1,9 +1,11 @@
 //! TypeScript and JavaScript, with or without JSX: one family, read by one extractor.
 
 mod extract;
+mod flow;
 mod grammar;
 mod manifests;
 mod modules;
+mod shapes;
 
 use super::manifest::manifest;
 use super::{Language, no_scan};
@@ -26,7 +28,7 @@ pub(super) static TYPESCRIPT: Language = Language {
     rules: &Inferred(modules::TypeScript),
     blind_spots: "calls through `any`, computed keys, callbacks and the types of libraries may be missing or \
         guessed",
-    lower: None,
+    lower: Some(flow::lower),
     scan: no_scan,
     extract: extract::extract,
 };

@@ -10,7 +10,7 @@ use crate::lang;
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Dialect, Module, Place, Traits};
 
-/// How many configurations are read for one file. They may extend each other in a cycle.
+/// How many configurations are read for one file.
 const MAX_CONFIGURATIONS: usize = 16;
 
 /// What a specifier may leave out, best first. A declaration file wins over the script that it describes.
@@ -138,6 +138,9 @@ impl<'s> Search<'_, 's> {
     fn lineage(&self, root: &'s File) -> Vec<&'s File> {
         let (mut lineage, mut pending) = (Vec::new(), vec![root]);
         while let Some(next) = pending.pop().filter(|_| lineage.len() < MAX_CONFIGURATIONS) {
+            if lineage.iter().any(|seen: &&File| seen.id == next.id) {
+                continue;
+            }
             lineage.push(next);
             pending.extend(Key::Extends.of(next).concat().into_iter().filter_map(|base| {
                 if base.starts_with('.') {

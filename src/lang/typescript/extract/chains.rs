@@ -1,12 +1,13 @@
 //! Names, members and calls: the expressions that have sites. A chain of them is read in a loop.
 
-use smallvec::SmallVec;
-
 use super::scopes::Meaning;
-use super::{Context, Extractor, Field, Node, Syntax, imports};
-use crate::facts::{Access, Name, Term, TermId};
+use super::{Context, Extractor, Field, Node, Syntax, imports, variables};
+use crate::facts::{Access, Name, Term, TermId, UnaryOp};
 use crate::lang::body::TermList;
 use crate::name;
+
+/// Declarations inside an argument are typed by the callee up to this one. Each costs a copy of the list.
+const MAX_CONTEXTUAL_ARGUMENTS: usize = 8;
 
 /// The part of a chain that has been read.
 #[derive(Clone, Copy, Default)]
@@ -60,9 +61,7 @@ impl<'t> Extractor<'t> {
             }
         }
         self.type_arguments(tag);
-        let is_component =
-            |name: &Node| name.kind() == Syntax::Member || !name.text().starts_with(char::is_lowercase);
-        if let Some(component) = tag.field(Field::Name).filter(is_component) {
+        if let Some(component) = tag.component() {
             let properties = self.walk.list(&attributes);
             self.implicit_call(component, &[properties]);
         }
@@ -76,12 +75,8 @@ impl<'t> Extractor<'t> {
         }
     }
 
-    fn operand(&mut self, mut node: Node<'t>, access: Access) -> (Operand, Access) {
-        let mut links = SmallVec::<[Node; 8]>::new();
-        while let Some(inner) = inner_link(node, links.last()) {
-            links.push(node);
-            node = inner;
-        }
+    fn operand(&mut self, node: Node<'t>, access: Access) -> (Operand, Access) {
+        let (node, links) = node.links();
         let last_call = links.iter().position(|link| matches!(link.kind(), Syntax::Call | Syntax::New));
         let mut operand = self.start(node);
         let mut prefix = None;
@@ -211,8 +206,8 @@ impl<'t> Extractor<'t> {
         values.resize(list.children().count(), TermId::UNKNOWN);
         for (place, argument) in list.children().enumerate() {
             let mut context = Context::default();
-            // Methods are read before the call is whole, so they are typed by the arguments so far.
-            if place < MAX_CONTEXTUAL_ARGUMENTS && super::objects::has_methods(argument.bare()) {
+            // A declaration is closed before the call is whole, so it is typed by the arguments so far.
+            if place < MAX_CONTEXTUAL_ARGUMENTS && needs_context(argument) {
                 let so_far = self.walk.list(&values);
                 let call = self.walk.add(form(so_far));
                 context.expected = self.walk.add(Term::Expected { call, argument: place as u32 });
@@ -220,7 +215,7 @@ impl<'t> Extractor<'t> {
             values[place] = if argument.kind() == Syntax::Spread {
                 let spread = self.optional(argument.first());
                 let operand = self.element(spread);
-                self.walk.add(Term::Unary { op: crate::facts::UnaryOp::Spread, operand })
+                self.walk.add(Term::Unary { op: UnaryOp::Spread, operand })
             } else {
                 self.expression_in(argument, context)
             };
@@ -229,18 +224,18 @@ impl<'t> Extractor<'t> {
     }
 }
 
-/// Each such argument takes a copy of the list of arguments.
-const MAX_CONTEXTUAL_ARGUMENTS: usize = 8;
-
-/// The expression that a link of a chain applies to. `outer` is the link that applies to this one.
-fn inner_link<'t>(node: Node<'t>, outer: Option<&Node<'t>>) -> Option<Node<'t>> {
-    use Syntax::*;
-    match node.kind() {
-        Member | Subscript => node.field(Field::Object),
-        Call | New => node.field(Field::Callee),
-        Instantiation => node.first(),
-        // The grammar reads `await f<T>(x)` and `!f<T>(x)` as calls of `await f` and `!f`.
-        Await | Unary if outer.is_some_and(|outer| outer.kind() == Call) => node.first(),
-        _ => node.wrapped().filter(|_| !matches!(node.bare().kind(), Object | Array | Arrow | FunctionValue)),
+/// Whether an argument has functions that the finished call cannot type: a literal's methods, a named
+/// function inside a callback, or a choice of callbacks.
+fn needs_context(argument: Node) -> bool {
+    let declares = |node: Node| match node.kind() {
+        Syntax::Function | Syntax::Method => true,
+        Syntax::Declarator | Syntax::Pair => node.field(Field::Value).is_some_and(variables::is_held),
+        _ => false,
+    };
+    let argument = argument.bare();
+    if argument.kind() == Syntax::Ternary {
+        return argument.children().any(|arm| arm.bare().is_function_value());
     }
+    (argument.is_function_value() || argument.kind() == Syntax::Object)
+        && argument.descendants().any(declares)
 }

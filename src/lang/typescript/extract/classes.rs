@@ -170,6 +170,8 @@ impl<'t> Extractor<'t> {
             && self.class.as_mut().is_some_and(|class| class.members.insert(name.as_name()))
             && let Some(heading) = self.field_heading(name, assignment)
         {
+            let ty = self.documented(self.comments.before(assignment.start()).ty());
+            let value = if ty.is_known() { self.value_of(ty) } else { value };
             self.walk.declare_inferred(heading.decl.clone(), heading.extent(None), value);
         }
     }

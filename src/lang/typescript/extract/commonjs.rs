@@ -123,16 +123,16 @@ impl<'t> Extractor<'t> {
     /// Declares a function that is assigned to a member at the top of a file, and says whether it is one.
     pub(super) fn prototype_member(&mut self, node: Node<'t>) -> bool {
         let Some(method) = AssignedMethod::of(node).filter(|_| self.level.is_module) else { return false };
-        let owner = self.chain(method.owner, Access::Write);
-        let mut extension = Heading::named(Name::EMPTY, node).kind(Kind::Impl);
-        extension.decl.ty = self.walk.share(owner);
-        self.inside(&extension, Some(node), |this, _| {
-            this.walk.name_scope(method.owner.as_name());
-            let mut heading = Heading::new(method.name, node).kind(Kind::Method);
-            heading.decl.flags.set(Flags::STATIC, method.is_static);
-            this.held(heading, method.function);
-            Vec::new()
-        });
+        self.chain(method.owner, Access::Write);
+        let owner = method.owner.as_name();
+        // The methods of anything but a constructor function at least find each other through `this`.
+        let class =
+            self.assigned_classes.get(&owner).copied().unwrap_or_else(|| self.hidden(Kind::Class, node));
+        self.assigned_classes.insert(owner, class);
+        let mut heading = Heading::new(method.name, node).kind(Kind::Method);
+        (heading.decl.parent, heading.decl.scope) = (Some(class), owner);
+        heading.decl.flags.set(Flags::STATIC, method.is_static && !self.decl(class).has(Flags::HIDDEN));
+        self.held(heading, method.function);
         true
     }
 
@@ -140,6 +140,7 @@ impl<'t> Extractor<'t> {
     pub(super) fn constructor_function(&mut self, heading: Heading<'t>, node: Node<'t>) {
         let class = heading.kind(Kind::Class).flags(Flags::DEFINITION);
         self.inside(&class, node.field(Field::Body), |this, id| {
+            this.assigned_classes.insert(class.decl.name, id);
             let outer = this.class.replace(OpenClass { id, members: FxHashSet::default() });
             let constructor =
                 Heading { name_at: class.name_at, ..Heading::named(name!("constructor"), node) };

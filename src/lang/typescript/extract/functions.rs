@@ -1,5 +1,6 @@
 //! Functions of every form: declarations, methods, signatures and lambdas.
 
+use super::jsdoc::Doc;
 use super::{Context, Extractor, Field, Heading, Node, Syntax};
 use crate::facts::{DeclId, Flags, Kind, Name, Param, Term, TermId};
 use crate::lang::body::TermList;
@@ -37,13 +38,13 @@ impl<'t> Extractor<'t> {
                     None if has_context => this.walk.name(name!("(expected)")),
                     None => TermId::UNKNOWN,
                 };
-                this.function_parts(id, node, expected)
+                this.function_parts(id, node, expected, this.comments.before(heading.whole.start))
             })
         })
     }
 
     /// Returns the results from which the function's type is to be inferred, if it declares none.
-    fn function_parts(&mut self, id: DeclId, node: Node<'t>, expected: TermId) -> Vec<TermId> {
+    fn function_parts(&mut self, id: DeclId, node: Node<'t>, expected: TermId, doc: Doc) -> Vec<TermId> {
         self.generics(id, node);
         let is_method = self.decl(id).kind == Kind::Method;
         self.bind_receiver(node, is_method);
@@ -51,15 +52,15 @@ impl<'t> Extractor<'t> {
             let itself = if is_method { TermId::UNKNOWN } else { self.path_of(id) };
             node.fields(Field::Name).for_each(|name| self.alias(name.as_name(), itself));
         }
-        let parameters = self.parameters(node, expected);
+        let parameters = self.parameters(node, expected, doc);
         let shared = parameters.iter().map(|it| Param { ty: self.walk.share(it.param.ty), ..it.param });
         self.decl(id).params = shared.collect();
 
-        let declared = self.annotation(node);
+        let declared = self.stated_type(node, doc.result());
         let set_type = parameters.first().filter(|_| node.has_token("set")).map(|value| value.param.ty);
         self.set_type(id, set_type.unwrap_or(declared));
         let values = self.function_body(node, declared, expected, true);
-        if node.field(Field::Type).is_some() { Vec::new() } else { values }
+        if declared.is_known() || node.field(Field::Type).is_some() { Vec::new() } else { values }
     }
 
     pub(super) fn lambda(&mut self, node: Node<'t>, expected: TermId) -> TermId {
@@ -69,7 +70,8 @@ impl<'t> Extractor<'t> {
             this.bind_receiver(node, false);
             node.fields(Field::Name)
                 .for_each(|name| this.bind_pattern(name, TermId::UNKNOWN, TermId::UNKNOWN));
-            let locals: TermList = this.parameters(node, expected).iter().map(|it| it.local).collect();
+            let doc = this.comments.before(node.start());
+            let locals: TermList = this.parameters(node, expected, doc).iter().map(|it| it.local).collect();
             let declared = this.annotation(node);
             let class = if node.kind() == Syntax::Arrow { None } else { this.class.take() };
             let values = this.function_body(node, declared, expected, false);
@@ -107,19 +109,19 @@ impl<'t> Extractor<'t> {
         }
     }
 
-    fn parameters(&mut self, function: Node<'t>, expected: TermId) -> Vec<Parameter> {
+    fn parameters(&mut self, function: Node<'t>, expected: TermId, doc: Doc) -> Vec<Parameter> {
         let nodes = function.parameters().filter(|it| it.pattern_and_default().0.kind() != Syntax::This);
-        (0..).zip(nodes).map(|(index, node)| self.parameter(node, index, expected)).collect()
+        (0..).zip(nodes).map(|(index, node)| self.parameter(node, index, expected, doc)).collect()
     }
 
-    fn parameter(&mut self, node: Node<'t>, index: u32, function: TermId) -> Parameter {
+    fn parameter(&mut self, node: Node<'t>, index: u32, function: TermId, doc: Doc) -> Parameter {
         let (pattern, default) = node.pattern_and_default();
         node.children().filter(|it| it.kind() == Syntax::Decorator).for_each(|it| self.decorator(it));
         let variadic = pattern.kind() == Syntax::Rest;
         let target = if variadic { pattern.first().unwrap_or(pattern) } else { pattern };
         let name = if target.kind() == Syntax::Identifier { target.as_name() } else { Name::EMPTY };
 
-        let ty = self.annotation(node);
+        let ty = self.stated_type(node, doc.parameter(&name).filter(|_| !name.is_empty()));
         let fallback = default.map(|default| {
             let expected = self.value_of(ty);
             self.expression_in(default, Context { holder: name, expected })

@@ -188,8 +188,9 @@ impl<'t> Extractor<'t> {
             if let Some(name) = own_name.filter(|_| offered == name!("default")) {
                 (heading.decl.name, heading.name_at) = (name.as_name(), name.start());
             }
-            // It is set aside, since exporting a name does not bind it in the module.
-            let block = (heading.decl.name != name!("default")).then(|| self.hidden(Kind::Namespace, whole));
+            // Exporting a name does not bind it, and the members of a class are not in scope.
+            let aside = if value.bare().kind() == Syntax::ClassValue { Kind::Namespace } else { Kind::Class };
+            let block = (heading.decl.name != name!("default")).then(|| self.hidden(aside, whole));
             let (name, heading) = (heading.decl.name, self.within(block, heading));
             match value.kind() {
                 Syntax::Method => self.held(heading.kind(Kind::Function), value),

@@ -7,6 +7,7 @@ mod declarations;
 mod expressions;
 mod functions;
 mod imports;
+mod jsdoc;
 mod narrowing;
 mod objects;
 mod scopes;
@@ -25,16 +26,24 @@ use crate::lang::{self, MacroContext, Refusal, Scan};
 
 pub fn extract(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
     let tree = grammar::parse(language, text)?;
+    let is_javascript = language == super::JAVASCRIPT.id;
     let mut extractor = Extractor {
         walk: Walk::new(lang::by_id(language), text),
-        is_javascript: language == super::JAVASCRIPT.id,
+        is_javascript,
+        comments: if is_javascript {
+            jsdoc::Comments::new(text, tree.root())
+        } else {
+            jsdoc::Comments::default()
+        },
         level: Level::default(),
         returns: None,
         class: None,
         type_variables: Vec::new(),
         made_up: FxHashMap::default(),
+        assigned_classes: FxHashMap::default(),
         prototypes: commonjs::prototype_owners(tree.root()),
     };
+    extractor.declare_typedefs();
     let is_script = !imports::is_module(tree.root());
     extractor.module_body(tree.root(), if is_script { Flags::GLOBAL } else { Flags::empty() });
     Ok(extractor.walk.finish(&tree.errors))
@@ -43,6 +52,7 @@ pub fn extract(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> 
 struct Extractor<'t> {
     walk: Walk<'t>,
     is_javascript: bool,
+    comments: jsdoc::Comments<'t>,
     level: Level,
     /// Of the innermost function, be it a declaration or a lambda.
     returns: Option<functions::Returns>,
@@ -54,6 +64,8 @@ struct Extractor<'t> {
     made_up: FxHashMap<Name, u32>,
     /// The functions whose `prototype` is given members, which makes them classes.
     prototypes: FxHashSet<&'t str>,
+    /// The class that takes the methods which are assigned to each name.
+    assigned_classes: FxHashMap<Name, DeclId>,
 }
 
 /// Where the declarations of the statements being read belong.
@@ -162,6 +174,11 @@ impl<'t> Extractor<'t> {
     /// Some value of a type.
     fn value_of(&mut self, ty: TermId) -> TermId {
         if ty.is_known() { self.walk.add(Term::Cast { ty, value: TermId::UNKNOWN }) } else { ty }
+    }
+
+    /// A node's annotation, or else the type that a comment gives it.
+    fn stated_type(&mut self, node: Node<'t>, documented: Option<&str>) -> TermId {
+        if documented.is_some() { self.documented(documented) } else { self.annotation(node) }
     }
 
     /// The type in the `type` field of a node.

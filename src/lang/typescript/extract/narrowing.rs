@@ -2,7 +2,7 @@
 
 use super::scopes::Meaning;
 use super::{Extractor, Field, Node, Syntax, types};
-use crate::facts::{Term, TermId};
+use crate::facts::{Term, TermId, UnaryOp};
 
 impl<'t> Extractor<'t> {
     /// Narrows locals by a condition, read already, that came out as `holds`.
@@ -17,41 +17,41 @@ impl<'t> Extractor<'t> {
                         [Field::Right, Field::Left].into_iter().filter_map(|side| node.field(side));
                     pending.extend(operands.map(|operand| (operand, holds)));
                 }
-                (Syntax::Binary, "instanceof", true) => _ = self.assume_instance(node),
-                (Syntax::Binary, "===" | "==", true) | (Syntax::Binary, "!==" | "!=", false) => {
-                    self.assume_primitive(node);
-                }
+                (Syntax::Binary, "instanceof", _) => _ = self.assume_instance(node, holds),
+                (Syntax::Binary, "===" | "==", _) => _ = self.assume_primitive(node, holds),
+                (Syntax::Binary, "!==" | "!=", _) => _ = self.assume_primitive(node, !holds),
                 _ => {}
             }
         }
     }
 
-    fn assume_instance(&mut self, test: Node<'t>) -> Option<()> {
+    fn assume_instance(&mut self, test: Node<'t>, holds: bool) -> Option<()> {
         let class = self.silent_path(test.field(Field::Right)?)?;
-        self.narrow(test.field(Field::Left)?, class)
+        self.narrow(test.field(Field::Left)?, class, holds)
     }
 
     /// `typeof x === "string"`.
-    fn assume_primitive(&mut self, test: Node<'t>) -> Option<()> {
+    fn assume_primitive(&mut self, test: Node<'t>, holds: bool) -> Option<()> {
         let left =
             test.field(Field::Left).filter(|it| it.kind() == Syntax::Unary && it.token() == "typeof")?;
         let right = test.field(Field::Right).filter(|it| it.kind() == Syntax::String)?;
         let class = self.walk.add(Term::Builtin(types::primitive_class(right.unquoted())?));
-        self.narrow(left.first()?, class)
+        self.narrow(left.first()?, class, holds)
     }
 
-    fn narrow(&mut self, subject: Node<'t>, ty: TermId) -> Option<()> {
+    fn narrow(&mut self, subject: Node<'t>, ty: TermId, holds: bool) -> Option<()> {
+        let ty = if holds { ty } else { self.walk.add(Term::Unary { op: UnaryOp::Not, operand: ty }) };
         let name = Some(subject.bare()).filter(|it| it.kind() == Syntax::Identifier)?.as_name();
         self.is_local(name).then(|| self.walk.narrow(name, ty))
     }
 
-    /// The term of a declared `a` or `a.b` whose sites have been recorded.
-    fn silent_path(&mut self, node: Node<'t>) -> Option<TermId> {
+    /// The term of a declared `a` or `a.b` whose sites are recorded elsewhere.
+    pub(super) fn silent_path(&mut self, node: Node<'t>) -> Option<TermId> {
         let (first, member) = match node.kind() {
             Syntax::Member => (node.field(Field::Object)?, node.field(Field::Name)),
             _ => (node, None),
         };
-        let first = Some(first).filter(|it| it.kind() == Syntax::Identifier)?;
+        let first = Some(first).filter(|it| matches!(it.kind(), Syntax::Identifier | Syntax::TypeName))?;
         let Meaning::Declared(path) = self.meaning(first.as_name()) else { return None };
         Some(member.map_or(path, |member| self.member(path, member.as_name())))
     }

@@ -8,9 +8,9 @@ use crate::name;
 /// A record keeps this many members. Larger literals are tables of data.
 const MAX_RECORD_MEMBERS: usize = 256;
 
-/// Whether a node is an object literal that holds a function.
-pub(super) fn has_methods(node: Node) -> bool {
-    node.kind() == Syntax::Object && node.children().any(|member| function_of(member).is_some())
+/// Whether an object literal holds a function.
+fn has_methods(node: Node) -> bool {
+    node.children().any(|member| function_of(member).is_some())
 }
 
 fn function_of(member: Node) -> Option<Node> {
@@ -75,11 +75,6 @@ impl<'t> Extractor<'t> {
             *scope = if scope.is_empty() { holder } else { Name::new(&format!("{scope}.{holder}")) };
         }
         class
-    }
-
-    pub(super) fn path_of(&mut self, id: DeclId) -> TermId {
-        let name = self.decl(id).name;
-        self.walk.add(Term::Name(name))
     }
 
     /// The member of the wanted type that a key stands for. Setting it is a use of that member.

@@ -66,7 +66,8 @@ impl<'t> Extractor<'t> {
         is_own: bool,
     ) {
         let (mut locals, mut declared) = (Vec::new(), Vec::new());
-        statements.for_each(|statement| sort_names(statement, &mut locals, &mut declared));
+        let statements: Vec<_> = statements.collect();
+        statements.iter().for_each(|&statement| sort_names(statement, &mut locals, &mut declared));
         for local in locals {
             self.walk.bind(local.as_name(), TermId::UNKNOWN, TermId::UNKNOWN);
         }
@@ -79,13 +80,35 @@ impl<'t> Extractor<'t> {
                 self.alias(name, path);
             }
         }
+        for declarator in
+            statements.into_iter().filter(|it| it.kind() == Syntax::Lexical).flat_map(Node::children)
+        {
+            self.foretell(declarator);
+        }
     }
 
-    /// Gives a hoisted local its type and first value.
-    pub(super) fn initialise(&mut self, name: Name, ty: TermId, value: TermId) {
+    /// A function that is read before a local's declaration captures the local as it is then. So it
+    /// gets early what type it plainly has: the class that it is annotated with or constructed from.
+    fn foretell(&mut self, declarator: Node<'t>) -> Option<()> {
+        let name = declarator.field(Field::Name).filter(|_| !variables::is_declaration(declarator))?;
+        let class = match declarator.field(Field::Type) {
+            Some(annotation) => annotation
+                .first()
+                .map(|ty| ty.field(Field::Name).filter(|_| ty.kind() == Syntax::GenericType).unwrap_or(ty)),
+            None => {
+                declarator.field(Field::Value).filter(|it| it.kind() == Syntax::New)?.field(Field::Callee)
+            }
+        };
+        let ty = self.silent_path(class.filter(|_| name.kind() == Syntax::Identifier)?)?;
+        self.initialise(name.as_name(), ty, TermId::UNKNOWN, false);
+        Some(())
+    }
+
+    /// Gives a hoisted local its type and first value. A `var` may be declared many times.
+    pub(super) fn initialise(&mut self, name: Name, ty: TermId, value: TermId, is_var: bool) {
         let builder = self.walk.builder();
         match builder.local(name).and_then(|id| builder.body.local_mut(id)) {
-            Some(local) if !local.ty.is_known() && !local.value.is_known() => {
+            Some(local) if !is_var || !(local.ty.is_known() || local.value.is_known()) => {
                 *local = Local { name, ty, value }
             }
             Some(_) if !value.is_known() => {}
@@ -115,7 +138,15 @@ impl<'t> Extractor<'t> {
         Name::new(&format!("{{{label} {count}}}"))
     }
 
-    /// The path of a name that is declared in a hidden namespace, or else right here.
+    /// The path of a declaration from inside it, or from beside it.
+    pub(super) fn path_of(&mut self, id: DeclId) -> TermId {
+        let Decl { name, parent, .. } = *self.decl(id);
+        let is_literal = |parent: &Decl| parent.kind == Kind::Class && parent.has(Flags::HIDDEN);
+        let literal = parent.filter(|&parent| is_literal(self.decl(parent)));
+        self.path_in(literal, name)
+    }
+
+    /// The path of a name that is declared in a hidden namespace or class, or else right here.
     pub(super) fn path_in(&mut self, block: Option<DeclId>, name: Name) -> TermId {
         let Some(block) = block else { return self.walk.add(Term::Name(name)) };
         let scope = Term::Name(self.decl(block).name);

@@ -137,7 +137,7 @@ impl<'t> Extractor<'t> {
         ty
     }
 
-    fn apply(&mut self, generic: TermId, arguments: &[TermId]) -> TermId {
+    pub(super) fn apply(&mut self, generic: TermId, arguments: &[TermId]) -> TermId {
         if arguments.is_empty() {
             return generic;
         }
@@ -145,7 +145,7 @@ impl<'t> Extractor<'t> {
         self.walk.add(Term::Apply { generic, args })
     }
 
-    fn builtin(&mut self, name: Name, arguments: &[TermId]) -> TermId {
+    pub(super) fn builtin(&mut self, name: Name, arguments: &[TermId]) -> TermId {
         let class = self.walk.add(Term::Builtin(name));
         self.apply(class, arguments)
     }

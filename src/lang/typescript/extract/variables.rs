@@ -20,15 +20,18 @@ impl<'t> Extractor<'t> {
         let is_alone = node.children().nth(1).is_none();
         for declarator in node.children() {
             match declarator.field(Field::Name).filter(|_| declarator.kind() == Syntax::Declarator) {
-                Some(pattern) => {
-                    self.declarator(declarator, pattern, if is_alone { whole } else { declarator })
-                }
+                Some(pattern) => self.declarator(
+                    declarator,
+                    pattern,
+                    if is_alone { whole } else { declarator },
+                    node.kind() == Syntax::Var,
+                ),
                 None => self.statement(declarator),
             }
         }
     }
 
-    fn declarator(&mut self, node: Node<'t>, pattern: Node<'t>, whole: Node<'t>) {
+    fn declarator(&mut self, node: Node<'t>, pattern: Node<'t>, whole: Node<'t>, is_var: bool) {
         let value = node.field(Field::Value);
         let is_named = pattern.kind() == Syntax::Identifier;
         if let Some(value) = value.filter(|&value| imports::is_loaded(value)) {
@@ -38,21 +41,21 @@ impl<'t> Extractor<'t> {
             let heading = self.placed(Heading::new(pattern, whole));
             return self.variable(heading, node);
         }
-        let ty = self.annotation(node);
+        let ty = self.stated_type(node, self.comments.before(whole.start()).ty());
         let holder = if is_named { pattern.as_name() } else { Default::default() };
         let context = Context { holder, expected: self.value_of(ty) };
         let value = value.map_or(TermId::UNKNOWN, |value| self.expression_in(value, context));
         // A variable that says `any` is not typed by its value.
         let value = if node.field(Field::Type).is_some() { context.expected } else { value };
         if is_named {
-            return self.initialise(holder, ty, value);
+            return self.initialise(holder, ty, value, is_var);
         }
         self.destructure(pattern, value, &mut |this, name, part| {
             if this.level.is_module {
                 let heading = this.placed(Heading::new(name, whole).flags(Flags::DEFINITION));
                 this.walk.declare_inferred(heading.decl.clone(), heading.extent(None), part);
             } else {
-                this.initialise(name.as_name(), TermId::UNKNOWN, part);
+                this.initialise(name.as_name(), TermId::UNKNOWN, part, is_var);
             }
         });
     }
@@ -75,11 +78,14 @@ impl<'t> Extractor<'t> {
         }
         let long_value = value.filter(|value| value.text().contains('\n'));
         self.inside(&heading.clone().flags(Flags::DEFINITION), long_value, |this, id| {
-            let ty = this.optional_type(heading.annotations.first().copied());
+            let ty = match heading.annotations.first() {
+                Some(&annotation) => this.ty(annotation),
+                None => this.documented(this.comments.before(heading.whole.start).ty()),
+            };
             this.set_type(id, ty);
             let context = Context { expected: this.value_of(ty), ..Context::default() };
             let value = value.map(|value| this.expression_in(value, context));
-            Vec::from_iter(value.filter(|_| heading.annotations.is_empty()))
+            Vec::from_iter(value.filter(|_| heading.annotations.is_empty() && !ty.is_known()))
         });
     }
 
