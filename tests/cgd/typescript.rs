@@ -1,5 +1,6 @@
-//! TypeScript's manifests as files that change, and source at the limits of size.
+//! TypeScript beyond its rules of lookup: manifests that change, long chains, and flow graphs.
 
+use itertools::Itertools;
 use serde_json::json;
 
 use crate::harness::Sandbox;
@@ -23,8 +24,10 @@ fn tsconfig(folder: &str) -> String {
 fn target(sandbox: &Sandbox) -> Option<String> {
     let target = sandbox.export("calls")[0]["target"]["path"].as_str().map(str::to_owned);
     let graph = sandbox.call("get_function_body_graph", json!({"symbolId": "run"}));
-    for path in ["old/pen.ts", "new/pen.ts"] {
-        assert_eq!(graph.contains(path), target.as_deref() == Some(path), "{graph}");
+    for draw in sandbox.export("symbols").iter().filter(|it| it["kind"] == "function" && it["name"] == "draw")
+    {
+        let is_target = draw["path"].as_str() == target.as_deref();
+        assert_eq!(graph.contains(draw["symbolId"].as_str().unwrap()), is_target, "{graph}");
     }
     target
 }
@@ -82,4 +85,61 @@ fn long_chains_are_ordinary_code() {
     let sandbox = Sandbox::new();
     sandbox.write("main.ts", format!("function step() {{}}\nfunction run() {{\n{}\n}}", chains.join("\n")));
     assert_eq!(sandbox.export("calls").len(), 4 * LINKS);
+}
+
+/// Each case is the body of `f(x, y)`, and the line of each definition of `x` in it with the line of
+/// each use that it reaches. The parameters are on line 0.
+#[track_caller]
+fn check_chains(cases: &[(&str, &str)]) {
+    let sandbox = Sandbox::new();
+    for (number, (body, expected)) in cases.iter().enumerate() {
+        for extension in ["tsx", "js"] {
+            let path = format!("case{number}.{extension}");
+            sandbox.write(&path, format!("export const f = async (x, y) => {{\n{body}\n}};"));
+            let question = json!({"var": "x", "in": format!("{path}:f"), "format": "json"});
+            let answer = sandbox.call_json("graph_def_use", question);
+            let line = |end: &serde_json::Value| end["line"].as_u64().unwrap() - 1;
+            let chains = answer["result"]["chains"].as_array().unwrap().iter();
+            let found = chains.map(|it| format!("{}>{}", line(&it["def"]), line(&it["use"]))).join(" ");
+            assert_eq!(found, *expected, "in {path}:\n{body}");
+        }
+    }
+}
+
+#[test]
+fn definitions_follow_branches_loops_and_handlers() {
+    check_chains(&[
+        ("if (y) x = 1;\nelse if (g()) x = 2;\nelse return;\ng(x);", "1>4 2>4"),
+        (
+            "switch (y) {\ncase 1: x = 1;\ncase 2: g(x); break;\ndefault: x = 2; }\ng(x);",
+            "0>3 0>5 2>3 2>5 4>5",
+        ),
+        ("do {\nx = 1;\n} while (y);\ng(x);", "2>4"),
+        ("for (;;) {\nx = 1;\nif (y) break; }\ng(x);", "2>4"),
+        ("out: for (const a of y) { while (a) {\nx = 1;\ncontinue out; }\ng(x); x = 2; }", "0>4 2>4 4>4"),
+        ("done: { if (y) break done;\nx = 1; }\ng(x);", "0>3 2>3"),
+        ("try { g();\nx = 1; return; }\ncatch (x) { g(x); }\nfinally { g(x); }", "0>4 2>4 3>3"),
+    ]);
+}
+
+#[test]
+fn definitions_follow_operators_and_patterns() {
+    check_chains(&[
+        ("y && (x = 1);\ng(x);", "0>2 1>2"),
+        ("y?.g(x = 1);\ng(x);", "0>2 1>2"),
+        ("x ??= 1;\ng(x);", "0>1 0>2 1>2"),
+        ("x++;\ng(`${x}`);", "0>1 1>2"),
+        ("x.a = 1;\nreturn <p>{x}</p>;", "0>1 0>2 1>2"),
+        ("({ a: [x = 1] } = y);\ng({ x });", "1>2"),
+    ]);
+}
+
+#[test]
+fn variables_are_bindings_and_closures_use_what_they_capture() {
+    check_chains(&[
+        ("{ const x = 1;\ng(x); }\ng(x);", "0>3 1>2"),
+        ("if (y) { var x = 1; }\ng(x);", "0>2 1>2"),
+        ("y.map((x) => x);\ny.map(() => x);", "0>2 1>1"),
+        ("x = 1;\nreturn late();\nfunction late() { return x; }", "1>3"),
+    ]);
 }

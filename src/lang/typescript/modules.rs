@@ -34,7 +34,7 @@ impl Dialect for TypeScript {
         &Traits {
             constructor: super::CONSTRUCTOR,
             call_method: super::CALL_METHOD,
-            index_method: "",
+            index_method: "[]",
             tuple_class: Some("Array"),
             deref_trait: None,
             root_class: Some("Object"),
