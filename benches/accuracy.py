@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Score cgd's bindings on real code against a compiler's, and print the table of docs/accuracy.md.
+"""Score cgd's bindings on real code against a compiler's, and print the tables of docs/accuracy.md.
 
 Builds the release binaries unless $CGCTL names a cgctl. Exit status 1 if a figure is below its target.
 """
@@ -14,10 +14,13 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from get_corpus import corpus_folder
 from score_calls import Row, read_truth, score
+from score_references import score_references
 
 BENCHES = Path(__file__).resolve().parent
 
@@ -41,29 +44,64 @@ def export(cgctl: str, root: Path, what: str) -> list[Row]:
     return [json.loads(row) for row in rows.splitlines()]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="CORPUS", help="default: all that have a target")
-    parser.add_argument("--misses", type=int, default=0, metavar="N", help="show a sample of N misses a corpus")
-    parser.add_argument("--labels", type=Path, default=BENCHES / "labels", help="folder of labels and targets.tsv")
-    options = parser.parse_args()
-    with (options.labels / "targets.tsv").open(newline="") as table:
-        targets = {row.pop("corpus"): row for row in csv.DictReader(table, delimiter="\t")}
-    if unknown := [name for name in options.names if name not in targets]:
-        parser.error(f"no labels for {', '.join(unknown)}; choose from {', '.join(targets)}")
-    cgctl = os.environ.get("CGCTL") or build_cgctl()
+def score_calls(labels: Path, rows: list[Row]) -> tuple[Row, list[str]]:
+    return score(read_truth(labels), rows)
 
-    print("| Corpus | Calls | Precision | Recall | `precise`: precision | `precise`: recall |")
-    print("|---|--:|--:|--:|--:|--:|")
+
+class Table(NamedTuple):
+    folder: str
+    last_heading: str
+    score: Callable[[Path, list[Row]], tuple[Row, list[str]]]
+
+
+TABLES = {
+    "calls": Table(".", "`precise`: recall", score_calls),
+    "references": Table("references", "Access", score_references),
+}
+
+
+def read_targets(folder: Path) -> dict[str, dict[str, str]]:
+    if not (folder / "targets.tsv").exists():
+        return {}
+    with (folder / "targets.tsv").open(newline="") as table:
+        return {row.pop("corpus"): row for row in csv.DictReader(table, delimiter="\t")}
+
+
+def print_table(cgctl: str, what: str, options: argparse.Namespace) -> list[str]:
+    """Returns the figures that are below their targets."""
+    table = TABLES[what]
+    folder = options.labels / table.folder
+    targets = read_targets(folder)
+    names = [name for name in options.names or targets if name in targets]
+    if names:
+        print(f"\n| Corpus | {what.title()} | Precision | Recall | `precise`: precision | {table.last_heading} |")
+        print("|---|--:|--:|--:|--:|--:|")
     short: list[str] = []
-    for name in options.names or targets:
-        truth = read_truth(options.labels / f"{name}.tsv.gz")
-        figures, misses = score(truth, export(cgctl, corpus_folder(name), "calls"))
+    for name in names:
+        figures, misses = table.score(folder / f"{name}.tsv.gz", export(cgctl, corpus_folder(name), what))
         cells = " | ".join(f"{figures[key]:.3f}" for key in targets[name])
         print(f"| {name} | {figures['calls']:,} | {cells} |", flush=True)
         for miss in sorted(random.Random(0).sample(misses, min(options.misses, len(misses)))):
             print(miss, file=sys.stderr)
-        short += [f"{name} {key} < {goal}" for key, goal in targets[name].items() if figures[key] < float(goal)]
+        short += [f"{name} {what} {key} < {goal}" for key, goal in targets[name].items() if figures[key] < float(goal)]
+    return short
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="CORPUS", help="default: all that have a target")
+    parser.add_argument("--only", choices=TABLES, help="print one table")
+    parser.add_argument("--misses", type=int, default=0, metavar="N", help="show a sample of N misses a corpus")
+    parser.add_argument("--labels", type=Path, default=BENCHES / "labels", help="folder of labels and targets.tsv")
+    options = parser.parse_args()
+    known = {name: None for table in TABLES.values() for name in read_targets(options.labels / table.folder)}
+    if not known:
+        parser.error(f"no targets.tsv in {options.labels}")
+    if unknown := [name for name in options.names if name not in known]:
+        parser.error(f"no labels for {', '.join(unknown)}; choose from {', '.join(known)}")
+    cgctl = os.environ.get("CGCTL") or build_cgctl()
+
+    short = [figure for what in TABLES if options.only in (None, what) for figure in print_table(cgctl, what, options)]
     if short:
         print("below target: " + ", ".join(short), file=sys.stderr)
     return 1 if short else 0

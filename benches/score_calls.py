@@ -24,18 +24,20 @@ def read_truth(path: Path) -> dict[Site, list[Places]]:
     truth: dict[Site, list[Places]] = defaultdict(list)
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         for line in lines:
-            file, number, name, targets = line.rstrip("\n").split("\t")
+            file, number, name, targets = line.rstrip("\n").split("\t")[:4]
             places = [place.rpartition(":") for place in targets.split("|") if place != "-"]
             truth[file, int(number), name].append([(where, int(at)) for where, _, at in places])
     return truth
 
 
-def covers(target: Row, places: Places) -> bool:
-    last = min(target["endLine"], target["startLine"] + MAX_NAME_OFFSET)
+def covers(target: Row, places: Places, max_name_offset: int) -> bool:
+    last = min(target["endLine"], target["startLine"] + max_name_offset)
     return any(path == target["path"] and target["startLine"] <= line <= last for path, line in places)
 
 
-def score(truth: dict[Site, list[Places]], rows: Iterable[Row]) -> tuple[Row, list[str]]:
+def score(
+    truth: dict[Site, list[Places]], rows: Iterable[Row], max_name_offset: int = MAX_NAME_OFFSET
+) -> tuple[Row, list[str]]:
     bound: dict[Site, list[Row]] = defaultdict(list)
     for row in rows:
         if row.get("target"):
@@ -48,10 +50,10 @@ def score(truth: dict[Site, list[Places]], rows: Iterable[Row]) -> tuple[Row, li
         count["internal"] += len(wanted)
         open_calls, wrong = list(wanted), False
         for number, row in enumerate(bound.get(site, [])):
-            match = next((places for places in open_calls if covers(row["target"], places)), None)
+            match = next((places for places in open_calls if covers(row["target"], places, max_name_offset)), None)
             if match:
                 open_calls.remove(match)
-            elif number >= len(calls) and any(covers(row["target"], places) for places in wanted):
+            elif number >= len(calls) and any(covers(row["target"], places, max_name_offset) for places in wanted):
                 continue  # The line has more calls of this name than were labelled.
             else:
                 wrong = True
