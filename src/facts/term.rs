@@ -287,10 +287,14 @@ impl Terms {
         }
     }
 
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = TermId> + use<> {
+        (TermId::FIRST_STORED..self.next_id().0).map(TermId)
+    }
+
     /// For each term, by [`TermId::index`], the first term or list that holds it; unknown if none does.
     pub fn parents(&self) -> Vec<TermId> {
         let mut parents = vec![TermId::UNKNOWN; self.next_id().index()];
-        for id in (TermId::FIRST_STORED..self.next_id().0).rev().map(TermId) {
+        for id in self.ids().rev() {
             let mut adopt = |child: TermId| {
                 if child.0 >= TermId::FIRST_STORED && child < id {
                     parents[child.index()] = id;

@@ -172,7 +172,12 @@ impl<'a> Expander<'a, '_> {
             ),
             None => definition.params.is_none() && (next.text == "::" || self.names_namespace()),
         };
-        (is_needed && self.replace(definition, tokens, index..end, next)).then_some(end)
+        let is_annotation = last.is_some_and(|last| last.shape == Shape::Blank) && self.active.is_empty();
+        let is_replaced = is_needed && self.replace(definition, tokens, index..end, next);
+        if is_replaced && is_annotation && matches!(next.text, ";" | "{" | "=" | "override") {
+            self.repaired.keep_annotated(&tokens[index..end]);
+        }
+        is_replaced.then_some(end)
     }
 
     fn names_namespace(&self) -> bool {

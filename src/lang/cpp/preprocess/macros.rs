@@ -24,6 +24,8 @@ pub(super) enum Shape {
     Forward,
     /// A name or a type that is made of its arguments.
     Name,
+    /// `(*name)`, which declares a pointer to a function where parameters follow.
+    Pointer,
     /// Declarations, specifiers or a type.
     Declaration,
     /// Whole statements, or whole uses of other macros, one after another.
@@ -108,6 +110,13 @@ fn shape(definition: &Definition) -> Option<Shape> {
     }
     if first.is_name() && body.after_use(0) == body.len() && !is_param(definition, first) {
         return (first.text != definition.name).then_some(Shape::Forward);
+    }
+    if let [open, convention @ .., star, name, _] = body
+        && (open.text, star.text) == ("(", "*")
+        && is_param(definition, name)
+        && convention.iter().all(|token| token.is_word() && !is_param(definition, token))
+    {
+        return Some(Shape::Pointer);
     }
     if is_made_of_names(body) && body.iter().any(|token| is_param(definition, token)) {
         return Some(Shape::Name);

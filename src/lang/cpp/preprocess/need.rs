@@ -27,6 +27,7 @@ pub(super) fn needs_expansion(shape: Shape, used: &Use) -> bool {
             used.is_nested || next.is_word() || (holds_names && matches!(next.text, "(" | "[" | "::"))
         }
         Shape::Name => true,
+        Shape::Pointer => next.text == "(",
         _ if has_arguments && used.declares_function() => false,
         Shape::Blank if has_arguments => !(is_item(&[Place::Block]) || used.is_operand()),
         Shape::Blank => !(is_item(&[Place::Enum, Place::List, Place::Brackets]) || used.is_value()),

@@ -122,6 +122,17 @@ impl Repaired {
         }
     }
 
+    /// Keeps the datum that an erased annotation names, as `GUARDED_BY(state->lock)` does, to be read by itself.
+    pub(super) fn keep_annotated(&mut self, used: &[Token]) {
+        let [_, _, path @ .., close] = used else { return };
+        let is_step = |token: &Token| token.is_name() || matches!(token.text, "." | "->" | "::");
+        let is_written = used.iter().all(|token| token.origin == Origin::Written);
+        if path.len() % 2 == 1 && path.iter().all(is_step) && is_written && path[0].at < close.at {
+            let source = path[0].at as usize..close.at as usize;
+            self.asides.push(Aside { offset: 0, condition: self.source_condition(source.start), source });
+        }
+    }
+
     /// Writes the text, and moves what was noted of the text as saved to its place in it.
     pub(super) fn spell(&mut self, source: &str, tokens: &[Token]) {
         // Indentation only slows the parser, but it tells where a missing brace belongs.

@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 use super::Cpp;
 use super::calls::Callee;
 use super::lookup::Member;
+use super::namespaces::Sight;
 use super::overloads::{Arguments, Call};
-use crate::facts::{Access, Body, Site, Term, TermId, UnaryOp};
+use crate::facts::{Access, Body, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::{Frame, Ty};
 
@@ -26,6 +27,10 @@ fn library_passing(function: &str, index: usize) -> Passing {
         | ("swap" | "tie" | "scoped_lock", _) => Passing::Reference,
         _ => Passing::Harmless,
     }
+}
+
+fn is_assignment(operator: &str) -> bool {
+    operator.ends_with('=') && !matches!(operator, "==" | "!=" | "<=" | ">=")
 }
 
 /// Where the terms of one body stand.
@@ -85,11 +90,39 @@ impl Cpp<'_, '_> {
         let around = self.surroundings(frame);
         match self.outermost_part(frame, &around, site.term) {
             None => Access::Read,
-            Some(part) if site.access == Access::Read && self.is_lent(frame, &around, part) => {
-                Access::Address
-            }
-            Some(_) => site.access,
+            Some(_) if site.access != Access::Read => site.access,
+            Some(part) if self.is_lent(frame, &around, part) => Access::Address,
+            Some(part) => self.access_by_macro(frame, &around, part).unwrap_or(Access::Read),
         }
+    }
+
+    /// What a macro does to its argument, if it does more than read it.
+    fn access_by_macro(&self, frame: &Frame, around: &Surroundings, argument: TermId) -> Option<Access> {
+        let list = around.parent(argument);
+        let Term::Call { callee, .. } = self.term(frame, around.parent(list)) else { return None };
+        let Term::Name(name) = self.term(frame, callee) else { return None };
+        let index = self.terms(frame).items(list).binary_search(&argument).ok()?;
+        let definition = self.macro_named(frame, name, true, Name::EMPTY, Sight::Included)?.best;
+        self.decl(definition).params.get(index).filter(|param| !param.variadic)?;
+        self.memos.macro_accesses.get_or_acyclic((definition, index), || {
+            let (frame, _) = self.results_of(definition, None)?;
+            let (terms, around) = (self.terms(&frame), self.surroundings(&frame));
+            let is_parameter =
+                |&id: &TermId| matches!(terms.get(id), Term::Local(local) if local.index() == index);
+            terms.ids().filter(is_parameter).find_map(|id| {
+                // A parameter has no type, and what a macro indexes is nearly always a pointer.
+                let part = self.outermost_part(&frame, &around, id)?;
+                match terms.get(around.parent(part)) {
+                    _ if matches!(terms.get(part), Term::Index { .. }) => None,
+                    Term::Binary { op, left, .. } if left == part && is_assignment(&op) => {
+                        Some(Access::Write)
+                    }
+                    Term::Unary { op: UnaryOp::Step, .. } => Some(Access::Write),
+                    Term::Unary { op: UnaryOp::AddressOf, .. } => Some(Access::Address),
+                    _ => self.fuel.spend(|| self.access_by_macro(&frame, &around, part)),
+                }
+            })
+        })
     }
 
     /// The `x.y[0]` that `x` is named for. `None` if that lies behind a pointer, and so is no part of `x`.

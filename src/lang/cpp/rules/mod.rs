@@ -98,6 +98,7 @@ struct Memos {
     entities: Memo<DeclRef, Rc<redeclarations::Entity>>,
     virtuals: Memo<DeclRef, bool>,
     macro_states: CyclicMemo<(FileId, Name), Option<(MacroState, MacroState)>>,
+    macro_accesses: Memo<(DeclRef, usize), Option<Access>>,
     surroundings: accesses::LastSurroundings,
     verdicts: CyclicMemo<(DeclRef, Name), configuration::Verdict>,
 }

@@ -50,6 +50,7 @@ impl Mender<'_, '_> {
         if holds_parameters {
             self.strike(end - 1..end);
         }
+        self.repaired.keep_annotated(&self.tokens[index..end]);
         self.erase(index..if holds_parameters { index + 2 } else { end });
     }
 
