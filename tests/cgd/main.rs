@@ -12,6 +12,8 @@ mod harness;
 mod languages;
 mod layers;
 mod mcp;
+mod navigate;
+mod navigate_languages;
 mod outline;
 mod questions;
 mod rust;
