@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Found, dependencies, export};
-use crate::facts::{Access, Flags, Kind, Name};
+use crate::facts::{Access, Decl, Flags, Kind, Name};
 use crate::index::{DeclRef, File, Snapshot, paths};
 use crate::resolve::{Class, Resolver};
 
@@ -69,16 +69,18 @@ pub fn entry_points(snapshot: &Snapshot) -> Vec<EntryPoint<'_>> {
         if importers.contains_key(&file.id) || snapshot.links(file.id).is_empty() {
             return None;
         }
-        let line = first_export(file).or_else(|| first_statement(&resolver, file))?;
+        let line = first_statement(&resolver, file).or_else(|| first_export(file))?;
         Some(EntryPoint { file, line, function: None })
     };
     let entries = snapshot.files().filter(|file| !paths::is_test_path(&file.path)).filter_map(entry);
     entries.sorted_by_key(|it| (it.file.path.matches('/').count(), it.function.is_none())).collect()
 }
 
+/// Where any import is passed on, as in Python, that says something only of a file with no code of its own.
 fn first_export(file: &File) -> Option<u32> {
     let mut decls = file.outline().decls().map(|(_, decl)| decl);
-    let passes_on = |kind| matches!(kind, Kind::Import | Kind::Using | Kind::Module);
+    let has_code = file.outline().decls().any(|(_, decl)| is_landmark(decl.kind));
+    let passes_on = |kind| matches!(kind, Kind::Using | Kind::Module) || (kind == Kind::Import && !has_code);
     decls.find(|decl| passes_on(decl.kind) && decl.has(Flags::EXPORTED)).map(|decl| decl.start_line)
 }
 
@@ -135,7 +137,8 @@ fn used_by(resolver: &Resolver, file: &File, names: &FxHashSet<Name>) -> FxHashS
             *times += 1;
             let binding = (*times <= SITES_BOUND).then(|| resolver.bind(file.id, body, site));
             let target = binding.filter(|it| it.class == Class::Precise).and_then(|it| it.target);
-            used.extend(target.filter(|it| it.file != file.id && is_landmark(resolver.decl(*it).kind)));
+            let counts = |decl: &Decl| is_landmark(decl.kind) && !decl.has(Flags::CONSTRUCTOR);
+            used.extend(target.filter(|&it| it.file != file.id && counts(resolver.decl(it))));
         }
     }
     used

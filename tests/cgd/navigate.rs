@@ -122,28 +122,28 @@ template <class T> void count(T some) { some.ticks(); }
         "find_references",
         &questions,
         expect![[r#"
-        References to FAST (macro, a.h:1): 3
-        a.cc:4  read  make  #if defined(SLOW) || FAST
-        a.cc:5  read  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
-        a.cc:9  read  (top level)  #undef FAST
-        References to Side::Left (enum_member, a.h:2): 1
-        a.cc:5  read  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
-        References to Box (struct, a.h:4): 5
-        a.cc:3  type  Crate  struct Crate : Box { Crate() : Box(sizeof(Box)) {} };
-        a.cc:3  call  Crate::Crate  struct Crate : Box { Crate() : Box(sizeof(Box)) {} };
-        a.cc:3  type  Crate::Crate  struct Crate : Box { Crate() : Box(sizeof(Box)) {} };
-        a.cc:5  type  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
-        a.cc:5  call  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
-        References to tick (function, a.h:5): 2
-        a.cc:7  call  run  void run(void (*later)()) { tick(); ticks += 1; run(tick); }
-        a.cc:7  address  run  void run(void (*later)()) { tick(); ticks += 1; run(tick); }
-        References to ticks (variable, a.cc:2): 1
-        a.cc:7  write  run  void run(void (*later)()) { tick(); ticks += 1; run(tick); }
-        uses of this name that could not be bound: 1 (a.cc:8)
-        References to Hand (enum, a.h:3): 2
-        a.cc:5  type  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
-        a.cc:5  type  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
-    "#]],
+            References to FAST (macro, a.h:1): 3
+            a.cc:4  read  (top level)  #if defined(SLOW) || FAST
+            a.cc:5  read  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
+            a.cc:9  read  (top level)  #undef FAST
+            References to Side::Left (enum_member, a.h:2): 1
+            a.cc:5  read  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
+            References to Box (struct, a.h:4): 5
+            a.cc:3  type  Crate  struct Crate : Box { Crate() : Box(sizeof(Box)) {} };
+            a.cc:3  call  Crate::Crate  struct Crate : Box { Crate() : Box(sizeof(Box)) {} };
+            a.cc:3  type  Crate::Crate  struct Crate : Box { Crate() : Box(sizeof(Box)) {} };
+            a.cc:5  type  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
+            a.cc:5  call  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
+            References to tick (function, a.h:5): 2
+            a.cc:7  call  run  void run(void (*later)()) { tick(); ticks += 1; run(tick); }
+            a.cc:7  address  run  void run(void (*later)()) { tick(); ticks += 1; run(tick); }
+            References to ticks (variable, a.cc:2): 1
+            a.cc:7  write  run  void run(void (*later)()) { tick(); ticks += 1; run(tick); }
+            uses of this name that could not be bound: 1 (a.cc:8)
+            References to Hand (enum, a.h:3): 2
+            a.cc:5  type  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
+            a.cc:5  type  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
+        "#]],
     );
 }
 
@@ -441,25 +441,25 @@ struct Node {};
         "file_dependencies",
         &questions,
         expect![[r#"
-        What app/main.cc uses directly: 1
-        lib/list.h  app/main.cc:2 -> lib/list.h
-        {"title":"What app/main.cc uses, directly or not","total":2,"truncated":false,"rows":[{"path":"lib/list.h","line":2,"chain":["app/main.cc","lib/list.h"],"chainLines":[2]},{"path":"lib/node.h","line":1,"chain":["app/main.cc","lib/list.h","lib/node.h"],"chainLines":[2,1]}]}
-        What uses lib/node.h, directly or not: 3
-        app/win.cc  [other platform]  app/win.cc:2 -> lib/node.h
-        lib/list.h  lib/list.h:1 -> lib/node.h
-        app/main.cc  app/main.cc:2 -> lib/list.h:1 -> lib/node.h
-        What uses lib/ directly: 1
-        app/  2 files  app/main.cc:2 -> lib/list.h
-        What tree/node.h uses directly: 0
-        no such file found in the project
-        Entry points, much used symbols and folders: 6
-        app/main.cc:3  entry point  main
-        lib/node.h:2  much used  Node  in 2 files
-        lib/list.h:2  much used  size  in 1 file
-        app/  2 files  uses lib
-        lib/  2 files
-        tree/  2 files
-    "#]],
+            What app/main.cc uses directly: 1
+            lib/list.h  app/main.cc:2 -> lib/list.h
+            {"title":"What app/main.cc uses, directly or not","total":2,"truncated":false,"rows":[{"path":"lib/list.h","line":2,"chain":["app/main.cc","lib/list.h"],"chainLines":[2]},{"path":"lib/node.h","line":1,"chain":["app/main.cc","lib/list.h","lib/node.h"],"chainLines":[2,1]}]}
+            What uses lib/node.h, directly or not: 3
+            app/win.cc  [other platform]  app/win.cc:2 -> lib/node.h
+            lib/list.h  lib/list.h:1 -> lib/node.h
+            app/main.cc  app/main.cc:2 -> lib/list.h:1 -> lib/node.h
+            What uses lib/ directly: 1
+            app/  2 files  app/main.cc:2 -> lib/list.h
+            What tree/node.h uses directly: 0
+            none found among the files of the project
+            Entry points, much used symbols and folders: 6
+            app/main.cc:3  entry point  main
+            lib/node.h:2  much used  Node  in 2 files
+            lib/list.h:2  much used  size  in 1 file
+            app/  2 files  uses lib
+            lib/  2 files
+            tree/  2 files
+        "#]],
     );
 }
 
@@ -493,34 +493,34 @@ void open_table(int table) {
         "find_text",
         &questions,
         expect![[r#"
-        Lines with "12:00:01 cannot open table #000012 in /tmp/db: No such file or directory": 1
-        log.cc:3  format  open_table  printf("cannot open table #%06d in %s: %s\n", table, dir, why);
-        Lines with "wrote 4096 bytes to the journal (100% of log)": 1
-        log.cc:5  format  open_table  printf("wrote %" PRIu64 " bytes to the "
-        Lines with "table #7 in /tmp/db: denied": 0
-        not found in the indexed source files; try a shorter part
-        Lines with "to the journal": 1
-        log.cc:5  string  open_table  printf("wrote %" PRIu64 " bytes to the "
-        Lines with "skipped 3 blocks of padding": 1
-        log.cc:7  format  open_table  out << "skipped " << table << " blocks of padding";
-        Lines with "Corruption: bad record length": 1
-        log.cc:8  format  open_table  fail("bad record length", '"');  /* "table" */
-        Lines with "cannot open the window": 0
-        not found in the indexed source files; try a shorter part
-        Comments with "table": 2
-        log.cc:1  comment  (top level)  // A table is opened once.
-        log.cc:8  comment  open_table  fail("bad record length", '"');  /* "table" */
-        Strings with "table": 2
-        log.cc:3  string  open_table  printf("cannot open table #%06d in %s: %s\n", table, dir, why);
-        log.cc:4  string  open_table  printf("cannot close table #%d\n", table);
-        Lines with "table": 6
-        log.cc:1  comment  (top level)  // A table is opened once.
-        log.cc:2  code  open_table  void open_table(int table) {
-        log.cc:3  string  open_table  printf("cannot open table #%06d in %s: %s\n", table, dir, why);
-        log.cc:4  string  open_table  printf("cannot close table #%d\n", table);
-        log.cc:7  code  open_table  out << "skipped " << table << " blocks of padding";
-        log.cc:8  comment  open_table  fail("bad record length", '"');  /* "table" */
-    "#]],
+            Lines with "12:00:01 cannot open table #000012 in /tmp/db: No such file or directory": 1
+            log.cc:3  format  open_table  printf("cannot open table #%06d in %s: %s\n", table, dir, why);
+            Lines with "wrote 4096 bytes to the journal (100% of log)": 1
+            log.cc:5  format  open_table  printf("wrote %" PRIu64 " bytes to the "
+            Lines with "table #7 in /tmp/db: denied": 1
+            log.cc:3  format  open_table  printf("cannot open table #%06d in %s: %s\n", table, dir, why);
+            Lines with "to the journal": 1
+            log.cc:5  string  open_table  printf("wrote %" PRIu64 " bytes to the "
+            Lines with "skipped 3 blocks of padding": 1
+            log.cc:7  format  open_table  out << "skipped " << table << " blocks of padding";
+            Lines with "Corruption: bad record length": 1
+            log.cc:8  format  open_table  fail("bad record length", '"');  /* "table" */
+            Lines with "cannot open the window": 0
+            not found in the indexed source files; try a shorter part
+            Comments with "table": 2
+            log.cc:1  comment  (top level)  // A table is opened once.
+            log.cc:8  comment  open_table  fail("bad record length", '"');  /* "table" */
+            Strings with "table": 2
+            log.cc:3  string  open_table  printf("cannot open table #%06d in %s: %s\n", table, dir, why);
+            log.cc:4  string  open_table  printf("cannot close table #%d\n", table);
+            Lines with "table": 6
+            log.cc:1  comment  (top level)  // A table is opened once.
+            log.cc:2  code  open_table  void open_table(int table) {
+            log.cc:3  string  open_table  printf("cannot open table #%06d in %s: %s\n", table, dir, why);
+            log.cc:4  string  open_table  printf("cannot close table #%d\n", table);
+            log.cc:7  code  open_table  out << "skipped " << table << " blocks of padding";
+            log.cc:8  comment  open_table  fail("bad record length", '"');  /* "table" */
+        "#]],
     );
     assert_eq!(
         Sandbox::with(fixture).call_error("find_text", json!({"text": " "}))["code"],

@@ -29,7 +29,7 @@ fn check(fixture: &str, [sink, main]: [&str; 2], expected: Expect) {
 fn typescript() {
     let fixture = r#"
 //- io/sink.ts
-export interface Sink { put(byte: number): void; flush(): void; }
+export interface Sink { put(byte: number): void; flush(): void; close?(): void; name?: string; }
 export const LIMIT = 512;
 export function send(sink: Sink) { sink.put(1); }
 //- io/disk.ts
@@ -149,50 +149,49 @@ if __name__ == "__main__":
         fixture,
         ["store/sink.py", "main.py"],
         expect![[r#"
-        References to Disk.size (field, store/disk.py:5): 4
-        main.py:5  read  run  return disk.size + LIMIT
-        store/disk.py:5  write  Disk.__init__  self.size = 0
-        store/disk.py:8  write  Disk.put  self.size += 1  # Never "full" before this.
-        store/disk.py:9  read  Disk.put  if self.size > LIMIT:
-        References to LIMIT (variable, store/sink.py:2): 3
-        store/disk.py:1  import  (top level)  from .sink import LIMIT, Sink
-        store/disk.py:9  read  Disk.put  if self.size > LIMIT:
-        store/disk.py:10  read  Disk.put  raise OSError(f"disk {byte} is full " f"after {LIMIT} bytes")
-        Implementations of Sink (class, store/sink.py:3): 3
-        store/disk.py:3  class  Disk
-        store/disk.py:12  class  Cache  through Disk
-        store/disk.py:14  class  Pipe  [syntactic]  fits by the names of its members
-        Implementations of Sink.put (method, store/sink.py:4): 3
-        store/disk.py:6  method  Disk.put
-        store/disk.py:13  method  Cache.put
-        store/disk.py:15  method  Pipe.put  [syntactic]  fits by the names of its members
-        Bases of Disk (class, store/disk.py:3): 1
-        store/sink.py:3  class  Sink
-        What uses store/sink.py, directly or not: 2
-        main.py  main.py:2 -> store/sink.py
-        store/disk.py  store/disk.py:1 -> store/sink.py
-        What main.py uses directly: 2
-        store/disk.py  main.py:1 -> store/disk.py
-        store/sink.py  main.py:2 -> store/sink.py
-        Entry points, much used symbols and folders: 7
-        main.py:1  entry point
-        store/disk.py:3  much used  Disk  in 1 file
-        store/disk.py:4  much used  Disk.__init__  in 1 file
-        store/sink.py:3  much used  Sink  in 1 file
-        store/sink.py:6  much used  send  in 1 file
-        ./  1 file  uses store
-        store/  3 files
-        Paths from run to raw: 1
+            References to Disk.size (field, store/disk.py:5): 4
+            main.py:5  read  run  return disk.size + LIMIT
+            store/disk.py:5  write  Disk.__init__  self.size = 0
+            store/disk.py:8  write  Disk.put  self.size += 1  # Never "full" before this.
+            store/disk.py:9  read  Disk.put  if self.size > LIMIT:
+            References to LIMIT (variable, store/sink.py:2): 3
+            store/disk.py:1  import  (top level)  from .sink import LIMIT, Sink
+            store/disk.py:9  read  Disk.put  if self.size > LIMIT:
+            store/disk.py:10  read  Disk.put  raise OSError(f"disk {byte} is full " f"after {LIMIT} bytes")
+            Implementations of Sink (class, store/sink.py:3): 3
+            store/disk.py:3  class  Disk
+            store/disk.py:12  class  Cache  through Disk
+            store/disk.py:14  class  Pipe  [syntactic]  fits by the names of its members
+            Implementations of Sink.put (method, store/sink.py:4): 3
+            store/disk.py:6  method  Disk.put
+            store/disk.py:13  method  Cache.put
+            store/disk.py:15  method  Pipe.put  [syntactic]  fits by the names of its members
+            Bases of Disk (class, store/disk.py:3): 1
+            store/sink.py:3  class  Sink
+            What uses store/sink.py, directly or not: 2
+            main.py  main.py:2 -> store/sink.py
+            store/disk.py  store/disk.py:1 -> store/sink.py
+            What main.py uses directly: 2
+            store/disk.py  main.py:1 -> store/disk.py
+            store/sink.py  main.py:2 -> store/sink.py
+            Entry points, much used symbols and folders: 6
+            main.py:7  entry point
+            store/disk.py:3  much used  Disk  in 1 file
+            store/sink.py:3  much used  Sink  in 1 file
+            store/sink.py:6  much used  send  in 1 file
+            ./  1 file  uses store
+            store/  3 files
+            Paths from run to raw: 1
 
-        main.py:4  1.  send
-        store/sink.py:7  2.  Disk.put  [indirect, through Sink.put]
-        store/disk.py:11  3.  raw
-        Lines with "disk 7 is full after 512 bytes": 1
-        store/disk.py:10  format  Disk.put  raise OSError(f"disk {byte} is full " f"after {LIMIT} bytes")
-        Comments with "full": 2
-        store/disk.py:7  comment  Disk.put  """Fails when full."""
-        store/disk.py:8  comment  Disk.put  self.size += 1  # Never "full" before this.
-    "#]],
+            main.py:4  1.  send
+            store/sink.py:7  2.  Disk.put  [indirect, through Sink.put]
+            store/disk.py:11  3.  raw
+            Lines with "disk 7 is full after 512 bytes": 1
+            store/disk.py:10  format  Disk.put  raise OSError(f"disk {byte} is full " f"after {LIMIT} bytes")
+            Comments with "full": 2
+            store/disk.py:7  comment  Disk.put  """Fails when full."""
+            store/disk.py:8  comment  Disk.put  self.size += 1  # Never "full" before this.
+        "#]],
     );
 }
 

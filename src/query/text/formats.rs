@@ -85,7 +85,7 @@ impl Message {
         let is_convincing = |&(evidence, is_whole): &(usize, bool)| match is_whole {
             true if parts.len() == 1 => evidence >= 8 && evidence * 2 >= all || evidence >= 14,
             true => evidence * 2 >= all || (evidence >= 6 && evidence * 6 >= all) || evidence >= 12,
-            false => evidence >= 8 && evidence * 3 >= all * 2,
+            false => evidence >= 7 && evidence * 3 >= all,
         };
         let alignments = (0..parts.len()).filter_map(|first| self.align(&parts[first..], first == 0));
         alignments

@@ -76,7 +76,7 @@ impl Navigation for FileDependencies {
             }))
         };
         let title = title + if self.transitive { ", directly or not" } else { " directly" };
-        window.listing(title, "no such file found in the project", shown, row)
+        window.listing(title, "none found among the files of the project", shown, row)
     }
 }
 

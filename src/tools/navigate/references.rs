@@ -9,7 +9,7 @@ use super::{Navigation, Window, described};
 use crate::facts::Access;
 use crate::protocol::navigation::{Listing, ReferenceRow};
 use crate::query::Found;
-use crate::query::locate::Want;
+use crate::query::locate::{self, Want};
 use crate::query::references::{Reference, References, references};
 use crate::resolve::{Edge, Resolver, Via};
 use crate::tools::{Context, Failure};
@@ -74,7 +74,7 @@ impl Navigation for FindReferences {
                 line: edge.site.position.line,
                 access: access.as_str().into(),
                 class: class.as_str().into(),
-                r#in: Found::around(&resolver, &edge).map(|around| around.symbol.qualified_name.clone()),
+                r#in: enclosing(&resolver, &edge).map(|around| around.symbol.qualified_name.clone()),
                 text: sources.quote(file, edge.site.position)?,
                 through: match via {
                     Via::Base(base) => Some(resolver.symbol(base).qualified_name.clone()),
@@ -91,6 +91,15 @@ impl Navigation for FindReferences {
         listing.notes.extend(unbound_note(context, &unbound));
         Ok(listing)
     }
+}
+
+/// The body of a declaration also holds the `#if` line just above it, which is no part of the symbol.
+fn enclosing<'s>(resolver: &Resolver<'s>, edge: &Edge) -> Option<Found<'s>> {
+    let owner = Found::around(resolver, edge)?;
+    if owner.decl.start_line <= edge.site.position.line {
+        return Some(owner);
+    }
+    locate::enclosing(resolver, owner.file, edge.site.position)
 }
 
 fn unbound_note(context: &Context, unbound: &[Edge]) -> Option<String> {

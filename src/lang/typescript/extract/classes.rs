@@ -122,6 +122,7 @@ impl<'t> Extractor<'t> {
         flags.set(Flags::CONSTRUCTOR, heading.decl.name.as_str() == CONSTRUCTOR);
         flags.set(Flags::STATIC, member.has_token("static") || member.has_token("static get"));
         flags.set(Flags::ABSTRACT, member.has_token("abstract"));
+        flags.set(Flags::OPTIONAL, member.has_token("?"));
         flags.set(
             Flags::OVERRIDE,
             member.children().any(|it| it.kind() == Syntax::Modifier && it.text() == "override"),

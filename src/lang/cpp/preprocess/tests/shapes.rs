@@ -35,6 +35,8 @@ int SDK_Stop(int flags) NO_THROW MUST_USE;
             HRESULT
             SDK_Start(int flags) { return 0; }
             int SDK_Stop(int flags) ;
+            aside: mu
+            aside: mu
         "#]],
     );
 }
@@ -96,6 +98,7 @@ module_init(start)
             printk( "%" , 1);
             }
             aside: DEFINE_MUTEX(lock)
+            aside: lock
             aside: module_init(start)
         "#]],
     );
