@@ -12,7 +12,6 @@ use std::time::Instant;
 use std::{fs, io};
 
 use cgd::facts::Access;
-use cgd::flow::Direction;
 use cgd::index::Snapshot;
 use cgd::project::{Engine, FolderWatch, Project};
 use cgd::query::flow::Function;
@@ -102,9 +101,7 @@ fn lines_of_code(function: &Found) -> Vec<u32> {
 /// Lines of code with no step in the graph, and statements that were lowered and never wired into it.
 fn lines_left_out(function: &Function) -> Vec<u32> {
     let Ok(flow) = &function.flow else { return Vec::new() };
-    let [_, whole] =
-        [Direction::Back, Direction::Forward].map(|direction| flow.slice(&flow.all_steps(), direction));
-    let wired = whole.reasons.iter().flat_map(|reason| function.layout.lines(reason.statement));
+    let wired = flow.statements().flat_map(|statement| function.layout.lines(statement));
     let wired: BTreeSet<u32> = wired.copied().collect();
     let lowered = function.form.statements().map(|(_, lines)| lines.first);
     lines_of_code(&function.found).into_iter().chain(lowered).filter(|line| !wired.contains(line)).collect()

@@ -87,7 +87,7 @@ impl PostDominators {
     }
 }
 
-/// The exit leads to the root, and so does the head of each loop that nothing leaves.
+/// The exit leads to the root, and so does the end of a round of each loop that nothing leaves.
 fn reversed_graph(blocks: &Blocks) -> (DiGraph<(), ()>, NodeIndex) {
     let mut graph = DiGraph::new();
     (0..blocks.count()).for_each(|_| _ = graph.add_node(()));
@@ -102,7 +102,11 @@ fn reversed_graph(blocks: &Blocks) -> (DiGraph<(), ()>, NodeIndex) {
         members.sort_unstable();
         let mut next = members.iter().flat_map(|block| blocks.successors(block.index(), DECIDERS));
         if next.all(|next| members.binary_search(&NodeIndex::new(next)).is_ok()) {
-            graph.add_edge(root, members[0], ());
+            let goes_round = |block: &&NodeIndex| {
+                members.len() == 1
+                    || blocks.successors(block.index(), DECIDERS).any(|it| it == members[0].index())
+            };
+            members.iter().filter(goes_round).for_each(|&end| _ = graph.add_edge(root, end, ()));
         }
     }
     (graph, root)

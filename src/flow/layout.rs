@@ -79,12 +79,15 @@ impl Form {
         Some(self.variable(first.variable).name)
     }
 
-    /// The lines that `shown` lacks: the signature, declarations of its variables, headers and braces.
-    pub fn structure(&self, shown: &BTreeSet<u32>) -> BTreeSet<u32> {
-        let used = self.occurrences().filter(|(occurrence, _)| shown.contains(&occurrence.position.line));
-        let declared = used.filter_map(|(occurrence, _)| self.variable(occurrence.variable).declared);
-        let mut all = shown.clone();
-        all.extend(declared.map(|position| position.line).chain(self.signature.first..=self.signature.last));
+    /// The lines that declare the variables spelt on these.
+    pub fn declarations(&self, lines: &BTreeSet<u32>) -> BTreeSet<u32> {
+        let used = self.occurrences().filter(|(occurrence, _)| lines.contains(&occurrence.position.line));
+        used.filter_map(|(occurrence, _)| Some(self.variable(occurrence.variable).declared?.line)).collect()
+    }
+
+    /// These lines, with the signature and the headers and braces around them.
+    pub fn framed(&self, mut all: BTreeSet<u32>) -> BTreeSet<u32> {
+        all.extend(self.signature.first..=self.signature.last);
         let mut waiting = self.frames.iter().sorted_by_key(|frame| frame.extent).collect_vec();
         loop {
             let before = waiting.len();
@@ -94,7 +97,7 @@ impl Form {
                 !is_needed
             });
             if waiting.len() == before {
-                return &all - shown;
+                return all;
             }
             // One `} else {` brings in the next, in both directions.
             waiting.reverse();

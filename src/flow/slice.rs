@@ -91,6 +91,13 @@ impl Flow {
         walk.slice
     }
 
+    /// All that depends on the function's entry.
+    pub fn whole(&self) -> Slice {
+        let mut steps = FixedBitSet::with_capacity(self.steps.len());
+        steps.insert_range(..);
+        Slice { steps, reasons: Vec::new() }
+    }
+
     /// For each step, those that take its value.
     fn users(&self) -> Vec<Vec<StepId>> {
         let mut users = vec![Vec::new(); self.steps.len()];

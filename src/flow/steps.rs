@@ -65,10 +65,6 @@ pub(super) struct Edge {
 }
 
 impl Flow {
-    pub fn all_steps(&self) -> Vec<StepId> {
-        (0..self.steps.len()).collect()
-    }
-
     pub fn steps_of(&self, statements: &[OpId]) -> Vec<StepId> {
         let wanted: rustc_hash::FxHashSet<_> = statements.iter().collect();
         self.steps.iter().positions(|step| step.statement.is_some_and(|it| wanted.contains(&it))).collect()

@@ -307,9 +307,10 @@ proptest! {
         let (form, paths) = (lower(&program), Paths::new(&program));
         let flow = Flow::new(&form, &Mutations::default()).unwrap();
         let live: BTreeSet<u32> = paths.live().into_iter().map(|id| paths.nodes[id].line).collect();
+        let is_live = |&(defined, used): &(u32, u32)| (defined == 1 || live.contains(&defined)) && live.contains(&used);
         for variable in 0..NAMES.len() {
             let ids = [VariableId(variable as u32)];
-            let found: BTreeSet<_> = flow.chains(&ids).filter(|(_, used)| live.contains(used)).collect();
+            let found: BTreeSet<_> = flow.chains(&ids).filter(is_live).collect();
             prop_assert_eq!(found, paths.chains(variable));
         }
     }

@@ -154,7 +154,7 @@ fn enter<'s>(
         };
         let (mut entry, all) = (lines(true), lines(false));
         entry.extend(function.form.signature.first..=function.form.signature.last);
-        let rest = &(&all | &function.form.structure(&all)) - &entry;
+        let rest = &function.form.framed(all) - &entry;
         let line = |number| Line { file: function.found.file, number, role, class };
         parts.push(entry.into_iter().map(line).collect());
         rests.extend(Some(rest.into_iter().map(line).collect_vec()).filter(|rest| !rest.is_empty()));

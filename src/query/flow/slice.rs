@@ -133,8 +133,9 @@ pub fn slice<'s>(
     let (seed, rest): (Vec<_>, Vec<_>) =
         lines.partition(|it| it.role == Role::Seed && by_distance(it) <= SEED_REACH);
     let shown: BTreeSet<u32> = core.roles.keys().copied().collect();
-    let structure = function.form.structure(&shown).into_iter();
-    let structure = structure.map(|number| Line { file, number, role: Role::Structure, class });
+    let framed = function.form.framed(&shown | &function.form.declarations(&shown));
+    let structure =
+        framed.difference(&shown).map(|&number| Line { file, number, role: Role::Structure, class });
     let single_lines =
         rest.into_iter().sorted_by_key(by_distance).chain(structure.sorted_by_key(by_distance));
     let mut parts = single_lines.map(|line| vec![line]).collect_vec();
@@ -161,7 +162,7 @@ fn walk(
         let mut slice = flow.slice(&seeds, direction);
         core.add_slice(function, &slice, direction);
         if is_whole && direction == Direction::Forward {
-            slice = flow.slice(&flow.all_steps(), direction);
+            slice = flow.whole();
         }
         visits.push(Visit { direction, slice, may_ascend: true, is_whole, class: Class::Precise });
     }

@@ -61,7 +61,12 @@ impl<'t> Lowering<'t> {
         let parameters = self.parameters(Shape::of(Some(declarator)).function, true);
         let code = vec![self.member_initializers(node), self.statement(body)];
         let code = self.flow.sequence(code);
-        let signature = Lines::new(decl.start_line, self.lines(declarator).last);
+        // An annotation after the parameters is gone from the repaired text.
+        let erased = &self.repaired.erased;
+        let before = erased[..erased.partition_point(|it| it.offset <= body.start())].last();
+        let annotated = before.filter(|_| node.child(Syntax::MemberInitializers).is_none());
+        let last = self.lines(declarator).last.max(annotated.map_or(0, |it| it.position.line));
+        let signature = Lines::new(decl.start_line, last);
         Some(self.flow.finish(signature, parameters, code))
     }
 

@@ -127,11 +127,12 @@ impl<'t> Lowering<'t> {
         let (body, condition) = (node.field(Field::Body), node.field(Field::Condition));
         let tests_last = node.kind() == Syntax::Do;
         let mut header = self.header(node, body);
+        let mut start = self.clause(header, node.field(Field::Initializer));
         if let Some(condition) = condition.filter(|_| tests_last) {
+            start = self.flow.statement(header, OpId::NOTHING);
             header = self.lines(condition);
             self.flow.braces(self.lines(node));
         }
-        let start = self.clause(header, node.field(Field::Initializer));
         let test = match condition.map(|it| it.text().trim_matches(['(', ')', ' '])) {
             None | Some("1" | "true" | "TRUE") => OpId::ALWAYS,
             Some("0" | "false" | "FALSE") => OpId::NEVER,
