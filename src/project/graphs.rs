@@ -5,19 +5,15 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{SystemTime, UNIX_EPOCH};
 
-use itertools::Itertools;
 use quick_cache::sync::Cache;
-use serde::{Deserialize, Serialize};
 
 use super::Project;
 use super::records::root_key;
+use crate::facts::digest;
 use crate::facts::packed::{pack, unpack};
-use crate::facts::{Access, digest};
 use crate::index::{DeclRef, Snapshot};
-use crate::lang::PARSER_VERSION;
-use crate::resolve::{Class, Edge, FunctionGraph, RESOLVER_VERSION, SymbolId};
+use crate::resolve::{FunctionGraph, RESOLVER_VERSION, SymbolId};
 use crate::store::Kind;
 
 const GRAPHS_IN_MEMORY: usize = 8192;
@@ -32,7 +28,7 @@ pub enum GraphMode {
 }
 
 /// Which edges the asker will show. The graph itself always holds them all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct GraphOptions {
     pub include_control_flow: bool,
     pub include_data_access: bool,
@@ -51,20 +47,6 @@ pub struct GraphRequest {
 pub struct GraphAnswer {
     pub graph: Arc<FunctionGraph>,
     pub from_cache: bool,
-}
-
-/// A stored graph. All but the last field reads the same in every version of the resolver.
-#[derive(Serialize, Deserialize)]
-struct StoredGraph {
-    symbol: SymbolId,
-    options: GraphOptions,
-    parser_version: String,
-    resolver_version: String,
-    /// In seconds since 1970.
-    updated_at: u64,
-    edge_count: usize,
-    fingerprint: u64,
-    packed_graph: Vec<u8>,
 }
 
 pub(super) struct Graphs {
@@ -116,17 +98,17 @@ impl Project {
         if options.is_none() && mode != GraphMode::CacheOnly {
             return Some(self.graphs.recall_or_compute(snapshot, owner, mode));
         }
-        let key = self.graph_key(Some(symbol), options);
-        if mode != GraphMode::Refresh {
-            let mut graphs =
-                self.stored_graphs(&key).filter_map(|stored| unpack::<FunctionGraph>(&stored.packed_graph));
-            if let Some(graph) = graphs.find(|graph| graph.is_valid(snapshot, owner)) {
-                return Some(GraphAnswer { graph: Arc::new(graph), from_cache: true });
-            }
+        let key = self.graph_key(symbol, options);
+        if mode != GraphMode::Refresh
+            && let Some(graph) = self.stored_graphs(&key).find(|graph| graph.is_valid(snapshot, owner))
+        {
+            return Some(GraphAnswer { graph: Arc::new(graph), from_cache: true });
         }
-        let options = options.filter(|_| mode != GraphMode::CacheOnly)?;
+        if mode == GraphMode::CacheOnly {
+            return None;
+        }
         let graph = self.graphs.recall_or_compute(snapshot, owner, mode).graph;
-        let record = pack(&StoredGraph::new(snapshot, owner, symbol, options, &graph));
+        let record = pack(&*graph);
         if self.records().is_some_and(|records| records.store.put(Kind::Graph, &key, &record)) {
             self.graphs.unstored.remove(&key);
         } else {
@@ -135,53 +117,17 @@ impl Project {
         Some(GraphAnswer { graph, from_cache: false })
     }
 
-    /// The symbols that have a stored graph, valid or not, in order.
-    pub fn stored_graph_symbols(&self) -> Vec<SymbolId> {
-        self.stored_graphs(&self.graph_key(None, None)).map(|stored| stored.symbol).sorted().dedup().collect()
-    }
-
-    /// The key of a stored graph; with less than all its parts, what the keys of several start with.
-    fn graph_key(&self, symbol: Option<SymbolId>, options: Option<GraphOptions>) -> Vec<u8> {
+    /// The key of a stored graph; with no options, what the keys of all the symbol's graphs start with.
+    fn graph_key(&self, symbol: SymbolId, options: Option<GraphOptions>) -> Vec<u8> {
         let parts =
-            [Some(digest(&RESOLVER_VERSION)), symbol.map(|id| digest(&id)), options.map(|set| digest(&set))];
-        root_key(self.root())
-            .into_iter()
-            .chain(parts.into_iter().flatten().flat_map(u64::to_le_bytes))
-            .collect()
+            [digest(&RESOLVER_VERSION), digest(&symbol)].into_iter().chain(options.map(|set| digest(&set)));
+        root_key(self.root()).into_iter().chain(parts.flat_map(u64::to_le_bytes)).collect()
     }
 
-    fn stored_graphs(&self, prefix: &[u8]) -> impl Iterator<Item = StoredGraph> {
+    fn stored_graphs(&self, prefix: &[u8]) -> impl Iterator<Item = FunctionGraph> {
         let stored =
             self.records().map(|records| records.store.list(Kind::Graph, prefix)).unwrap_or_default();
         let unstored = self.graphs.unstored.iter().filter(|(key, _)| key.starts_with(prefix));
         stored.into_iter().chain(unstored.map(|(_, record)| record)).filter_map(|record| unpack(&record))
-    }
-}
-
-impl StoredGraph {
-    fn new(
-        snapshot: &Snapshot,
-        owner: DeclRef,
-        symbol: SymbolId,
-        options: GraphOptions,
-        graph: &FunctionGraph,
-    ) -> StoredGraph {
-        let is_shown = |edge: &&Edge| match edge.site.access {
-            Access::Call => options.include_external || edge.binding.class != Class::External,
-            _ => options.include_data_access,
-        };
-        let edges = graph.edges(snapshot, owner).iter().filter(is_shown).count();
-        let markers =
-            if options.include_control_flow { FunctionGraph::markers(snapshot, owner).len() } else { 0 };
-        StoredGraph {
-            symbol,
-            options,
-            parser_version: PARSER_VERSION.to_owned(),
-            resolver_version: RESOLVER_VERSION.to_owned(),
-            updated_at: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
-            edge_count: options.max_edges.min(edges + markers),
-            fingerprint: graph.fingerprint(),
-            packed_graph: pack(graph),
-        }
     }
 }

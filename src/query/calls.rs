@@ -44,7 +44,7 @@ impl Step {
 /// Whether a site calls its target. An initialiser does when it names a base, and not a field.
 pub fn is_call(snapshot: &Snapshot, edge: &Edge) -> bool {
     let kind = edge.binding.target.map(|target| snapshot.decl(target).kind);
-    edge.site.access == Access::Call
+    edge.is_written_call()
         || (edge.site.access == Access::Init
             && kind.is_some_and(|kind| kind.is_function() || kind.is_class()))
 }

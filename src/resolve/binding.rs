@@ -56,6 +56,8 @@ bitflags! {
         /// The receiver or an argument has a type that each use of a template supplies.
         const DEPENDENT_TYPE = 1 << 17;
         const IMPORT = 1 << 18;
+        /// What looked like a call converts a value, as `(Count)(n)` does when `Count` is a number type.
+        const CAST = 1 << 19;
 
         // Each of the rest is a guess, and makes the binding syntactic.
         const NAME_ONLY = 1 << 24;
@@ -110,6 +112,15 @@ impl<T> Binding<T> {
             rivals: Vec::new(),
             ambiguous: false,
             through: None,
+        }
+    }
+
+    pub fn with(self, more: Basis) -> Binding<T> {
+        let is_guess = more.is_guess() && self.class == Class::Precise;
+        Binding {
+            basis: self.basis | more,
+            class: if is_guess { Class::Syntactic } else { self.class },
+            ..self
         }
     }
 

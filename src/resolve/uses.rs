@@ -25,6 +25,11 @@ impl Edge {
         self.body.owner.map(|id| DeclRef { file: self.file, id })
     }
 
+    /// Whether the site is written as a call, and is not a cast that looks like one.
+    pub fn is_written_call(&self) -> bool {
+        self.site.access == Access::Call && !self.binding.basis.contains(Basis::CAST)
+    }
+
     /// The callee or datum as written.
     pub fn text(&self) -> String {
         self.body.spelling(&self.site)
@@ -58,7 +63,7 @@ impl Resolver<'_> {
     /// What a use does with its target. Syntax alone takes `sizeof(T)` for a read, and `Base(…)` for a field's
     /// initialiser.
     pub fn access(&self, edge: &Edge) -> Access {
-        let written = edge.site.access;
+        let written = if edge.binding.basis.contains(Basis::CAST) { Access::Type } else { edge.site.access };
         let Some(target) = edge.binding.target else { return written };
         let kind = self.decl(target).kind;
         match written {

@@ -90,7 +90,8 @@ fn site_lines(resolver: &Resolver, file: &File, are_references: bool) -> String 
         Target { path: &snapshot.file(at.file).path, start_line: decl.start_line, end_line: decl.end_line }
     };
     let mut lines = Lines::default();
-    for edge in resolver.edges_in(file, |site| are_references || site.access == Access::Call) {
+    let edges = resolver.edges_in(file, |site| are_references || site.access == Access::Call);
+    for edge in edges.into_iter().filter(|edge| are_references || edge.is_written_call()) {
         let (binding, caller) = (&edge.binding, Found::around(resolver, &edge));
         let (target, class) =
             if are_references { query::references::named(binding) } else { (binding.target, binding.class) };

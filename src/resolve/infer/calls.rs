@@ -49,7 +49,14 @@ impl<'r, 's> Infer<'r, 's> {
 
     pub(super) fn callee_meaning(&self, call: &Call) -> Meaning {
         match self.term(call.frame, call.callee) {
-            Term::Super => Meaning::Type(self.value(call.frame, call.callee)),
+            Term::Super => {
+                let this = self.this_type(call.frame.owner);
+                Meaning::Type(
+                    this.instance()
+                        .and_then(|class| self.bases(class).into_iter().next())
+                        .unwrap_or_default(),
+                )
+            }
             Term::This if self.traits.deref_trait.is_none() && call.form != Form::Literal => {
                 Meaning::Value(self.value(call.frame, call.callee))
             }

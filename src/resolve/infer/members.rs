@@ -21,6 +21,15 @@ impl Infer<'_, '_> {
             Type::Module(module) => self.in_module(*module, name, want, from),
             Type::Union(alternatives) => self.in_union(alternatives, name, want, from),
             Type::Class(of) => self.in_class_object(of, name, want, from),
+            Type::Super(class) => {
+                let this = Type::Named(class.clone());
+                let found = self
+                    .lineage(class)
+                    .iter()
+                    .skip(1)
+                    .find_map(|base| self.in_class(base, &this, name, want));
+                found.map_or(Meaning::Outside, |found| found.with(Basis::BASE_CLASS))
+            }
             Type::Unknown | Type::Nothing | Type::This => Meaning::Unknown,
             _ => self.of_side(self.in_instance(ty, name, want, from), false).with(Basis::RECEIVER_TYPE),
         })

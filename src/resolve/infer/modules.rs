@@ -39,6 +39,8 @@ impl Infer<'_, '_> {
                 Meaning::Module(module)
             }
             Module::Prelude | Module::Outside => Meaning::Outside,
+            // An exported macro belongs to the root of its crate, wherever it is written.
+            _ if want == Want::Macro => self.global(from, name, want).unwrap_or_default(),
             _ if is_default => Meaning::Module(module),
             _ => match self.default_of(module) {
                 Some(default) => {

@@ -216,7 +216,7 @@ impl Infer<'_, '_> {
     }
 
     /// A name that every file sees. A macro may be one without saying so, by the order of modules.
-    fn global(&self, place: Place, name: Name, want: Want) -> Option<Meaning> {
+    pub(super) fn global(&self, place: Place, name: Name, want: Want) -> Option<Meaning> {
         let is_global =
             |decl: DeclRef| self.decl(decl).has(Flags::GLOBAL) || self.decl(decl).kind == Kind::Macro;
         let mut globals: Vec<DeclRef> = self

@@ -19,6 +19,8 @@ pub(super) enum Type {
     Outside(Rc<[Type]>),
     /// An instance of a class, an enum, a variant or a trait.
     Named(Rc<Instance>),
+    /// An instance seen from after its own class in the method order.
+    Super(Rc<Instance>),
     /// A declaration's type parameter, by its place.
     Param(DeclRef, usize),
     /// The receiver's type, in a member's declaration.

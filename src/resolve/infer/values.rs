@@ -34,8 +34,7 @@ impl Infer<'_, '_> {
             },
             Term::This => self.this_value(frame),
             Term::Super => {
-                let this = self.this_type(frame.owner);
-                this.instance().map(|class| Type::both(self.bases(class))).unwrap_or_default()
+                self.this_type(frame.owner).instance().cloned().map(Type::Super).unwrap_or_default()
             }
             Term::Literal { ty: name, .. } | Term::Text { of: name } => self.builtin(name),
             Term::Null => Type::Nothing,

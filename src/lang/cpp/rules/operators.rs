@@ -117,6 +117,10 @@ impl Cpp<'_, '_> {
         Some(Ty::Builtin(Name::new(ARITHMETIC[rank(left)?.max(rank(right)?)])))
     }
 
+    pub(super) fn is_scalar(&self, ty: &Ty) -> bool {
+        matches!(ty.bare(), Ty::Builtin(_) | Ty::Pointer(_)) || ty.instance().is_some() && !self.is_class(ty)
+    }
+
     pub(super) fn is_class(&self, ty: &Ty) -> bool {
         ty.instance().is_some_and(|named| self.decl(named.decl).kind.is_class())
     }

@@ -10,7 +10,7 @@ use super::namespaces::Sight;
 use super::overloads::{Arguments, Call, Choice};
 use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId};
 use crate::index::DeclRef;
-use crate::resolve::{Basis, Binding, Class, Frame, Ty};
+use crate::resolve::{Basis, Binding, Frame, Ty};
 
 impl Cpp<'_, '_> {
     pub(super) fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
@@ -41,6 +41,9 @@ impl Cpp<'_, '_> {
                 let is_virtual = !is_qualified && self.is_virtual(choice.member.decl);
                 choice.basis.set(Basis::VIRTUAL_CALL, is_virtual);
                 self.bind_choice(&call, choice)
+            }
+            Callee::Type(ty, Some(spelled)) if self.is_c(frame.file) || self.is_scalar(&ty) => {
+                self.bind_to(frame, site.condition, spelled, Basis::empty()).with(Basis::CAST)
             }
             Callee::Type(ty, spelled) => self.bind_constructor(call, &ty, spelled),
             Callee::Value(value, variable) => {
@@ -305,14 +308,8 @@ impl Cpp<'_, '_> {
         }
         if is_found && verdict != Verdict::Always {
             if verdict == Verdict::OnRequest || self.decl(pick.best).has(Flags::STUB) {
-                let (basis, class) =
-                    (binding.basis | Basis::GUESSED_CONFIGURATION, binding.class.max(Class::Syntactic));
-                return Binding {
-                    basis,
-                    class,
-                    rivals: [binding.rivals, vec![pick.best]].concat(),
-                    ..binding
-                };
+                let binding = binding.with(Basis::GUESSED_CONFIGURATION);
+                return Binding { rivals: [binding.rivals, vec![pick.best]].concat(), ..binding };
             }
             basis |= Basis::GUESSED_CONFIGURATION;
         }
