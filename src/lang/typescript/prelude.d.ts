@@ -37,6 +37,8 @@ declare class Object {
 }
 declare class Function { call(...values); apply(receiver, values?); bind(...values): this }
 declare class Boolean {}
+// The result of a type guard, `x is T`.
+declare class Guard_<T> extends Boolean { proven: T }
 declare class Symbol { static for(key): symbol }
 declare class Number { toFixed(digits?): string; toPrecision(digits?): string }
 declare class String {

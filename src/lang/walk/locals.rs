@@ -3,7 +3,7 @@
 //! Each assignment or narrowing makes a new local, so that a use is typed by what reaches it.
 
 use super::Walk;
-use crate::facts::{Local, LocalId, Name, Term, TermId};
+use crate::facts::{DeclId, Local, LocalId, Name, Term, TermId};
 use crate::lang::body::TermList;
 
 /// A captured local is copied with the locals that it is computed from, but not without end.
@@ -176,10 +176,25 @@ impl Walk<'_> {
         copy
     }
 
+    /// The innermost class around the body that is open at a level.
+    fn class_at(&self, level: usize) -> Option<DeclId> {
+        let outline = self.facts.outline();
+        let mut around = std::iter::successors(self.open[level].builder.body.owner, |&id| outline[id].parent);
+        around.find(|&id| outline[id].kind.is_class())
+    }
+
     pub(super) fn copy_term(&mut self, level: usize, id: TermId, depth: usize) -> TermId {
         let terms = &self.open[level].builder.body.terms;
         let copy = match terms.get(id) {
             _ if depth > MAX_COPY_DEPTH => Term::Unknown,
+            // In a method of another class, the captured receiver is no longer `this`.
+            Term::This
+                if let Some(class) =
+                    self.class_at(level).filter(|&it| Some(it) != self.class_at(self.open.len() - 1)) =>
+            {
+                let name = self.facts.outline()[class].name;
+                Term::Cast { ty: self.add(Term::Name(name)), value: TermId::UNKNOWN }
+            }
             Term::Local(local) => Term::Local(self.copy_local(level, local, depth + 1)),
             Term::List { .. } => {
                 let items = TermList::from_slice(terms.items(id));

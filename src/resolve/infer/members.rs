@@ -8,7 +8,6 @@ use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Type};
 use super::{Infer, Module, Place};
 use crate::facts::{Flags, Kind, Name};
-use crate::index::DeclRef;
 use crate::name;
 use crate::resolve::Basis;
 
@@ -113,7 +112,7 @@ impl Infer<'_, '_> {
         // A wrapper is cloned as a whole; any other method that all values have, its content has too.
         let is_own_method =
             |it: &Meaning| it.members().iter().any(|it| !self.is_prelude(it.decl)) && name != name!("clone");
-        match found.or_else(|| self.in_extensions(ty, name, want, from)) {
+        match found.or_else(|| self.in_merged_namespace(ty, name, want, from)) {
             Some(found) => found,
             None => match (behind_pointer(), of_root()) {
                 (Some(behind), _) if is_own_method(&behind) => behind,
@@ -122,28 +121,16 @@ impl Infer<'_, '_> {
         }
     }
 
-    /// Members that a function or a class gets later in its file: by assignment, or from a namespace of its name.
-    fn in_extensions(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
-        let extended: Vec<DeclRef> = match ty {
-            _ if self.traits.deref_trait.is_some() => return None,
-            Type::Declared(functions) => functions.iter().map(|it| it.decl).take(1).collect(),
-            Type::Named(class) => self.lineage(class).iter().map(|it| it.decl).collect(),
-            _ => return None,
+    /// The members that a function or a class gets from a namespace of its own name.
+    fn in_merged_namespace(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+        let decl = match ty {
+            Type::Declared(functions) => functions.first()?.decl,
+            _ => ty.instance()?.decl,
         };
-        extended.into_iter().find_map(|decl| {
-            let (declared, terms) = (self.decl(decl), &self.file(decl.file).outline().terms);
-            let extends = |block: DeclRef| {
-                self.decl(block).kind == Kind::Impl
-                    && terms.last_name(self.decl(block).ty) == Some(declared.name)
-            };
-            let namesakes = self.named(name).map(|entry| entry.decl).filter(|it| it.file == decl.file);
-            let assigned = namesakes.filter(|&it| self.parent(it).is_some_and(extends));
-            Meaning::of(assigned.map(|it| Member { this: ty.clone(), ..Member::free(it) })).or_else(|| {
-                let mut siblings = self.declared_under(decl.file, declared.parent, declared.name).into_iter();
-                let namespace = siblings.find(|&it| self.decl(it).kind == Kind::Namespace)?;
-                self.in_module(Module::Inline(namespace), name, want, from).known()
-            })
-        })
+        let declared = self.decl(decl);
+        let mut namesakes = self.declared_under(decl.file, declared.parent, declared.name).into_iter();
+        let namespace = namesakes.find(|&it| self.decl(it).kind == Kind::Namespace)?;
+        self.in_module(Module::Inline(namespace), name, want, from).known()
     }
 
     /// A tuple as the sequence of its parts.

@@ -55,9 +55,15 @@ impl Infer<'_, '_> {
             {
                 self.without(&value(whole), &self.type_of(frame, operand))
             }
-            Term::Unpack { value: whole, pattern } => {
-                self.unpack(&value(whole), &self.type_of(frame, pattern))
-            }
+            Term::Unpack { value: whole, pattern } => match self.type_of(frame, pattern) {
+                // A test that is no type guard proves nothing.
+                proven
+                    if matches!(self.term(frame, pattern), Term::TypeOf(_)) && !self.is_telling(&proven) =>
+                {
+                    value(whole)
+                }
+                ty => self.unpack(&value(whole), &ty),
+            },
             Term::Expected { call, argument } => self.expected_argument(frame, call, argument as usize),
             Term::ParamOf { function, index } => {
                 let param =
@@ -247,6 +253,10 @@ impl Infer<'_, '_> {
             _ if self.is_all_outside(whole) => Type::outside(),
             _ => Type::Unknown,
         }
+    }
+
+    fn is_telling(&self, ty: &Type) -> bool {
+        ty.alternatives().iter().any(|it| !it.says_nothing() && !matches!(it, Type::Outside(_)))
     }
 
     /// A union less the alternatives that a failed test rules out.

@@ -3,6 +3,7 @@
 use super::scopes::Meaning;
 use super::{Extractor, Field, Node, Syntax, types};
 use crate::facts::{Term, TermId, UnaryOp};
+use crate::name;
 
 impl<'t> Extractor<'t> {
     /// Narrows locals by a condition, read already, that came out as `holds`.
@@ -20,6 +21,7 @@ impl<'t> Extractor<'t> {
                 (Syntax::Binary, "instanceof", _) => _ = self.assume_instance(node, holds),
                 (Syntax::Binary, "===" | "==", _) => _ = self.assume_primitive(node, holds),
                 (Syntax::Binary, "!==" | "!=", _) => _ = self.assume_primitive(node, !holds),
+                (Syntax::Call, ..) => _ = self.assume_guarded(node, holds),
                 _ => {}
             }
         }
@@ -28,6 +30,16 @@ impl<'t> Extractor<'t> {
     fn assume_instance(&mut self, test: Node<'t>, holds: bool) -> Option<()> {
         let class = self.silent_path(test.field(Field::Right)?)?;
         self.narrow(test.field(Field::Left)?, class, holds)
+    }
+
+    /// `isShape(x)`, which narrows only if it turns out to be a type guard.
+    fn assume_guarded(&mut self, test: Node<'t>, holds: bool) -> Option<()> {
+        let subject = test.field(Field::Arguments)?.first()?;
+        let guard = self.silent_path(test.field(Field::Callee)?)?;
+        let result = self.walk.call(guard, &[TermId::UNKNOWN]);
+        let proven = self.member(result, name!("proven"));
+        let ty = self.walk.add(Term::TypeOf(proven));
+        self.narrow(subject, ty, holds)
     }
 
     /// `typeof x === "string"`.

@@ -68,8 +68,8 @@ impl<'t> Extractor<'t> {
                 TermId::UNKNOWN
             }
             Predicate => {
-                self.annotation(node);
-                self.builtin(name!("Boolean"), &[])
+                let proven = self.annotation(node);
+                self.builtin(name!("Guard_"), &[proven])
             }
             kind => {
                 self.types(node.children());
