@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::Extractor;
-use super::frame::Frame;
 use super::grammar::{Field, Node, Syntax};
 use super::literals::integer_value;
 use super::outline::Level;

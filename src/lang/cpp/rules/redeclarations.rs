@@ -123,7 +123,10 @@ impl Cpp<'_, '_> {
         if has_c && !namesakes.iter().any(|&decl| is_cpp_only(decl) && self.decl(decl).is_definition()) {
             return vec![namesakes];
         }
-        let shape = |&decl: &DeclRef| (self.decl(decl).params.len(), self.decl(decl).flags & QUALIFIERS);
+        let shape = |&decl: &DeclRef| {
+            let declared = self.decl(decl);
+            (declared.params.len(), declared.flags & QUALIFIERS, declared.specialises.is_known())
+        };
         group_by(namesakes, shape)
             .into_iter()
             .flat_map(|same_shape| self.split_by_types(same_shape))
@@ -159,6 +162,7 @@ impl Cpp<'_, '_> {
             let is_inline_member =
                 self.decl(definition).kind == Kind::Method && !self.decl(definition).qualifier.is_known();
             !is_inline_member
+                && !self.is_explicit_specialisation(definition)
                 && self.same_parameters(&Member::free(definition), &Member::free(declaration)) != Some(false)
         })
     }
