@@ -527,3 +527,22 @@ fn what_is_not_there_comes_with_suggestions() {
     assert_eq!(suggested("graph_slice", json!({"at": "tally.c:9"})), "tally.c:8");
     assert_eq!(suggested("graph_symbols", json!({"path": "taly.c"})), "tally.c");
 }
+
+#[test]
+fn an_arm_that_splits_a_brace_still_uses_its_variables() {
+    let project = Sandbox::with(
+        "//- valve.c
+int adjust(int flow, int locked) {
+#ifdef IGNORE_FLOW
+  if (!locked) {
+#else
+  if (flow > 0) {
+#endif
+    return 1;
+  }
+  return 0;
+}",
+    );
+    assert_eq!(chains(&project, "adjust", "locked"), "1>3");
+    assert_eq!(chains(&project, "adjust", "flow"), "1>5");
+}

@@ -1,5 +1,6 @@
 //! Lowers C and C++ functions to the form of `flow/`, from the same repaired text that gave their facts.
 
+mod asides;
 mod declarations;
 mod expressions;
 mod statements;
@@ -12,7 +13,7 @@ use super::extract::declarators::Shape;
 use super::extract::grammar::{Field, Node, Syntax};
 use super::extract::parse;
 use super::extract::paths::last_identifier;
-use super::preprocess::{self, Repaired};
+use super::preprocess::{self, Aside, Repaired};
 use crate::facts::{Decl, Position};
 use crate::flow::{Builder, Form, Lines, OpId, VariableId};
 use crate::lang::{Refusal, Source};
@@ -32,13 +33,17 @@ pub(super) fn lower(source: &Source, functions: &[&Decl]) -> Result<Vec<Option<F
     let lower_one = |decl: &&Decl| {
         let found = definitions.get(&(decl.position.line, decl.position.column))?;
         let &(_, node) = found.iter().find(|(name, _)| *name == &*decl.name).or(found.first())?;
-        Lowering::new(&repaired, node).function(decl)
+        Lowering::new(source.text, &repaired, node).function(decl)
     };
     Ok(functions.iter().map(lower_one).collect())
 }
 
 struct Lowering<'t> {
+    /// The text as saved.
+    source: &'t str,
     repaired: &'t Repaired,
+    /// Those from the statement being lowered onwards.
+    asides: &'t [Aside],
     definition: Node<'t>,
     flow: Builder,
     /// An array's name is an address.
@@ -48,10 +53,20 @@ struct Lowering<'t> {
 }
 
 impl<'t> Lowering<'t> {
-    fn new(repaired: &'t Repaired, definition: Node<'t>) -> Lowering<'t> {
+    fn new(source: &'t str, repaired: &'t Repaired, definition: Node<'t>) -> Lowering<'t> {
         let mut flow = Builder::default();
         flow.trust_signatures();
-        Lowering { repaired, definition, flow, arrays: FxHashSet::default(), labels: OnceCell::new() }
+        let start = definition.field(Field::Body).map_or(definition.end(), Node::start);
+        let asides = &repaired.asides[repaired.asides.partition_point(|aside| aside.offset <= start)..];
+        Lowering {
+            source,
+            repaired,
+            asides,
+            definition,
+            flow,
+            arrays: FxHashSet::default(),
+            labels: OnceCell::new(),
+        }
     }
 
     fn function(mut self, decl: &Decl) -> Option<Form> {

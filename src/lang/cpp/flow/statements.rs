@@ -29,8 +29,9 @@ impl<'t> Lowering<'t> {
             (Wrapper, _) => self.statements(node, node.children()),
             (Ignored, _) => OpId::NOTHING,
             _ => {
-                let inner = self.simple(node);
-                self.flow.statement(self.lines(node), inner)
+                let (asides, inner) = (self.asides_before(node.end()), self.simple(node));
+                let statement = self.flow.statement(self.lines(node), inner);
+                if asides == OpId::NOTHING { statement } else { self.flow.sequence(vec![asides, statement]) }
             }
         }
     }
@@ -73,7 +74,9 @@ impl<'t> Lowering<'t> {
         for node in nodes {
             items.push((self.statement(node), self.repaired.condition(node.start()).as_str()));
         }
-        self.configurations(&items, self.repaired.condition(parent.start()).lines().count())
+        let code = self.configurations(&items, self.repaired.condition(parent.start()).lines().count());
+        let asides = self.asides_before(parent.end());
+        if asides == OpId::NOTHING { code } else { self.flow.sequence(vec![code, asides]) }
     }
 
     /// The arms of an `#if` are those of a branch, so that none kills what another defines.
