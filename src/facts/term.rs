@@ -177,6 +177,10 @@ pub enum UnaryOp {
     Element,
     /// The name of a macro, in a language where macros have names of their own.
     Macro,
+    /// A callee's name in parentheses, which keeps macros and the arguments' namespaces out of its lookup.
+    Parenthesised,
+    /// A construction with braces, which prefers a constructor that takes a list.
+    Braced,
     /// A pack expansion, which stands for any number of items.
     Spread,
 }

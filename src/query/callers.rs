@@ -4,7 +4,7 @@ use super::calls::is_call;
 use crate::facts::{Access, Kind};
 use crate::index::{Snapshot, paths};
 use crate::protocol::Selection;
-use crate::resolve::{Edge, Symbol, Via, uses_of};
+use crate::resolve::{Edge, Resolver, Symbol, Via, uses_of};
 
 /// A call of the symbol, or a place where a function is handed on without being called.
 pub struct Caller {
@@ -18,16 +18,23 @@ pub struct Page<T> {
     pub rows: Vec<T>,
     pub offset: usize,
     pub total: usize,
+    /// Whether there may be more that the index cannot see, such as the uses of an operator.
+    pub has_unseen: bool,
 }
 
 impl<T> Page<T> {
     pub fn of(rows: Vec<T>, offset: usize, limit: Option<usize>) -> Page<T> {
         let total = rows.len();
-        Page { rows: rows.into_iter().skip(offset).take(limit.unwrap_or(total)).collect(), offset, total }
+        Page {
+            rows: rows.into_iter().skip(offset).take(limit.unwrap_or(total)).collect(),
+            offset,
+            total,
+            has_unseen: false,
+        }
     }
 
     pub fn is_whole(&self) -> bool {
-        self.rows.len() == self.total
+        self.rows.len() == self.total && !self.has_unseen
     }
 
     /// The offset of the next page, if there is one.
@@ -55,5 +62,6 @@ pub fn callers(
         (is_selected && counts && keep(&edge)).then_some(Caller { edge, via, is_reference })
     };
     let rows = uses_of(snapshot, symbol).into_iter().filter_map(caller).collect();
-    Page::of(rows, selection.offset, selection.limit)
+    let has_unseen = Resolver::new(snapshot).is_called_implicitly(symbol);
+    Page { has_unseen, ..Page::of(rows, selection.offset, selection.limit) }
 }

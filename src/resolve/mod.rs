@@ -72,6 +72,9 @@ pub trait Rules: Sync {
         Vec::new()
     }
 
+    /// Whether syntax can call a function without naming it, as an operator does. Such calls have no sites.
+    fn is_called_implicitly(&self, resolver: &Resolver, function: &Symbol) -> bool;
+
     /// The declarations that a construction of this type may bind to.
     fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef>;
 

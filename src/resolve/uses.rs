@@ -60,6 +60,10 @@ impl Resolver<'_> {
         edges
     }
 
+    pub fn is_called_implicitly(&self, function: &Symbol) -> bool {
+        self.rules(function.primary.file).is_called_implicitly(self, function)
+    }
+
     /// What a use does with its target. Syntax alone takes `sizeof(T)` for a read, and `Base(…)` for a field's
     /// initialiser.
     pub fn access(&self, edge: &Edge) -> Access {

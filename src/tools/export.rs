@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 
-use crate::facts::Access;
+use crate::facts::{Access, Flags};
 use crate::index::{File, Snapshot};
 use crate::protocol::Export;
 use crate::query::{self, Found};
-use crate::resolve::Resolver;
+use crate::resolve::{Edge, Resolver};
 
 /// Sends one chunk for each file that has rows.
 pub fn stream(snapshot: &Snapshot, rows: Export, chunk: &mut dyn FnMut(String) -> ControlFlow<()>) {
@@ -90,8 +90,13 @@ fn site_lines(resolver: &Resolver, file: &File, are_references: bool) -> String 
         Target { path: &snapshot.file(at.file).path, start_line: decl.start_line, end_line: decl.end_line }
     };
     let mut lines = Lines::default();
-    let edges = resolver.edges_in(file, |site| are_references || site.access == Access::Call);
-    for edge in edges.into_iter().filter(|edge| are_references || edge.is_written_call()) {
+    let edges =
+        resolver.edges_in(file, |site| are_references || matches!(site.access, Access::Call | Access::Init));
+    let runs_constructor =
+        |edge: &Edge| edge.binding.target.is_some_and(|it| snapshot.decl(it).has(Flags::CONSTRUCTOR));
+    for edge in edges.into_iter().filter(|edge| {
+        are_references || edge.is_written_call() || edge.site.access == Access::Init && runs_constructor(edge)
+    }) {
         let (binding, caller) = (&edge.binding, Found::around(resolver, &edge));
         let (target, class) =
             if are_references { query::references::named(binding) } else { (binding.target, binding.class) };

@@ -245,3 +245,27 @@ fn search_does_not_list_the_members_of_a_class_that_matches() {
     let found: Value = serde_json::from_str(&sandbox.stdout(&["search", "ink", "--json"])).unwrap();
     assert_eq!(columns(&found["symbols"], &["qualifiedName"]), "InkPot\nrefillInk\n");
 }
+
+#[test]
+fn callers_include_calls_through_a_name_that_holds_the_function() {
+    let project = Sandbox::with(
+        "//- a.py\ndef run(): ...\ngo = run\ndef main():\n    step = run\n    step()\n    go()\n",
+    );
+    let callers = project.stdout(&["callers", "run"]);
+    assert!(callers.contains("a.py:5") && callers.contains("a.py:6"), "{callers}");
+}
+
+#[test]
+fn the_callers_of_an_operator_are_not_said_to_be_complete() {
+    let project = Sandbox::with("//- a.cc\nstruct V {};\nV operator+(V, V);\nV sum(V a) { return a + a; }\n");
+    let answer = project.call_json("get_call_xrefs_to", serde_json::json!({"symbolId": "a.cc:2"}));
+    assert_eq!(answer["complete"], false, "{answer}");
+}
+
+#[test]
+fn a_macro_line_before_a_function_is_not_part_of_it() {
+    let project = Sandbox::with(
+        "//- a.c\nint start(void);\nmodule_init(start);\nSYSCALL_DEFINE0(sync) { return 0; }\n",
+    );
+    assert!(project.stdout(&["callers", "start"]).contains("a.c:2  (top level)"));
+}

@@ -39,6 +39,25 @@ impl Dialect for Python {
         }
     }
 
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        Some(match operator.trim_end_matches('=') {
+            "+" => "__add__",
+            "-" => "__sub__",
+            "*" => "__mul__",
+            "@" => "__matmul__",
+            "/" => "__truediv__",
+            "//" => "__floordiv__",
+            "%" => "__mod__",
+            "**" => "__pow__",
+            "<<" => "__lshift__",
+            ">>" => "__rshift__",
+            "&" => "__and__",
+            "|" => "__or__",
+            "^" => "__xor__",
+            _ => return None,
+        })
+    }
+
     fn prelude(&self) -> Arc<Facts> {
         static PRELUDE: LazyLock<Arc<Facts>> =
             LazyLock::new(|| crate::lang::prelude(&super::PYTHON, include_str!("prelude.pyi")));

@@ -84,6 +84,22 @@ impl Dialect for Rust {
         }
     }
 
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        Some(match operator.trim_end_matches('=') {
+            "+" => "add",
+            "-" => "sub",
+            "*" => "mul",
+            "/" => "div",
+            "%" => "rem",
+            "<<" => "shl",
+            ">>" => "shr",
+            "&" => "bitand",
+            "|" => "bitor",
+            "^" => "bitxor",
+            _ => return None,
+        })
+    }
+
     fn prelude(&self) -> Arc<Facts> {
         static PRELUDE: LazyLock<Arc<Facts>> =
             LazyLock::new(|| lang::prelude(&RUST, include_str!("std.prelude")));

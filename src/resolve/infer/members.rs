@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Type};
 use super::{Infer, Module, Place};
 use crate::facts::{Flags, Kind, Name};
+use crate::index::DeclRef;
 use crate::name;
 use crate::resolve::Basis;
 
@@ -112,7 +114,11 @@ impl Infer<'_, '_> {
         // A wrapper is cloned as a whole; any other method that all values have, its content has too.
         let is_own_method =
             |it: &Meaning| it.members().iter().any(|it| !self.is_prelude(it.decl)) && name != name!("clone");
-        match found.or_else(|| self.in_merged_namespace(ty, name, want, from)) {
+        let added = || {
+            self.in_merged_namespace(ty, name, want, from)
+                .or_else(|| self.added_to_library(ty, name, want, from))
+        };
+        match found.or_else(added) {
             Some(found) => found,
             None => match (behind_pointer(), of_root()) {
                 (Some(behind), _) if is_own_method(&behind) => behind,
@@ -131,6 +137,30 @@ impl Infer<'_, '_> {
         let mut namesakes = self.declared_under(decl.file, declared.parent, declared.name).into_iter();
         let namespace = namesakes.find(|&it| self.decl(it).kind == Kind::Namespace)?;
         self.in_module(Module::Inline(namespace), name, want, from).known()
+    }
+
+    /// A member that the project adds to a library's type: by a global interface of its name, or, as a
+    /// guess when the type itself is not known, by a trait that it implements for any such type.
+    fn added_to_library(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+        if let Some(class) = ty.instance().filter(|it| self.is_prelude(it.decl)) {
+            let extensions = self.global(from, self.decl(class.decl).name, Want::Type)?;
+            let extension = |it: &Member| Instance::new(it.decl, class.args.clone(), None);
+            return extensions.members().iter().find_map(|it| self.in_class(&extension(it), ty, name, want));
+        }
+        let is_for_library = |block| {
+            let target = self.declared(block, self.decl(block).ty);
+            self.decl(block).kind == Kind::Impl
+                && target.instance().map_or(matches!(target, Type::Outside(_)), |it| self.is_prelude(it.decl))
+        };
+        let methods = self
+            .named(name)
+            .filter(|it| it.kind == Kind::Method && matches!(ty, Type::Outside(_)))
+            .map(|it| it.decl);
+        let own = methods.filter(|&it| !self.is_prelude(it) && self.parent(it).is_some_and(is_for_library));
+        let is_own_trait =
+            |&method: &DeclRef| self.overridden_by(method).iter().any(|&it| !self.is_prelude(it));
+        let found = own.filter(is_own_trait).sorted_by_key(|&it| self.nearness(from.file, it));
+        Meaning::of(found.map(Member::free)).map(|it| it.with(Basis::GUESSED_RECEIVER))
     }
 
     /// A tuple as the sequence of its parts.
@@ -154,6 +184,10 @@ impl Infer<'_, '_> {
             Type::Union(_) => self.member(ty, name, want, self.nowhere(ty)?).known(),
             Type::Param(..) | Type::Projection(..) => {
                 self.fuel.spend(|| self.in_declared_types(&self.bound(ty), this, name, want))
+            }
+            // A library's wrapper of one type probably holds one.
+            Type::Outside(args) if name == name!("0") && args.len() == 1 => {
+                Some(Meaning::Value(args[0].clone().guessed_if(true)))
             }
             Type::Tuple(parts) => {
                 let by_name = parts.iter().rfind(|(part, _)| *part == name);

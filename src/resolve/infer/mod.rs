@@ -79,6 +79,11 @@ pub trait Dialect: Sync {
         None
     }
 
+    /// The method that a binary operator calls.
+    fn operator_method(&self, _operator: &str) -> Option<&'static str> {
+        None
+    }
+
     /// A name that no scope declares, and that needs no import: a crate.
     fn ambient_module(&self, _resolver: &Resolver, _from: Place, _name: Name) -> Option<Module> {
         None
@@ -137,6 +142,10 @@ impl<D: Dialect> Rules for Inferred<D> {
 
     fn subtypes(&self, resolver: &Resolver, ty: &Symbol) -> Vec<DeclRef> {
         self.on(resolver, ty.primary.file).subtypes_of(ty.primary)
+    }
+
+    fn is_called_implicitly(&self, resolver: &Resolver, function: &Symbol) -> bool {
+        self.on(resolver, function.primary.file).is_protocol_method(function.primary)
     }
 
     fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef> {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Infer;
 use super::names::Want;
 use super::ty::Type;
-use crate::facts::{Flags, Kind, Name, digest};
+use crate::facts::{Flags, Kind, Name, TermId, digest};
 use crate::index::DeclRef;
 use crate::name;
 use crate::resolve::{Symbol, SymbolId};
@@ -99,6 +99,19 @@ impl Infer<'_, '_> {
         namesakes.filter(|&it| self.decl(it).kind == Kind::Method && !self.is_prelude(it)).collect()
     }
 
+    /// Whether a method is one that the language or its library calls: `__add__`, or that of a library's trait.
+    pub(super) fn is_protocol_method(&self, method: DeclRef) -> bool {
+        let declared = self.decl(method);
+        let is_for_library = |block: DeclRef| {
+            let has_trait = self.decl(block).kind == Kind::Impl && self.decl(block).bases.is_known();
+            has_trait && self.trait_of(block).is_none_or(|of| self.is_prelude(of))
+        };
+        let is_special = declared.name.starts_with("__") && declared.name.ends_with("__");
+        declared.kind == Kind::Method
+            && !declared.has(Flags::CONSTRUCTOR)
+            && (is_special || self.parent(method).is_some_and(is_for_library))
+    }
+
     pub(super) fn constructors_of(&self, class: DeclRef) -> Vec<DeclRef> {
         let own = self.declared_under(class.file, Some(class.id), Name::new(self.traits.constructor));
         own.into_iter().filter(|_| self.decl(class).kind.is_class()).collect()
@@ -158,7 +171,13 @@ impl Infer<'_, '_> {
             }
         }
         if meant.iter().any(|&it| self.decl(it).kind.is_type()) {
-            spellings.extend([name!("Self"), name!("super"), name!("cls"), name!("this")]);
+            spellings.extend([
+                name!("Self"),
+                name!("super"),
+                name!("cls"),
+                name!("this"),
+                name!("__class__"),
+            ]);
         }
         let is_meant = |ty: &Type| match ty {
             Type::Declared(members) => members.iter().any(|it| meant.contains(&it.decl)),
@@ -185,6 +204,23 @@ impl Infer<'_, '_> {
                 spellings.push(declared.name);
             }
         }
-        spellings
+        let holders = spellings.iter().flat_map(|&name| self.holders_of(name)).collect_vec();
+        spellings.into_iter().chain(holders).unique().collect()
+    }
+
+    /// The variables, fields and locals that are set to something of this name.
+    fn holders_of(&self, name: Name) -> Vec<Name> {
+        let mut holders = Vec::new();
+        let files = self.snapshot().files().filter(|file| file.language().family == self.family);
+        for file in files.filter(|file| file.outline().mentions(name)) {
+            for body in file.facts.bodies().iter() {
+                let is_it = |&value: &TermId| body.terms.last_name(value) == Some(name);
+                holders
+                    .extend(body.locals.iter().filter(|local| is_it(&local.value)).map(|local| local.name));
+                let owner = body.owner.map(|id| &file.outline()[id]).filter(|owner| owner.kind.is_data());
+                holders.extend(owner.filter(|_| body.results.iter().any(is_it)).map(|owner| owner.name));
+            }
+        }
+        holders
     }
 }

@@ -43,9 +43,10 @@ impl Infer<'_, '_> {
                 Type::Unknown if !ty.is_known() => value(inner),
                 ty => ty,
             },
-            Term::Unary { operand: inner, .. }
-            | Term::Binary { left: inner, .. }
-            | Term::Named { value: inner, .. } => value(inner),
+            Term::Binary { op, left, right } => {
+                self.each(&value(left), |left| self.operated(frame, op, left, right))
+            }
+            Term::Unary { operand: inner, .. } | Term::Named { value: inner, .. } => value(inner),
             Term::Either(one, other) => self.either(value(one), value(other)),
             Term::Part { whole, index } => {
                 self.each(&value(whole), |whole| self.nth_part(whole, index as usize))
@@ -255,6 +256,25 @@ impl Infer<'_, '_> {
         }
     }
 
+    /// What a binary operator gives: for a project's type, the result of the method behind it.
+    fn operated(&self, frame: &Frame, op: Name, left: &Type, right: TermId) -> Type {
+        let is_own = |ty: &Type| ty.instance().is_some_and(|it| !self.is_prelude(it.decl));
+        if !is_own(left) {
+            return if is_own(&self.value(frame, right)) { Type::Unknown } else { left.clone() };
+        }
+        let place = Place { file: frame.file, owner: frame.owner };
+        let method =
+            self.dialect.operator_method(&op).map(|it| self.member(left, Name::new(it), Want::Callee, place));
+        match method.unwrap_or_default().members() {
+            [] => left.clone().guessed_if(true),
+            methods => Type::union(
+                methods
+                    .iter()
+                    .map(|it| self.substitute(&self.declared_result(it.decl), it.holder.as_ref(), &it.this)),
+            ),
+        }
+    }
+
     fn is_telling(&self, ty: &Type) -> bool {
         ty.alternatives().iter().any(|it| !it.says_nothing() && !matches!(it, Type::Outside(_)))
     }
@@ -274,7 +294,11 @@ impl Infer<'_, '_> {
     /// A value as the variant or the class that a pattern or a test names.
     fn unpack(&self, whole: &Type, pattern: &Type) -> Type {
         self.each(pattern, |pattern| {
-            let Type::Named(named) = pattern else { return pattern.clone() };
+            let named = match (pattern, whole) {
+                (Type::Named(named), _) => named,
+                (Type::Outside(_), Type::Outside(_)) => return whole.clone(),
+                _ => return pattern.clone(),
+            };
             let is_variant = self.decl(named.decl).kind == Kind::EnumMember;
             let class = if is_variant { self.parent(named.decl).unwrap_or(named.decl) } else { named.decl };
             let behind = std::iter::successors(Some(whole.clone()), |it| self.deref_target(it)).take(4);

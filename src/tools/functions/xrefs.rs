@@ -169,6 +169,10 @@ impl WhichCallers {
             None if self.mode == Mode::CacheOnly => {
                 Some("only callers whose graphs are stored were considered".into())
             }
+            None if page.has_unseen => Some(
+                "only calls that spell its name are listed; an operator or the language may call it too"
+                    .into(),
+            ),
             None => (page.total == 0).then(|| "no callers found (syntactic)".into()),
         }
     }

@@ -174,10 +174,11 @@ impl Extractor<'_> {
         };
         match *self.frame.builder.body.terms.items(args) {
             [only] if self.is_inferred(ty) => only,
-            _ => self.called(
-                class,
-                Term::Construct { ty: if class.term.is_known() { class.term } else { ty }, args },
-            ),
+            _ => {
+                let list = if let Initializer::Direct(list) = initializer { Some(list) } else { None };
+                let ty = if class.term.is_known() { class.term } else { ty };
+                self.constructed(class, Term::Construct { ty, args }, list)
+            }
         }
     }
 

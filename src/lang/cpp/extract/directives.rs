@@ -61,6 +61,13 @@ impl Extractor<'_> {
             let condition = self.repaired.condition(erased.offset);
             self.frame.builder.body.sites.push(Site { name, access, term, condition, position });
         }
+        self.catch_up_asides(offset);
+    }
+
+    pub(super) fn catch_up_asides(&mut self, offset: usize) {
+        if self.fragment.is_some() || self.muted {
+            return;
+        }
         while let Some(aside) = take_first_if(&mut self.pending.asides, |aside| aside.offset < offset) {
             self.read_fragment(Fragment { source: aside.source.clone(), condition: aside.condition });
         }

@@ -138,7 +138,10 @@ impl Extractor<'_> {
             let value = arguments.children().map(|it| self.expression(it)).last().unwrap_or_default();
             return self.add(Term::Cast { ty, value });
         }
-        let callee = self.callee(function, node);
+        let mut callee = self.callee(function, node);
+        if function.kind() == Syntax::Parenthesized && matches!(self.term(callee.term), Term::Name(_)) {
+            callee.term = self.add(Term::Unary { op: UnaryOp::Parenthesised, operand: callee.term });
+        }
         let args = self.arguments_for(TermId::UNKNOWN, arguments);
         self.called(callee, Term::Call { callee: callee.term, args })
     }

@@ -103,6 +103,8 @@ impl Extractor<'_> {
     /// Runs `read` with a new body open, which holds the given range of the text.
     pub(super) fn in_body<R>(&mut self, range: Range<usize>, read: impl FnOnce(&mut Self) -> R) -> R {
         self.catch_up(range.start);
+        // An aside has no width, so one at the very start came before.
+        self.catch_up_asides(range.start + 1);
         let (outer, container) = (std::mem::take(&mut self.frame), self.container);
         let result = self.scoped(read);
         self.catch_up(range.end);

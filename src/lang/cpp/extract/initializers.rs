@@ -93,7 +93,7 @@ impl Extractor<'_> {
         let class = self.class_path(node.field(Field::Type));
         let args =
             node.field(Field::Value).map(|list| self.arguments_for(class.term, list)).unwrap_or_default();
-        self.called(class, Term::Construct { ty: class.term, args })
+        self.constructed(class, Term::Construct { ty: class.term, args }, node.field(Field::Value))
     }
 
     pub(super) fn new_expression(&mut self, node: Node) -> TermId {

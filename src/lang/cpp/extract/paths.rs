@@ -173,6 +173,18 @@ impl Extractor<'_> {
         term
     }
 
+    /// A construction from the items of `list`, which is in parentheses or in braces.
+    pub(super) fn constructed(&mut self, class: Path, construction: Term, list: Option<Node>) -> TermId {
+        let term = self.add(construction);
+        if let Some(last) = class.last {
+            let is_braced = list.is_some_and(|list| list.kind() == Syntax::InitializerList);
+            let written =
+                if is_braced { self.add(Term::Unary { op: UnaryOp::Braced, operand: term }) } else { term };
+            self.site(last, Access::Call, written);
+        }
+        term
+    }
+
     /// All before the last `::` of a name. Unknown for a name that has none.
     pub(super) fn qualifier(&mut self, mut node: Node) -> TermId {
         let mut scope = None;

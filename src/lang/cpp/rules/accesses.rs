@@ -156,9 +156,18 @@ impl Cpp<'_, '_> {
             let pointer = self.past_offsets(frame, around, id);
             return self.passing(frame, around, pointer).is_some_and(|it| it != Passing::Harmless);
         }
+        let is_extracted = || match self.term(frame, around.parent(id)) {
+            Term::Binary { op, left, right } => {
+                let stream = || self.value(frame, left).ty;
+                right == id
+                    && op.as_str() == ">>"
+                    && stream().instance().is_some_and(|it| self.is_prelude(it.decl))
+            }
+            _ => false,
+        };
         !self.is_c(frame.file)
             && is_changeable()
-            && self.passing(frame, around, id) == Some(Passing::Reference)
+            && (self.passing(frame, around, id) == Some(Passing::Reference) || is_extracted())
     }
 
     /// The `(char *)array + 4` that `array` is named for.

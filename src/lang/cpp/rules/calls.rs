@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Cpp;
 use super::lookup::{Found, Meaning, Member, Want};
 use super::overloads::{Arguments, Call, Choice};
-use crate::facts::{Flags, Kind, Name, Term, TermId};
+use crate::facts::{Flags, Kind, Name, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::name;
 use crate::resolve::{Basis, Frame, Signature, Ty, Value};
@@ -37,7 +37,9 @@ impl Cpp<'_, '_> {
 
     pub(super) fn without_arguments(&self, frame: &Frame, id: TermId) -> TermId {
         match self.term(frame, id) {
-            Term::Apply { generic, .. } => generic,
+            Term::Apply { generic: name, .. } | Term::Unary { op: UnaryOp::Parenthesised, operand: name } => {
+                name
+            }
             _ => id,
         }
     }
@@ -49,7 +51,9 @@ impl Cpp<'_, '_> {
             return Callee::Value(self.value(frame, id), None);
         }
         let mut meaning = self.meaning(frame, id, Want::Anything);
-        if let Term::Name(name) = term {
+        if let Term::Name(name) = term
+            && !matches!(self.term(frame, id), Term::Unary { .. })
+        {
             meaning = self.with_argument_dependent(call, name, meaning);
         }
         match meaning {

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Cpp;
 use super::namespaces::Sight;
 use super::scopes::Scope;
-use crate::facts::{BlockUsing, Flags, Kind, Name, Term, TermId};
+use crate::facts::{BlockUsing, Flags, Kind, Name, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::{Basis, Frame, Instance, Ty, Value};
 
@@ -62,6 +62,15 @@ impl Member {
     }
 }
 
+impl Found {
+    fn is_in_dependent_base(&self) -> bool {
+        let is_dependent =
+            |class: &Rc<Instance>| class.args.iter().any(|arg| matches!(arg, Ty::Dependent(_)));
+        self.basis.contains(Basis::BASE_CLASS)
+            && self.members.iter().filter_map(|it| it.class.as_ref()).any(is_dependent)
+    }
+}
+
 impl Meaning {
     pub fn with(mut self, basis: Basis) -> Meaning {
         if let Meaning::Decls(found) = &mut self {
@@ -84,7 +93,8 @@ impl Cpp<'_, '_> {
         self.fuel.spend(|| match self.term(frame, id) {
             Term::Name(name) => self.unqualified(frame, id, name, want),
             Term::Root => Meaning::Namespace(Name::EMPTY),
-            Term::Apply { generic, .. } => self.meaning(frame, generic, want),
+            Term::Apply { generic: inner, .. }
+            | Term::Unary { op: UnaryOp::Parenthesised, operand: inner } => self.meaning(frame, inner, want),
             Term::Scoped { scope, name } => {
                 self.qualified(frame, scope, name, want).with(Basis::QUALIFIED_NAME)
             }
@@ -135,6 +145,14 @@ impl Cpp<'_, '_> {
         if let Some(using) = declarations.last() {
             return self.meaning(frame, using.target, want).with(Basis::USING_DECLARATION);
         }
+        // `using enum` brings in the members of a type.
+        for using in &directives {
+            if let Meaning::Type(ty) = self.container(frame, using.target)
+                && let found @ Meaning::Decls(_) = self.member_of_type(&ty, name, want, frame.file)
+            {
+                return found.with(Basis::USING_NAMESPACE);
+            }
+        }
         let search = || {
             let scopes = self.scopes_of(frame);
             let nominated = self.nominated_from(frame, &scopes, &directives);
@@ -161,7 +179,9 @@ impl Cpp<'_, '_> {
         sight: Sight,
     ) -> Option<Meaning> {
         let mut inherits_from_outside = false;
-        scopes.iter().find_map(|&scope| match scope {
+        // A compiler does not look in a base that depends on a parameter, but a lenient one does last.
+        let mut in_dependent_base = None;
+        let found = scopes.iter().find_map(|&scope| match scope {
             Scope::Namespace(_)
                 if inherits_from_outside && sight == Sight::Plausible && want == Want::Anything =>
             {
@@ -180,6 +200,10 @@ impl Cpp<'_, '_> {
             }
             Scope::Class(class) => {
                 match self.in_class(&self.enclosing_instance(frame, class), name, want, frame.file) {
+                    Meaning::Decls(found) if found.is_in_dependent_base() => {
+                        in_dependent_base.get_or_insert(Meaning::Decls(found).with(Basis::CURRENT_CLASS));
+                        None
+                    }
                     found @ Meaning::Decls(_) => Some(found.with(Basis::CURRENT_CLASS)),
                     missing => {
                         inherits_from_outside |= matches!(missing, Meaning::Outside);
@@ -188,7 +212,8 @@ impl Cpp<'_, '_> {
                 }
             }
             Scope::Opaque => None,
-        })
+        });
+        found.or(in_dependent_base)
     }
 
     fn generic(&self, frame: &Frame, template: DeclRef, name: Name) -> Option<Meaning> {

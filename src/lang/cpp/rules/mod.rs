@@ -73,6 +73,11 @@ impl Rules for CppRules {
         Cpp::new(resolver).functions_stored_in(holder)
     }
 
+    fn is_called_implicitly(&self, _: &Resolver, function: &Symbol) -> bool {
+        let is_operator = |rest: &str| rest.starts_with(|next: char| !next.is_alphanumeric() && next != '_');
+        function.name.starts_with('~') || function.name.strip_prefix("operator").is_some_and(is_operator)
+    }
+
     fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef> {
         Cpp::new(resolver).constructor_declarations(class)
     }

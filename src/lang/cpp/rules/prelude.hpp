@@ -277,5 +277,6 @@ struct stringstream : istream, ostream { string str() const; };
 struct ofstream : ostream { void close(); };
 struct ifstream : istream { void close(); };
 ostream cout, cerr, clog;
+istream cin;
 
 }

@@ -10,6 +10,7 @@ use super::scopes::{Scope, qualify};
 use super::signatures::QUALIFIERS;
 use crate::facts::{Flags, Kind, Name};
 use crate::index::{DeclRef, FileId};
+use crate::resolve::Frame;
 
 pub(super) struct Entity {
     /// With the definitions, in an order that moving them does not change.
@@ -17,6 +18,8 @@ pub(super) struct Entity {
     pub definitions: Vec<DeclRef>,
     /// The file that it is private to, if no header offers it to all.
     pub home: Option<FileId>,
+    /// Where no header declares it: the definitions of all programs, any of which a prototype may mean.
+    pub linkable: Vec<DeclRef>,
 }
 
 /// Declarations of different sorts are never one entity.
@@ -45,19 +48,29 @@ impl Cpp<'_, '_> {
             return known;
         }
         // Joining resolves types, which may ask about this very declaration.
-        let alone = self.register(vec![decl], Some(decl.file));
+        let alone = self.register(vec![decl], Some(decl.file), Vec::new());
         for overload in self.split_overloads(self.namesakes_in_container(decl)) {
+            let links = |it: &DeclRef| self.decl(*it).is_definition() && !self.is_private_to_file(*it);
+            let linkable: Vec<DeclRef> = overload.iter().copied().filter(links).collect();
             for (home, declarations) in self.split_by_linkage(overload) {
-                self.register(declarations, home);
+                let is_prototyped = |it: &DeclRef| Some(it.file) != home && self.decl(*it).is_listed();
+                let has_prototypes = home.is_some() && declarations.iter().any(is_prototyped);
+                let is_open = has_prototypes && !declarations.iter().any(|&it| self.is_private_to_file(it));
+                self.register(declarations, home, if is_open { linkable.clone() } else { Vec::new() });
             }
         }
         self.memos.entities.get(&decl).unwrap_or(alone)
     }
 
-    fn register(&self, declarations: Vec<DeclRef>, home: Option<FileId>) -> Rc<Entity> {
+    fn register(
+        &self,
+        declarations: Vec<DeclRef>,
+        home: Option<FileId>,
+        linkable: Vec<DeclRef>,
+    ) -> Rc<Entity> {
         let definitions =
             declarations.iter().copied().filter(|&decl| self.decl(decl).is_definition()).collect();
-        let entity = Rc::new(Entity { declarations, definitions, home });
+        let entity = Rc::new(Entity { declarations, definitions, home, linkable });
         entity.declarations.iter().for_each(|&decl| self.memos.entities.set(decl, entity.clone()));
         entity
     }
@@ -65,6 +78,10 @@ impl Cpp<'_, '_> {
     /// The qualified name of what holds a declaration. Only a qualifier can make the text misleading.
     pub(super) fn container_name(&self, decl: DeclRef) -> Name {
         let declared = self.decl(decl);
+        if self.is_block_extern(decl) {
+            let scopes = self.scopes_of(&Frame::of_decl(decl, None));
+            return scopes.iter().find_map(Scope::namespace).unwrap_or_default();
+        }
         let is_confirmed = || {
             let mut same_scope = self.named(declared.name).filter(|entry| entry.scope == declared.scope);
             same_scope.any(|entry| !self.decl(entry.decl).qualifier.is_known())
@@ -79,6 +96,14 @@ impl Cpp<'_, '_> {
             Some(Scope::Namespace(path)) if !declared.has(Flags::TEST) => path,
             _ => declared.scope,
         }
+    }
+
+    /// A prototype or an `extern` inside a function declares something of the namespace around it.
+    fn is_block_extern(&self, decl: DeclRef) -> bool {
+        let declared = self.decl(decl);
+        matches!(declared.kind, Kind::Function | Kind::Variable)
+            && !declared.is_definition()
+            && self.parent(decl).is_some_and(|parent| self.decl(parent).kind.is_function())
     }
 
     fn namesakes_in_container(&self, decl: DeclRef) -> Vec<DeclRef> {
@@ -100,7 +125,12 @@ impl Cpp<'_, '_> {
             .filter(|entry| {
                 Sort::of(entry.kind) == sort && self.is_prelude(entry.decl) == self.is_prelude(decl)
             })
-            .filter(|entry| entry.scope == container || entry.scope.ends_with(tail) || entry.decl == decl)
+            .filter(|entry| {
+                entry.scope == container
+                    || entry.scope.ends_with(tail)
+                    || entry.decl == decl
+                    || entry.kind != Kind::Method && self.is_block_extern(entry.decl)
+            })
             .map(|entry| entry.decl)
             .filter(|&other| {
                 !self.decl(other).has(Flags::TRANSPARENT) && self.container_name(other) == container
@@ -167,11 +197,13 @@ impl Cpp<'_, '_> {
         })
     }
 
-    /// Templates that differ only in their constraints are defined side by side, and are not one function.
+    /// Templates that differ only in their constraints stand side by side, and are not one function.
     fn split_constrained(&self, group: Vec<DeclRef>) -> Vec<Vec<DeclRef>> {
         let place = |&decl: &DeclRef| (decl.file, self.decl(decl).condition, self.decl(decl).is_definition());
-        let side_by_side =
-            group.iter().all(|&it| self.decl(it).is_definition()) && group.iter().map(place).all_equal();
+        let side_by_side = group
+            .iter()
+            .all(|&it| self.decl(it).has(Flags::DEFINITION | Flags::TEMPLATE) && self.decl(it).is_listed())
+            && group.iter().map(place).all_equal();
         if side_by_side { group.into_iter().map(|decl| vec![decl]).collect() } else { vec![group] }
     }
 

@@ -8,18 +8,23 @@ use super::configuration::{Pick, Verdict};
 use super::lookup::{Found, Meaning, Member, Want};
 use super::namespaces::Sight;
 use super::overloads::{Arguments, Call, Choice};
-use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId};
+use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
+use crate::name;
 use crate::resolve::{Basis, Binding, Frame, Ty};
 
 impl Cpp<'_, '_> {
     pub(super) fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
-        let (named, binding) = match self.term(frame, site.term) {
+        let (written, is_braced) = match self.term(frame, site.term) {
+            Term::Unary { op: UnaryOp::Braced, operand } => (operand, true),
+            _ => (site.term, false),
+        };
+        let (named, binding) = match self.term(frame, written) {
             Term::Call { callee, args } if site.access == Access::Call => {
                 (callee, self.bind_call(frame, site, callee, args))
             }
             Term::New { ty, args } | Term::Construct { ty, args } => {
-                (ty, self.bind_construction(frame, site, ty, args))
+                (ty, self.bind_construction(frame, site, ty, args, is_braced))
             }
             _ => (site.term, self.bind_name(frame, site, site.term)),
         };
@@ -61,7 +66,14 @@ impl Cpp<'_, '_> {
     }
 
     /// `new T(…)`, `T{…}`, `T name(…)`, or a member initialiser.
-    fn bind_construction(&self, frame: &Frame, site: &Site, ty: TermId, args: TermId) -> Binding {
+    fn bind_construction(
+        &self,
+        frame: &Frame,
+        site: &Site,
+        ty: TermId,
+        args: TermId,
+        is_braced: bool,
+    ) -> Binding {
         let want = if site.access == Access::Init { Want::Anything } else { Want::Type };
         let named = self.type_name(frame, ty);
         let meaning = self.meaning(frame, named, want);
@@ -72,9 +84,27 @@ impl Cpp<'_, '_> {
         if spelled.is_none() {
             return self.bind_meaning(frame, site, named, meaning);
         }
-        let arguments = Arguments::Terms(self.terms(frame).items(args));
-        let call = Call { condition: site.condition, ..Call::new(frame, arguments) };
-        self.bind_constructor(call, &self.type_meant(frame, named, meaning), spelled)
+        let ty = self.type_meant(frame, named, meaning);
+        let call =
+            |arguments| Call { condition: site.condition, ..Call::new(frame, Arguments::Terms(arguments)) };
+        let (items, whole) = (self.terms(frame).items(args), [args]);
+        let as_list = Call { checks_only_candidate: true, ..call(&whole) };
+        match self.list_constructor(&as_list, &ty).filter(|_| is_braced && !items.is_empty()) {
+            Some(choice) => self.bind_choice(&as_list, choice).with(Basis::CONSTRUCTOR),
+            None => self.bind_constructor(call(items), &ty, spelled),
+        }
+    }
+
+    fn list_constructor(&self, call: &Call, ty: &Ty) -> Option<Choice> {
+        let mut constructors = self.constructors_of(&self.complete(ty.instance()?, call.frame.file));
+        constructors.retain(|member| {
+            let first = self.decl(member.decl).params.first();
+            let first = first.map(|param| self.declared_type(member.decl, param.ty, member.class.clone()));
+            first.is_some_and(|ty| {
+                ty.instance().is_some_and(|it| self.decl(it.decl).name == name!("initializer_list"))
+            })
+        });
+        self.choose(call, &constructors).filter(|choice| choice.fits)
     }
 
     fn type_name(&self, frame: &Frame, ty: TermId) -> TermId {
@@ -149,6 +179,9 @@ impl Cpp<'_, '_> {
         }
         let pick = match self.decl(decl).kind {
             Kind::Namespace => None,
+            _ if entity.definitions.iter().all(|it| it.file != decl.file) && !entity.linkable.is_empty() => {
+                self.pick(frame.file, condition, &entity.linkable, &[decl])
+            }
             _ => self.pick(frame.file, condition, &entity.definitions, &[decl]),
         };
         let Some(Pick { best, rivals, is_sure }) = pick else {

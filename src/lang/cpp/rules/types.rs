@@ -70,6 +70,13 @@ impl Cpp<'_, '_> {
             {
                 Ty::Unknown
             }
+            // A library's `some_t<T>` or `some<T>::type` may well be `T`.
+            Meaning::Outside
+                if name == name!("type")
+                    || name.ends_with("_t") && matches!(self.term(frame, id), Term::Apply { .. }) =>
+            {
+                Ty::Unknown
+            }
             Meaning::Outside => Ty::Outside(name, self.type_arguments(frame, id).unwrap_or_default().into()),
             Meaning::Dependent => Ty::Dependent(name),
             Meaning::Namespace(_) | Meaning::Unknown => Ty::Unknown,
