@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Cpp;
 use super::conversions::{Fit, Rank, UserConversions};
 use super::lookup::Member;
-use crate::facts::{Flags, Name, Param, Term, TermId, UnaryOp};
+use crate::facts::{Flags, Kind, Name, Param, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::{Basis, Frame, Ty, Value};
 
@@ -273,7 +273,9 @@ impl Cpp<'_, '_> {
 
     fn object_fit(&self, call: &Call, method: DeclRef) -> Option<Fit> {
         let declared = self.decl(method);
-        let Some(object) = call.object.as_ref().filter(|_| !declared.has(Flags::STATIC)) else {
+        let Some(object) =
+            call.object.as_ref().filter(|_| declared.kind == Kind::Method && !declared.has(Flags::STATIC))
+        else {
             return Some(Fit::of(Rank::Exact));
         };
         let (is_const, takes_const) = (object.ty.is_const(), declared.has(Flags::CONST));

@@ -247,9 +247,10 @@ impl Cpp<'_, '_> {
     fn is_private_to_file(&self, decl: DeclRef) -> bool {
         let declared = self.decl(decl);
         let is_in_class_of_unit = !self.is_header(decl.file)
-            && !declared.has(Flags::FRIEND)
             && self.parent(decl).is_some_and(|parent| self.decl(parent).kind.is_class());
+        // A friend belongs to a namespace or to another class, whatever its host's linkage.
         declared.kind != Kind::Namespace
+            && !declared.has(Flags::FRIEND)
             && (declared.has(Flags::INTERNAL | Flags::TEST)
                 || declared.kind == Kind::Macro
                 || is_in_class_of_unit)
