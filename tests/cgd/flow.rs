@@ -546,3 +546,14 @@ int adjust(int flow, int locked) {
     assert_eq!(chains(&project, "adjust", "locked"), "1>3");
     assert_eq!(chains(&project, "adjust", "flow"), "1>5");
 }
+
+#[test]
+fn a_statement_that_a_macro_writes_spans_its_arguments() {
+    let project = Sandbox::with(
+        "//- a.c
+#define GETTER(name, value) int name(int seed) { return value; }
+GETTER(width,
+       measure(seed))",
+    );
+    assert!(project.stdout(&["slice", "width"]).contains("measure(seed)"));
+}

@@ -94,8 +94,13 @@ impl<'t> Lowering<'t> {
     }
 
     fn lines_between(&self, first: Node, last: Node) -> Lines {
-        let end = self.repaired.position(last.end().saturating_sub(1).max(first.start()));
-        Lines::new(self.position(first).line, end.line)
+        let end = last.end().saturating_sub(1).max(first.start());
+        let mut last_line = self.repaired.position(end).line;
+        // A macro's own tokens stand at its name, and its arguments may run on below that.
+        if !self.repaired.is_written(end) {
+            last_line = last.descendants().map(|node| self.position(node).line).fold(last_line, u32::max);
+        }
+        Lines::new(self.position(first).line, last_line)
     }
 
     /// The lines of a compound statement that come before its body. They frame all of it.

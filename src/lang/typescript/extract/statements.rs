@@ -8,7 +8,8 @@ impl<'t> Extractor<'t> {
     pub(super) fn statement(&mut self, node: Node<'t>) {
         use Syntax::*;
         if let Some(keyword) = marker(node.kind()) {
-            self.walk.marker(keyword, node.start());
+            let test = node.field(Field::Condition).filter(|_| node.kind() == Do);
+            self.walk.marker(keyword, test.unwrap_or(node).start());
         }
         match node.kind() {
             Block => self.block(node),
