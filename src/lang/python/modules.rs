@@ -27,6 +27,7 @@ pub struct Python;
 impl Dialect for Python {
     fn traits(&self) -> &'static Traits {
         &Traits {
+            is_statically_typed: false,
             constructor: "__init__",
             call_method: "__call__",
             index_method: "__getitem__",

@@ -72,6 +72,7 @@ pub struct Rust;
 impl Dialect for Rust {
     fn traits(&self) -> &'static Traits {
         &Traits {
+            is_statically_typed: true,
             constructor: "",
             call_method: "",
             index_method: "",

@@ -32,6 +32,7 @@ pub struct TypeScript;
 impl Dialect for TypeScript {
     fn traits(&self) -> &'static Traits {
         &Traits {
+            is_statically_typed: false,
             constructor: super::CONSTRUCTOR,
             call_method: super::CALL_METHOD,
             index_method: "[]",

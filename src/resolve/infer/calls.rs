@@ -1,13 +1,11 @@
-//! What a call calls: the choice among overloads, their type arguments, and the result.
+//! What a call may run, and what it gives.
 
 use std::rc::Rc;
 
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Signature, Type};
-use super::unify::{Fit, Unifier};
 use super::{Infer, Place};
-use crate::facts::{Flags, Kind, Name, Param, Term, TermId, UnaryOp};
-use crate::index::DeclRef;
+use crate::facts::{Kind, Name, Term, TermId};
 use crate::resolve::Frame;
 
 pub(super) struct Call<'a> {
@@ -33,7 +31,7 @@ pub(super) struct Target {
     pub makes: Option<Rc<Instance>>,
 }
 
-impl<'r, 's> Infer<'r, 's> {
+impl<'s> Infer<'_, 's> {
     pub(super) fn call_at<'a>(&self, frame: &'a Frame, id: TermId) -> Option<Call<'a>>
     where
         's: 'a,
@@ -57,7 +55,7 @@ impl<'r, 's> Infer<'r, 's> {
                         .unwrap_or_default(),
                 )
             }
-            Term::This if self.traits.deref_trait.is_none() && call.form != Form::Literal => {
+            Term::This if !self.traits.is_statically_typed && call.form != Form::Literal => {
                 Meaning::Value(self.value(call.frame, call.callee))
             }
             _ => match self.meaning(
@@ -127,187 +125,6 @@ impl<'r, 's> Infer<'r, 's> {
             members.push(Member::free(class.decl));
         }
         members.into_iter().map(|member| Target { member, makes: Some(class.clone()) }).collect()
-    }
-
-    /// The targets that suit the arguments best, each with its type arguments as far as arguments that
-    /// are no lambdas tell them.
-    pub(super) fn best_targets<'t>(
-        &self,
-        call: &Call,
-        targets: &'t [Target],
-    ) -> Vec<(&'t Target, Unifier<'_, 'r, 's>)> {
-        // Beside its overloads, an implementation's own signature cannot be called.
-        let is_hidden = |target: &Target| {
-            let declared = self.decl(target.member.decl);
-            let is_overload = |other: &Target| {
-                let theirs = self.decl(other.member.decl);
-                !theirs.is_definition()
-                    && other.member.decl.file == target.member.decl.file
-                    && theirs.parent == declared.parent
-            };
-            declared.is_definition() && targets.iter().any(is_overload)
-        };
-        let tried = targets.iter().map(|target| {
-            let mut unifier = self.unifier_for(call, target);
-            let mut fit =
-                if self.takes_count(call, target) && !is_hidden(target) { Fit::Yes } else { Fit::No };
-            let is_moot = targets.len() == 1 && !self.is_generic(target);
-            for index in (0..call.arguments.len()).filter(|&it| !is_moot && !self.is_lambda(call, it)) {
-                fit = fit.min(self.pass(call, target, index, &mut unifier));
-            }
-            (fit, target, unifier)
-        });
-        let mut tried: Vec<_> = tried.collect();
-        let best = tried.iter().map(|it| it.0).max();
-        tried.retain(|it| Some(it.0) == best);
-        tried.into_iter().map(|(_, target, unifier)| (target, unifier)).collect()
-    }
-
-    fn is_generic(&self, target: &Target) -> bool {
-        !self.decl(target.member.decl).generics.is_empty()
-            || target.makes.as_ref().is_some_and(|it| !it.args.is_empty())
-    }
-
-    fn is_lambda(&self, call: &Call, index: usize) -> bool {
-        let value = match self.term(call.frame, call.arguments[index]) {
-            Term::Named { value, .. } => value,
-            _ => call.arguments[index],
-        };
-        let is_lambda = |id| matches!(self.term(call.frame, id), Term::Lambda { .. });
-        let holds_one = |&item: &TermId| matches!(self.term(call.frame, item), Term::Named { value, .. } if is_lambda(value));
-        is_lambda(value) || self.terms(call.frame).items(value).iter().any(holds_one)
-    }
-
-    fn unifier_for(&self, call: &Call, target: &Target) -> Unifier<'_, 'r, 's> {
-        let function = target.member.decl;
-        let made = target.makes.as_ref().map(|made| made.decl).filter(|&made| made != function);
-        // Through a type, as in `Vec::from(x)`, the impl's parameters are still open.
-        let holder =
-            target.member.holder.as_ref().filter(|_| target.member.through_type && target.makes.is_none());
-        let generic: Vec<DeclRef> =
-            [function].into_iter().chain(made).chain(holder.map(|it| it.decl)).collect();
-        let mut unifier = Unifier::new(self, &generic);
-        for known in target.makes.iter().chain(holder) {
-            unifier.give(known.decl, known.args.iter().cloned());
-        }
-        if target.makes.is_none() {
-            unifier
-                .give(function, self.type_arguments(call.frame, call.callee).into_iter().map(|(_, ty)| ty));
-        }
-        unifier
-    }
-
-    /// How many leading arguments are the receiver, as in `Base.__init__(self)`.
-    fn receiver_count(&self, target: &Target) -> usize {
-        let declared = self.decl(target.member.decl);
-        let takes_receiver =
-            declared.kind == Kind::Method && !declared.has(Flags::STATIC) && target.makes.is_none();
-        usize::from(self.traits.explicit_receiver && target.member.through_type && takes_receiver)
-    }
-
-    pub(super) fn takes_count(&self, call: &Call, target: &Target) -> bool {
-        let params = &self.decl(target.member.decl).params;
-        let is_spread =
-            |&it: &TermId| matches!(self.term(call.frame, it), Term::Unary { op: UnaryOp::Spread, .. });
-        let count = call.arguments.len().saturating_sub(self.receiver_count(target));
-        let required = params.iter().filter(|param| !param.optional && !param.variadic).count();
-        let is_open = params.iter().any(|param| param.variadic);
-        let has_room = is_open || count <= params.len();
-        if call.arguments.iter().any(is_spread) {
-            is_open || params.len() >= count
-        } else {
-            count >= required && has_room
-        }
-    }
-
-    /// The declared type of the parameter, or the field, that an argument is for.
-    fn parameter_type(&self, call: &Call, target: &Target, index: usize) -> Option<Type> {
-        let (decl, params) = (target.member.decl, &self.decl(target.member.decl).params);
-        let rest = || params.iter().find(|param| param.variadic);
-        let param: Option<&Param> = match self.term(call.frame, *call.arguments.get(index)?) {
-            Term::Named { name, .. } if !self.decl(decl).kind.is_function() => {
-                return self
-                    .declared_under(decl.file, Some(decl.id), name)
-                    .first()
-                    .map(|&it| self.declared_result(it));
-            }
-            Term::Named { name, .. } => params.iter().find(|param| param.name == name),
-            _ => {
-                let position = index.checked_sub(self.receiver_count(target))?;
-                params.iter().take_while(|param| !param.variadic).nth(position).or_else(rest)
-            }
-        };
-        let ty = self.declared(decl, param?.ty);
-        let is_open = target.member.through_type
-            || target.makes.as_ref().is_some_and(|made| Some(made) == target.member.holder.as_ref());
-        Some(self.substitute(&ty, target.member.holder.as_ref().filter(|_| !is_open), &target.member.this))
-    }
-
-    fn pass(&self, call: &Call, target: &Target, index: usize, unifier: &mut Unifier) -> Fit {
-        let Some(param) = self.parameter_type(call, target, index) else { return Fit::Maybe };
-        let given = self.value(call.frame, call.arguments[index]);
-        match self.term(call.frame, call.arguments[index]) {
-            Term::Unary { op: UnaryOp::Spread, .. } => {
-                let items = given.instance().and_then(|it| it.args.first()).cloned().unwrap_or_default();
-                unifier.unify(&param, &items).max(Fit::Maybe)
-            }
-            _ => unifier.unify(&param, &given),
-        }
-    }
-
-    /// Learns from the lambdas before argument `end`, then replaces the parameters in `ty`.
-    fn finish(&self, call: &Call, target: &Target, mut unifier: Unifier, end: usize, ty: &Type) -> Type {
-        if self.is_generic(target) || target.member.through_type {
-            for index in (0..end).filter(|&index| self.is_lambda(call, index)) {
-                self.pass(call, target, index, &mut unifier);
-            }
-        }
-        let Member { decl, holder, this, through_type } = &target.member;
-        let outer = match (&target.makes, holder) {
-            (Some(made), _) => Some(unifier.instance(made.decl, made.outer.clone())),
-            (None, Some(holder)) if *through_type => Some(unifier.instance(holder.decl, None)),
-            (None, holder) => holder.clone(),
-        };
-        let this = match &outer {
-            Some(block) if *through_type && self.decl(block.decl).kind == Kind::Impl => {
-                self.substitute(&self.declared(block.decl, self.decl(block.decl).ty), Some(block), this)
-            }
-            _ => this.clone(),
-        };
-        self.substitute(ty, Some(&unifier.instance(*decl, outer)), &this)
-    }
-
-    pub(super) fn expected_argument(&self, frame: &Frame, id: TermId, index: usize) -> Type {
-        let Some(call) = self.call_at(frame, id) else { return Type::Unknown };
-        let callee = self.callee_type(&call, &self.callee_meaning(&call));
-        let targets = self.targets(&callee, call.form);
-        let takes_function = |(target, _): &(&Target, Unifier)| {
-            let param = self.parameter_type(&call, target, index).unwrap_or_default();
-            param.alternatives().iter().any(|it| self.signature_of(it).is_some())
-        };
-        let mut best = self.best_targets(&call, &targets);
-        if best.is_empty() {
-            return self
-                .signature_of(&callee)
-                .and_then(|it| it.params.get(index).cloned())
-                .unwrap_or_default();
-        }
-        let (target, unifier) = best.swap_remove(best.iter().position(takes_function).unwrap_or(0));
-        let param = match self.parameter_type(&call, target, index).unwrap_or_default() {
-            // For `F: Fn(T)` it is the bound that tells the lambda what it gets.
-            param @ Type::Param(of, _) if of == target.member.decl => self.substitute(
-                &self.bound_in_declaration(&param),
-                target.member.holder.as_ref(),
-                &target.member.this,
-            ),
-            param => param,
-        };
-        self.finish(&call, target, unifier, index, &param)
-    }
-
-    fn bound_in_declaration(&self, param: &Type) -> Type {
-        let Type::Param(of, index) = *param else { return Type::Unknown };
-        self.declared(of, self.decl(of).generics[index].ty)
     }
 
     pub(super) fn call_result(&self, frame: &Frame, id: TermId) -> Type {

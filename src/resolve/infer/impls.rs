@@ -22,7 +22,9 @@ struct Applied {
 
 impl Infer<'_, '_> {
     pub(super) fn in_impls(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
-        self.traits.deref_trait?;
+        if !self.traits.is_statically_typed {
+            return None;
+        }
         let namesakes =
             self.named(name).filter(|entry| want.rank(entry.kind).is_some() && entry.kind != Kind::Import);
         let held = namesakes.filter_map(|entry| Some((entry.decl, self.parent(entry.decl)?)));

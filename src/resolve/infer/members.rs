@@ -62,7 +62,7 @@ impl Infer<'_, '_> {
         if let Meaning::Members(members, basis) = &mut meaning {
             members.iter_mut().for_each(|member| member.through_type = true);
             basis.remove(Basis::RECEIVER_TYPE);
-        } else if want == Want::Type && self.traits.deref_trait.is_some() && !matches!(of, Type::Outside(_)) {
+        } else if want == Want::Type && self.traits.is_statically_typed && !matches!(of, Type::Outside(_)) {
             return Meaning::Type(self.project(of, name));
         }
         meaning.with(Basis::QUALIFIED_NAME)
@@ -208,7 +208,7 @@ impl Infer<'_, '_> {
         let mut own = self.declared_under(class.decl.file, Some(class.decl.id), name);
         // Where a field is not called like a method, a method further on is meant.
         own.retain(|decl| {
-            want != Want::Callee || self.traits.deref_trait.is_none() || self.decl(*decl).kind != Kind::Field
+            want != Want::Callee || !self.traits.is_statically_typed || self.decl(*decl).kind != Kind::Field
         });
         // An attribute that is only assigned to may be a base's, or a property's.
         let is_assigned = |decl| self.decl(decl).kind == Kind::Field && self.decl(decl).has(Flags::INFERRED);
@@ -226,7 +226,7 @@ impl Infer<'_, '_> {
 
     /// A type that is the project's all the way up may have gained the member at run time.
     fn missing_member(&self, ty: &Type) -> Meaning {
-        let is_closed = self.traits.deref_trait.is_some();
+        let is_closed = self.traits.is_statically_typed;
         match ty {
             Type::Named(class) if !is_closed => {
                 let is_foreign = |class: &Rc<Instance>| {

@@ -20,6 +20,7 @@
 //!
 //! References, pointers and `null` are no part of a type here.
 
+mod arguments;
 mod calls;
 mod impls;
 mod members;
@@ -91,6 +92,8 @@ pub trait Dialect: Sync {
 }
 
 pub struct Traits {
+    /// Whether each value has one type, whose members all come from its declaration and from impls.
+    pub is_statically_typed: bool,
     /// The name of the method that constructs; empty if there is none.
     pub constructor: &'static str,
     /// The method that makes an object callable.

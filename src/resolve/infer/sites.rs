@@ -146,11 +146,9 @@ impl Infer<'_, '_> {
             }
         };
         if own.iter().all(|entry| matches!(entry.kind, Kind::Import | Kind::Using)) {
-            return if library.is_empty() {
-                Binding::unresolved(Basis::empty())
-            } else {
-                Binding::external()
-            };
+            let may_be_added = library.is_empty()
+                && !(self.traits.is_statically_typed && matches!(term, Term::Member { .. }));
+            return if may_be_added { Binding::unresolved(Basis::empty()) } else { Binding::external() };
         }
         let takes_arguments = |decl: DeclRef| {
             let target = Target { member: Member::free(decl), makes: None };

@@ -170,7 +170,7 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
                 Fit::Maybe
             }
             // A struct with no fields is its own value.
-            Type::Class(of) if infer.traits.deref_trait.is_some() => self.instance_of(wanted, of),
+            Type::Class(of) if infer.traits.is_statically_typed => self.instance_of(wanted, of),
             Type::Named(_) if let Some(target) = infer.deref_target(given) => {
                 self.unify(&Type::Named(wanted.clone()), &target).min(Fit::Maybe)
             }

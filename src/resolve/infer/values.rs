@@ -100,10 +100,10 @@ impl Infer<'_, '_> {
         let says_less = |ty: &Type| {
             ty.says_nothing() || ty.instance().is_some_and(|it| it.args.iter().any(Type::says_nothing))
         };
-        match self.traits.deref_trait {
-            Some(_) if says_less(&one) && !other.says_nothing() => other,
-            Some(_) => one,
-            None => Type::union([one, other]),
+        match self.traits.is_statically_typed {
+            true if says_less(&one) && !other.says_nothing() => other,
+            true => one,
+            false => Type::union([one, other]),
         }
     }
 
@@ -125,7 +125,7 @@ impl Infer<'_, '_> {
         self.fuel.remember(&self.memos.locals, (frame.file, body.owner, id.index()), || {
             let declared = self.type_of(frame, local.ty);
             let is_narrowed = matches!(self.term(frame, local.value), Term::Unpack { .. })
-                && self.traits.deref_trait.is_none();
+                && !self.traits.is_statically_typed;
             let has_gaps = declared.instance().is_some_and(|it| it.args.contains(&Type::Unknown));
             let may_narrow = self.traits.narrows_on_assignment || matches!(declared, Type::Union(_));
             if declared != Type::Unknown && !is_narrowed && !has_gaps && !may_narrow {

@@ -8,6 +8,7 @@ mod accesses;
 mod calls;
 mod classes;
 mod configuration;
+mod constructions;
 mod conversions;
 mod links;
 mod lookup;

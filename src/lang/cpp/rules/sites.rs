@@ -5,13 +5,12 @@ use itertools::Itertools;
 use super::Cpp;
 use super::calls::Callee;
 use super::configuration::{Pick, Verdict};
-use super::lookup::{Found, Meaning, Member, Want};
+use super::lookup::{Found, Meaning, Want};
 use super::namespaces::Sight;
-use super::overloads::{Arguments, Call, Choice};
+use super::overloads::{Call, Choice};
 use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
-use crate::name;
-use crate::resolve::{Basis, Binding, Frame, Ty};
+use crate::resolve::{Basis, Binding, Frame};
 
 impl Cpp<'_, '_> {
     pub(super) fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
@@ -65,94 +64,7 @@ impl Cpp<'_, '_> {
         }
     }
 
-    /// `new T(…)`, `T{…}`, `T name(…)`, or a member initialiser.
-    fn bind_construction(
-        &self,
-        frame: &Frame,
-        site: &Site,
-        ty: TermId,
-        args: TermId,
-        is_braced: bool,
-    ) -> Binding {
-        let want = if site.access == Access::Init { Want::Anything } else { Want::Type };
-        let named = self.type_name(frame, ty);
-        let meaning = self.meaning(frame, named, want);
-        let spelled = match &meaning {
-            Meaning::Decls(found) => self.type_among(frame, &found.members).map(|member| member.decl),
-            _ => None,
-        };
-        if spelled.is_none() {
-            return self.bind_meaning(frame, site, named, meaning);
-        }
-        let ty = self.type_meant(frame, named, meaning);
-        let call =
-            |arguments| Call { condition: site.condition, ..Call::new(frame, Arguments::Terms(arguments)) };
-        let (items, whole) = (self.terms(frame).items(args), [args]);
-        let as_list = Call { checks_only_candidate: true, ..call(&whole) };
-        match self.list_constructor(&as_list, &ty).filter(|_| is_braced && !items.is_empty()) {
-            Some(choice) => self.bind_choice(&as_list, choice).with(Basis::CONSTRUCTOR),
-            None => self.bind_constructor(call(items), &ty, spelled),
-        }
-    }
-
-    fn list_constructor(&self, call: &Call, ty: &Ty) -> Option<Choice> {
-        let mut constructors = self.constructors_of(&self.complete(ty.instance()?, call.frame.file));
-        constructors.retain(|member| {
-            let first = self.decl(member.decl).params.first();
-            let first = first.map(|param| self.declared_type(member.decl, param.ty, member.class.clone()));
-            first.is_some_and(|ty| {
-                ty.instance().is_some_and(|it| self.decl(it.decl).name == name!("initializer_list"))
-            })
-        });
-        self.choose(call, &constructors).filter(|choice| choice.fits)
-    }
-
-    fn type_name(&self, frame: &Frame, ty: TermId) -> TermId {
-        match self.term(frame, ty) {
-            Term::Const(inner) | Term::Array(inner) => self.type_name(frame, inner),
-            _ => ty,
-        }
-    }
-
-    /// Binds to the constructor that is chosen or, where the compiler supplies it, to the type.
-    fn bind_constructor(&self, call: Call, ty: &Ty, spelled: Option<DeclRef>) -> Binding {
-        let (frame, condition) = (call.frame, call.condition);
-        let to_type = |decl| self.bind_to(frame, condition, decl, Basis::CONSTRUCTOR);
-        let Some(class) =
-            ty.instance().filter(|it| !self.is_prelude(it.decl)).map(|it| self.complete(it, frame.file))
-        else {
-            return spelled.map_or_else(|| Binding::unresolved(Basis::DEPENDENT_TYPE), to_type);
-        };
-        let call = Call { object: None, type_arguments: None, ..call };
-        let is_copy = match call.arguments {
-            Arguments::Terms(&[only]) => {
-                self.same_type(self.value(frame, only).ty.bare(), ty.bare()) == Some(true)
-            }
-            _ => false,
-        };
-        let call = Call { checks_only_candidate: is_copy, ..call };
-        let mut constructors = self.constructors_of(&class);
-        constructors.retain(|member| !is_copy || self.is_copy_constructor(member, ty));
-        let binding = match self.choose(&call, &constructors).filter(|choice| choice.fits) {
-            Some(choice) => {
-                self.bind_choice(&call, Choice { basis: choice.basis | Basis::CONSTRUCTOR, ..choice })
-            }
-            None => to_type(class.decl),
-        };
-        Binding {
-            through: spelled.filter(|&it| self.decl(it).kind == Kind::Type && !self.is_prelude(it)),
-            ..binding
-        }
-    }
-
-    fn is_copy_constructor(&self, constructor: &Member, class: &Ty) -> bool {
-        self.decl(constructor.decl).params.first().is_some_and(|param| {
-            let ty = self.declared_type(constructor.decl, param.ty, constructor.class.clone());
-            self.same_type(ty.bare(), class.bare()) == Some(true)
-        })
-    }
-
-    fn bind_choice(&self, call: &Call, choice: Choice) -> Binding {
+    pub(super) fn bind_choice(&self, call: &Call, choice: Choice) -> Binding {
         let bind = |decl, basis| self.bind_to(call.frame, call.condition, decl, basis);
         let mut binding = bind(choice.member.decl, choice.basis);
         if binding.target.is_some() {
@@ -165,7 +77,7 @@ impl Cpp<'_, '_> {
     }
 
     /// Binds to the definition that goes with a declaration.
-    fn bind_to(&self, frame: &Frame, condition: Name, decl: DeclRef, mut basis: Basis) -> Binding {
+    pub(super) fn bind_to(&self, frame: &Frame, condition: Name, decl: DeclRef, mut basis: Basis) -> Binding {
         // A shim for another platform leaves the name to this platform's library.
         if self.is_prelude(decl) || self.is_foreign_shim(frame, condition, decl, basis) {
             return Binding::external();
@@ -225,7 +137,7 @@ impl Cpp<'_, '_> {
         self.bind_meaning(frame, site, id, meaning)
     }
 
-    fn bind_meaning(&self, frame: &Frame, site: &Site, id: TermId, meaning: Meaning) -> Binding {
+    pub(super) fn bind_meaning(&self, frame: &Frame, site: &Site, id: TermId, meaning: Meaning) -> Binding {
         match meaning {
             Meaning::Decls(found) => self.bind_found(frame, site, &found),
             Meaning::Outside if !self.is_in_macro(frame, id) => Binding::external(),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Cpp;
 use super::lookup::{Meaning, Member, Want};
 use super::overloads::Arguments;
-use crate::facts::{Flags, Kind, LocalId, Name, Term, TermId};
+use crate::facts::{Flags, Kind, LocalId, Name, Term, TermId, UnaryOp};
 use crate::name;
 use crate::resolve::{Basis, Frame, Instance, MemberSort, Signature, Ty, Value};
 
@@ -131,7 +131,7 @@ impl Cpp<'_, '_> {
     /// The object whose member is named after `.` or `->`.
     pub(super) fn receiver(&self, frame: &Frame, object: TermId, arrow: bool) -> Value {
         const MAX_ARROWS: usize = 8;
-        let mut value = self.value(frame, object);
+        let mut value = self.value(frame, self.cast_operand(frame, object).unwrap_or(object));
         for _ in (0..MAX_ARROWS).filter(|_| arrow) {
             if let Some(pointee) = value.ty.pointee() {
                 return Value::place(pointee.clone()).guessed_if(value.guessed);
@@ -142,6 +142,16 @@ impl Cpp<'_, '_> {
             }
         }
         value
+    }
+
+    /// The `p` of `(T)(p)->m`, which reads as a call until `T` is known to be a type, and casts all of `p->m`.
+    fn cast_operand(&self, frame: &Frame, id: TermId) -> Option<TermId> {
+        let Term::Call { callee, args } = self.term(frame, id) else { return None };
+        let &[operand] = self.terms(frame).items(args) else { return None };
+        let is_parenthesised =
+            matches!(self.term(frame, callee), Term::Unary { op: UnaryOp::Parenthesised, .. });
+        let names_scalar = || matches!(self.type_of(frame, callee).bare(), Ty::Builtin(_));
+        (is_parenthesised && names_scalar()).then_some(operand)
     }
 
     /// What a pointer or a container from an unknown library probably holds: one of its type arguments.
