@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 fn main() -> io::Result<()> {
     // The lock file pins the grammars.
-    let parser = ["src/facts", "src/lang", "Cargo.lock"];
+    let parser = ["src/source", "src/facts", "src/lang", "Cargo.lock"];
     let resolver = ["src/facts", "src/lang", "src/index", "src/resolve"];
     println!("cargo::rustc-env=CGD_PARSER_HASH={:016x}", hash_sources(&parser)?);
     println!("cargo::rustc-env=CGD_RESOLVER_HASH={:016x}", hash_sources(&resolver)?);

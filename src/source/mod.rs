@@ -89,7 +89,9 @@ pub fn content_hash(bytes: &[u8]) -> u128 {
 
 /// UTF-8, unless a byte-order mark says otherwise. Stray bytes are replaced.
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    // Only `\n` ends a line for the parsers, and old Mac files have none.
+    if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
 }
 
 /// Refuses text that no person wrote.

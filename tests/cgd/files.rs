@@ -236,3 +236,11 @@ fn what_is_skipped_is_listed_with_its_reason() {
     assert_eq!(tree.indexed(), ["a.c", "binary.c", "table.c"]);
     assert_eq!(tree.skipped().len(), 4);
 }
+
+#[test]
+fn lines_that_end_in_a_carriage_return_alone_are_lines() {
+    let project = Sandbox::new();
+    project.write("old.c", "// A note.\rint first(void);\rint second(void);\r");
+    let lines: Vec<_> = project.export("symbols").iter().map(|symbol| symbol["line"].clone()).collect();
+    assert_eq!(lines, [2, 3]);
+}
