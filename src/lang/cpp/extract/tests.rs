@@ -280,10 +280,10 @@ fn constructions_are_calls_and_casts_are_not() {
             2 Type T
             2 Call Construct(T, (1:int))
             2 Type ns
-            2 Call Construct(ns::T<(U)>, (1:int, 1:int))
+            2 Call Braced(Construct(ns::T<(U)>, (1:int, 1:int)))
             2 Type U
             3 Call use(Construct(T, ()), New(T, ()), New('int', ()), Cast(Pointer(T), x), Cast(T, x), Cast('int', x), 1:unsigned long)
-            3 Call Construct(T, ())
+            3 Call Braced(Construct(T, ()))
             3 Call New(T, ())
             3 Read n
             3 Type T
@@ -360,8 +360,8 @@ fn ambiguous_syntax_is_read_as_code() {
             6 Call at(a{'int'})
             6 Read ready
             6 Call start(a{'int'})
-            6 Call hook(a{'int'})
-            7 Call max(a{'int'}, b{'int'})
+            6 Call Parenthesised(hook)(a{'int'})
+            7 Call Parenthesised(max)(a{'int'}, b{'int'})
             8 Call use([a{'int'} - b{'int'}], Cast(size_t, a{'int'}), [a{'int'} < ?](d), get<(a{'int'})>(t))
             8 Type size_t
             8 Read c

@@ -264,6 +264,10 @@ impl Cpp<'_, '_> {
                 Some(param) if !param.variadic => {
                     self.fit(call.frame, argument, &ty, call.user_conversions)?
                 }
+                // The prelude's `...` stands for parameters of the library's own types.
+                _ if self.is_prelude(member.decl) && self.is_all_outside(&argument.ty) => {
+                    Fit::of(Rank::Conversion)
+                }
                 _ => Fit::of(Rank::Ellipsis),
             });
             viable.params.push(ty);
