@@ -264,8 +264,8 @@ impl Cpp<'_, '_> {
                 Some(param) if !param.variadic => {
                     self.fit(call.frame, argument, &ty, call.user_conversions)?
                 }
-                // The prelude's `...` stands for parameters of the library's own types.
-                _ if self.is_prelude(member.decl) && self.is_all_outside(&argument.ty) => {
+                // The prelude's `...` stands for real parameters, which take a number as it is.
+                _ if self.is_prelude(member.decl) && matches!(argument.ty.bare(), Ty::Builtin(_)) => {
                     Fit::of(Rank::Conversion)
                 }
                 _ => Fit::of(Rank::Ellipsis),
