@@ -62,6 +62,7 @@ static LANGUAGES: &[&Language] = &[
     &typescript::TSX,
     &typescript::JAVASCRIPT,
     &typescript::TSCONFIG,
+    &typescript::SHARED_TSCONFIG,
     &typescript::PACKAGE,
 ];
 

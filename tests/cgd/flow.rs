@@ -557,3 +557,22 @@ GETTER(width,
     );
     assert!(project.stdout(&["slice", "width"]).contains("measure(seed)"));
 }
+
+#[test]
+fn a_typescript_method_called_for_its_effect_may_define_its_receiver() {
+    let project = Sandbox::new();
+    project.write("list.ts", "function f(a) {\n  const x = [];\n  x.push(a);\n  return x;\n}\n");
+    assert_eq!(chains(&project, "f", "x"), "2>3 2>4 3>4");
+}
+
+#[test]
+fn a_manager_that_swallows_exceptions_may_cut_its_block_short() {
+    let project = Sandbox::new();
+    let function = |name, manager| {
+        format!("def {name}():\n    x = 0\n    with {manager}:\n        g()\n        x = 1\n    return x\n")
+    };
+    project.write("quiet.py", function("quiet", "contextlib.suppress(OSError)"));
+    project.write("locked.py", function("locked", "lock"));
+    assert_eq!(chains(&project, "quiet", "x"), "2>6 5>6");
+    assert_eq!(chains(&project, "locked", "x"), "5>6");
+}

@@ -81,6 +81,10 @@ impl<'t> Fragment<'t> {
         Some(Fragment { tree: GRAMMAR.parse(text, &shown).ok()?, form, offset: owner.start() + start })
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.tree.errors.is_empty()
+    }
+
     fn unread_bytes(&self) -> usize {
         self.tree.errors.iter().map(|error| error.len() + 1).sum()
     }
@@ -123,6 +127,53 @@ pub fn captures(invocation: Node<'_>) -> Vec<(usize, &str)> {
     found
 }
 
+/// A `name(…)` among tokens that are no Rust.
+pub struct LooseCall<'t> {
+    pub offset: usize,
+    pub is_method: bool,
+    /// Its name comes last.
+    pub path: Vec<&'t str>,
+}
+
+/// What looks like a call in an invocation, outside its attributes and inner macros. Items own their
+/// calls, so an invocation with any has none.
+pub fn loose_calls(invocation: Node<'_>) -> Vec<LooseCall<'_>> {
+    const NO_CALLS: [&str; 14] = [
+        "if", "while", "match", "return", "in", "for", "let", "mut", "pub", "as", "else", "move", "break",
+        "dyn",
+    ];
+    let text = invocation.text();
+    let Some(group) = Tokens::new(text).trees().last().filter(|last| last.sort == Sort::Group) else {
+        return Vec::new();
+    };
+    let (mut tokens, mut calls) = (Tokens::inside(text, &group.range), Vec::new());
+    let (mut before, mut last) = (Vec::<&str>::new(), 0);
+    while let Some(token) = tokens.next() {
+        let spelling = &text[token.range.clone()];
+        let follows_name =
+            before.last().is_some_and(|it| it.starts_with(char::is_lowercase) && !NO_CALLS.contains(it));
+        match spelling {
+            "fn" | "static" | "const" | "struct" | "enum" => return Vec::new(),
+            "#" | "!" if spelling == "#" || follows_name => _ = tokens.next_tree(),
+            "(" if follows_name && before.last().is_some_and(|it| !it.ends_with(['"', '#'])) => {
+                let (mut rest, mut path) = (&before[..before.len() - 1], vec![before[before.len() - 1]]);
+                while let [earlier @ .., scope, ":", ":"] = rest
+                    && path.len() < MAX_DEPTH
+                {
+                    path.insert(0, scope);
+                    rest = earlier;
+                }
+                let is_method = rest.ends_with(&["."]) && !rest.ends_with(&[".", "."]);
+                calls.push(LooseCall { offset: invocation.start() + last, is_method, path });
+            }
+            _ => {}
+        }
+        before.push(spelling);
+        last = token.range.start;
+    }
+    calls
+}
+
 fn disguise(text: &str, group: Range<usize>, form: Form) -> Option<Vec<u8>> {
     let mut shown = text.as_bytes().to_vec();
     if text.contains('$') {
@@ -132,6 +183,7 @@ fn disguise(text: &str, group: Range<usize>, form: Form) -> Option<Vec<u8>> {
     let (open, close): (u8, &[u8]) = match form {
         Form::List => {
             separate_by_commas(top, &mut shown);
+            flatten_maps(text, &group, &mut shown);
             (b'[', b"];")
         }
         Form::Block => {
@@ -190,6 +242,41 @@ fn separate_by_commas(top: impl Iterator<Item = Token>, shown: &mut [u8]) {
             _ => {}
         }
         previous = sort;
+    }
+}
+
+/// Reads `{"a": b, "c": d}` as an array of its values.
+fn flatten_maps(text: &str, group: &Range<usize>, shown: &mut [u8]) {
+    let tokens = Tokens::inside(text, group).collect_vec();
+    let sort = |index: usize| tokens.get(index).map(|token| token.sort);
+    let is_key = |index: usize| {
+        tokens
+            .get(index)
+            .is_some_and(|key| key.sort == Sort::Word || text[key.range.clone()].starts_with('"'))
+            && sort(index + 1) == Some(Sort::Mark(b':'))
+            && sort(index + 2) != Some(Sort::Mark(b':'))
+    };
+    // For each open bracket, whether it starts a map. After a name, braces hold a struct's fields.
+    let mut open = vec![text.as_bytes()[group.start] == b'{' && is_key(0)];
+    let mut previous = Sort::Mark(b',');
+    for (index, token) in tokens.iter().enumerate() {
+        match token.sort {
+            Sort::Mark(b'{') if matches!(previous, Sort::Mark(b',' | b':' | b'[')) && is_key(index + 1) => {
+                open.push(true);
+                shown[token.range.start] = b'[';
+            }
+            Sort::Mark(b'{' | b'[' | b'(') => open.push(false),
+            Sort::Mark(b'}' | b']' | b')') if open.pop() == Some(true) => shown[token.range.start] = b']',
+            _ if open.last() == Some(&true)
+                && matches!(previous, Sort::Mark(b',' | b'{'))
+                && is_key(index) =>
+            {
+                // A key that is a word names nothing.
+                shown[token.range.start..tokens[index + 1].range.end].fill(b' ');
+            }
+            _ => {}
+        }
+        previous = token.sort;
     }
 }
 

@@ -52,6 +52,39 @@ pub fn is_tsconfig(name: &str) -> bool {
     name.ends_with(".json") && (name.contains("tsconfig") || name.starts_with("jsconfig"))
 }
 
+/// The usual names in a package of configurations for others to extend.
+pub fn is_shared_tsconfig(name: &str) -> bool {
+    const STEMS: [&str; 14] = [
+        "base",
+        "common",
+        "library",
+        "nestjs",
+        "next",
+        "nextjs",
+        "node",
+        "node-library",
+        "react",
+        "react-app",
+        "react-library",
+        "react-native",
+        "strict",
+        "vite",
+    ];
+    name.strip_suffix(".json").is_some_and(|stem| STEMS.contains(&stem))
+}
+
+/// A file of such a name may be anything else, and then it gives nothing and is not at fault.
+pub fn shared_tsconfig(
+    language: LanguageId,
+    text: &str,
+    scan: &Scan,
+    macros: &MacroContext,
+) -> Result<Facts, Refusal> {
+    let may_be_one = text.contains("\"compilerOptions\"") || text.contains("\"extends\"");
+    let facts = may_be_one.then(|| tsconfig(language, text, scan, macros).ok()).flatten();
+    Ok(facts.unwrap_or_else(|| FactsBuilder::new(language, text).finish()))
+}
+
 pub fn tsconfig(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
     let (json, mut facts) = (parse(text)?, FactsBuilder::new(language, text));
     let options = &json["compilerOptions"];

@@ -54,3 +54,6 @@ pub(super) static TSCONFIG: Language =
 
 pub(super) static PACKAGE: Language =
     manifest(&TYPESCRIPT, LanguageId(14), |name| name == "package.json", manifests::package);
+
+pub(super) static SHARED_TSCONFIG: Language =
+    manifest(&TYPESCRIPT, LanguageId(15), manifests::is_shared_tsconfig, manifests::shared_tsconfig);

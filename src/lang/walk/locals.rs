@@ -140,7 +140,7 @@ impl Walk<'_> {
         }
     }
 
-    fn own_local(&self, name: Name) -> Option<(LocalId, Local)> {
+    pub(super) fn own_local(&self, name: Name) -> Option<(LocalId, Local)> {
         let id = self.top().builder.local(name)?;
         Some((id, *self.body().local(id)?))
     }

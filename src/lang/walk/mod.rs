@@ -5,6 +5,7 @@
 //! `resolve::infer` says how each kind of declaration and term is understood.
 
 mod locals;
+mod rounds;
 
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ use crate::facts::{
     Term, TermId,
 };
 pub use locals::BranchMark;
+pub use rounds::Round;
 
 pub struct Walk<'t> {
     text: &'t str,

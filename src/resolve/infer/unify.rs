@@ -70,9 +70,7 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
             (Type::Both(patterns), _) => {
                 patterns.iter().map(|it| self.unify(it, given)).min().unwrap_or_default()
             }
-            (_, Type::Union(all)) => {
-                all.iter().map(|it| self.unify(pattern, it)).max().unwrap_or_default().min(Fit::Maybe)
-            }
+            (_, Type::Union(all)) => self.each_of(pattern, all),
             (Type::Function(wanted), _) => match infer.signature_of(given) {
                 Some(given) => {
                     let params =
@@ -127,6 +125,23 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
             }
             _ => Fit::Yes,
         }
+    }
+
+    /// A parameter stands for whatever any alternative makes of it.
+    fn each_of(&mut self, pattern: &Type, alternatives: &[Type]) -> Fit {
+        let (start, mut best) = (self.clone(), Fit::No);
+        for alternative in alternatives {
+            let mut attempt = start.clone();
+            best = best.max(attempt.unify(pattern, alternative));
+            let found = attempt.unknowns.into_iter().flat_map(|(_, slots)| slots);
+            for (slot, found) in self.unknowns.iter_mut().flat_map(|(_, slots)| slots).zip(found) {
+                *slot = match (slot.take(), found) {
+                    (Some(one), Some(other)) if !one.says_nothing() => Some(Type::union([one, other])),
+                    (one, other) => other.or(one),
+                };
+            }
+        }
+        best.min(Fit::Maybe)
     }
 
     /// A bare parameter takes only what no other alternative does.

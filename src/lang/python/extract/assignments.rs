@@ -86,15 +86,7 @@ impl Extractor<'_> {
         }
         self.scope_mut().changed.push((name, true));
         let current = self.walk.builder().local(name);
-        if self.walk.term(value) == Term::Null {
-            self.scope_mut().placeholders.extend(current.map(|local| (name, local)));
-        } else if let Some(placeholder) = self.scope_mut().placeholders.remove(&name)
-            && self.scope().open_loops > 0
-            && let Some(local) = self.walk.builder().body.local_mut(placeholder)
-        {
-            // The uses above this assignment see its value on the loop's next round.
-            local.value = value;
-        }
+        self.scope_mut().history.extend(current.map(|local| (name, local)));
     }
 
     fn destructure(&mut self, targets: Node, Assigned { statement, value: whole, .. }: Assigned) {

@@ -72,13 +72,13 @@ impl Extractor<'_> {
             self.walk.builder().bind(name_of(name), TermId::UNKNOWN, TermId::UNKNOWN);
         }
         // These locals end with the comprehension, and must not pass for changes to outer namesakes.
-        let (mark, placeholders) = (self.mark(), std::mem::take(&mut self.scope_mut().placeholders));
+        let (mark, assignments) = (self.mark(), self.scope().history.len());
         self.assign(target, Assigned::value(target, value));
         let builder = self.walk.builder();
         let locals: Vec<(Name, _)> =
             names.into_iter().map(name_of).filter_map(|name| Some((name, builder.local(name)?))).collect();
         self.undo(mark);
-        self.scope_mut().placeholders = placeholders;
+        self.scope_mut().history.truncate(assignments);
         locals.into_iter().for_each(|(name, local)| self.walk.builder().rebind(name, local));
     }
 

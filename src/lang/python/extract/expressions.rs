@@ -140,7 +140,12 @@ impl Extractor<'_> {
         let word = self.standard_word(function);
         if is_plain && word == "super" {
             node.arguments().for_each(|argument| self.visit(argument));
-            return self.walk.add(Term::Super);
+            // After another class than this one, the search starts elsewhere.
+            let class = self.scopes.iter().rfind(|scope| scope.is_class()).and_then(|scope| scope.owner);
+            let own = class.map_or(Name::EMPTY, |class| self.walk.facts.outline()[class].name);
+            let is_own = |named: Node| named.text() == "__class__" || named.last_word() == own.as_str();
+            let starts_here = node.arguments().next().is_none_or(is_own);
+            return if starts_here { self.walk.add(Term::Super) } else { TermId::UNKNOWN };
         }
         let is_typing = is_plain || function.first().is_some_and(|it| matches!(it.text(), "typing" | "t"));
         let is_cast = is_typing && word == "cast" && node.arguments().count() == 2;

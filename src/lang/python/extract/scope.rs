@@ -34,9 +34,8 @@ pub struct Scope {
     pub yielded: Vec<TermId>,
     /// Each local that was assigned or narrowed in an open branch, and whether assigned.
     pub changed: Vec<(Name, bool)>,
-    /// The locals that hold `None` until something else is assigned.
-    pub placeholders: FxHashMap<Name, LocalId>,
-    pub open_loops: usize,
+    /// The local that each assignment made, in source order.
+    pub history: Vec<(Name, LocalId)>,
     /// Where the nested functions start that are read last, when the locals that they use have values.
     pub deferred: Vec<usize>,
 }

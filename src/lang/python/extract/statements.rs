@@ -1,9 +1,10 @@
 //! Statements, and the walk over code whose value nothing needs.
 
-use super::Extractor;
 use super::assignments::Assigned;
 use super::scope::ScopeKind;
-use crate::facts::{Access, Name, TermId};
+use super::{Extractor, name_of};
+use crate::facts::{Access, LocalId, Name, Term, TermId};
+use crate::lang::python::bindings::{Bound, bindings};
 use crate::lang::python::grammar::{Field, Node, Syntax};
 use crate::name;
 
@@ -91,7 +92,10 @@ impl Extractor<'_> {
     fn loop_statement(&mut self, node: Node) {
         self.marker(if node.kind() == Syntax::For { name!("for") } else { name!("while") }, node);
         let (condition, items) = (node.field(Field::Condition), self.value(node.field(Field::Right)));
-        self.scope_mut().open_loops += 1;
+        let assigned = bindings(node).into_iter().filter(|(_, how)| *how == Bound::Assigned);
+        let names: Vec<_> = assigned.map(|(identifier, _)| name_of(identifier)).collect();
+        let round = self.walk.open_round(&names);
+        self.scope_mut().changed.extend(names.into_iter().map(|name| (name, true)));
         self.value(condition);
         let mut fork = self.fork();
         self.arm(&mut fork, true, |this| {
@@ -101,10 +105,10 @@ impl Extractor<'_> {
             }
             condition.into_iter().for_each(|condition| this.assume(condition, true));
             this.visit_block(node);
+            this.walk.close_round(round);
         });
         self.arm(&mut fork, condition.is_none_or(|it| it.kind() != Syntax::True), |_| ());
         self.merge(fork);
-        self.scope_mut().open_loops -= 1;
 
         if let Some(otherwise) = node.field(Field::Alternative) {
             let mut fork = self.fork();
@@ -133,15 +137,21 @@ impl Extractor<'_> {
     /// A handler sees what the block assigned, since it may have run in part.
     fn try_statement(&mut self, node: Node) {
         self.marker(name!("try"), node);
-        let mut fork = self.fork();
+        let (mut fork, start) = (self.fork(), self.scope().history.len());
         self.arm(&mut fork, true, |this| this.visit_block(node));
         self.arm(&mut fork, true, |_| ());
         self.merge(fork);
 
-        let mut fork = self.fork();
+        let (passing, mut fork) = (self.passing_values(start), self.fork());
         for handler in node.children().filter(|it| it.kind() == Syntax::Except) {
             self.marker(name!("catch"), handler);
-            self.clause(&mut fork, handler, |this| this.catch(handler));
+            self.clause(&mut fork, handler, |this| {
+                for &(name, value) in &passing {
+                    this.walk.assign(name, value);
+                    this.scope_mut().changed.push((name, true));
+                }
+                this.catch(handler);
+            });
         }
         match node.child(Syntax::Else) {
             Some(otherwise) => self.clause(&mut fork, otherwise, |_| ()),
@@ -149,6 +159,20 @@ impl Extractor<'_> {
         }
         self.merge(fork);
         node.child(Syntax::Finally).into_iter().for_each(|clause| self.visit_block(clause));
+    }
+
+    /// All that a local has held, for each that was assigned more than once since a point of the history.
+    fn passing_values(&mut self, start: usize) -> Vec<(Name, TermId)> {
+        let mut history = self.scope().history[start..].to_vec();
+        history.sort_by_key(|(name, _)| *name);
+        let repeated = history.chunk_by(|one, other| one.0 == other.0).filter(|run| run.len() > 1);
+        let any_of = |run: &[(Name, LocalId)]| {
+            let name = run[0].0;
+            let locals = self.walk.builder().local(name).into_iter().chain(run.iter().map(|it| it.1));
+            let values: Vec<_> = locals.map(|local| self.walk.add(Term::Local(local))).collect();
+            (name, self.either(&values))
+        };
+        repeated.map(any_of).collect()
     }
 
     fn catch(&mut self, handler: Node) {

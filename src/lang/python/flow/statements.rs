@@ -122,14 +122,22 @@ impl Lowering<'_> {
     }
 
     fn with_statement(&mut self, node: Node) -> OpId {
-        let (header, mut entries) = (self.header(node), Vec::new());
+        let (header, mut entries, mut swallows) = (self.header(node), Vec::new(), false);
         for item in node.child(Syntax::WithClause).into_iter().flat_map(Node::children) {
             let (manager, target) = item.value_and_alias();
+            swallows |= swallows_exceptions(manager);
             let manager = self.expression(manager);
             entries.push(target.map_or(manager, |target| self.write(target, manager)));
         }
         let entries = self.flow.sequence(entries);
-        let whole = vec![self.flow.statement(header, entries), self.block(node)];
+        let (entries, mut body) = (self.flow.statement(header, entries), self.block(node));
+        if swallows {
+            let (otherwise, finally) = (OpId::NOTHING, OpId::NOTHING);
+            let handlers =
+                vec![Arm { test: self.flow.statement(header, OpId::NOTHING), body: OpId::NOTHING }];
+            body = self.flow.attempt(Try { body, handlers, catches_all: false, otherwise, finally });
+        }
+        let whole = vec![entries, body];
         self.flow.sequence(whole)
     }
 
@@ -205,6 +213,12 @@ impl Lowering<'_> {
         let named = node.field(Field::Name).map_or(value, |name| self.write(name, value));
         self.flow.statement(header, named)
     }
+}
+
+/// The managers of `contextlib`, `unittest` and `pytest` that are there to stop an exception.
+fn swallows_exceptions(manager: Node) -> bool {
+    let word = manager.callee_word();
+    matches!(word, "suppress" | "raises" | "assert_raises" | "subTest") || word.starts_with("assertRaises")
 }
 
 fn takes_anything(case: Node) -> bool {

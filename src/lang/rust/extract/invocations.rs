@@ -2,12 +2,14 @@
 
 use std::mem::replace;
 
+use rustc_hash::FxHashSet;
+
 use super::Extractor;
 use super::items::Item;
 use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId, UnaryOp};
 use crate::lang::body::TermList;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
-use crate::lang::rust::macros::{self, Form, Fragment};
+use crate::lang::rust::macros::{self, Form, Fragment, LooseCall};
 use crate::lang::rust::tokens::{Sort, Tokens};
 use crate::lang::walk::Extent;
 use crate::name;
@@ -34,7 +36,11 @@ impl Extractor<'_> {
         }
         let outer = replace(&mut self.in_thread_local, name == "thread_local");
         let arguments = (self.depth < macros::MAX_DEPTH).then(|| Fragment::arguments(node)).flatten();
-        let first = arguments.and_then(|arguments| self.fragment(&arguments));
+        let sites = self.walk.body().sites.len();
+        let first = arguments.as_ref().and_then(|arguments| self.fragment(arguments));
+        if arguments.is_some_and(|arguments| !arguments.is_whole()) && !self.in_template {
+            self.missed_calls(node, sites);
+        }
         self.in_thread_local = outer;
         self.standard_value(node, first)
     }
@@ -67,6 +73,30 @@ impl Extractor<'_> {
             }
             this.value_in(node, Field::Value);
         });
+    }
+
+    /// Gives a site to each call that the parser lost. Those that it found start at `first_site`.
+    fn missed_calls(&mut self, invocation: Node, first_site: usize) {
+        let sites = self.walk.body().sites[first_site..].iter().filter(|site| site.access == Access::Call);
+        let found: FxHashSet<_> = sites.map(|site| site.position).collect();
+        for LooseCall { offset, is_method, path } in macros::loose_calls(invocation) {
+            if found.contains(&self.walk.position(self.offset + offset)) {
+                continue;
+            }
+            let mut name = Name::new(path[0]);
+            let mut callee = if is_method {
+                self.walk.add(Term::Member { object: TermId::UNKNOWN, name, arrow: false })
+            } else {
+                self.walk.name(name)
+            };
+            for segment in &path[1..] {
+                name = Name::new(segment);
+                callee = self.walk.add(Term::Scoped { scope: callee, name });
+            }
+            let operand = self.walk.add(Term::Unary { op: UnaryOp::Spread, operand: TermId::UNKNOWN });
+            let call = self.walk.call(callee, &[operand]);
+            self.walk.site(name, self.offset + offset, Access::Call, call);
+        }
     }
 
     /// Reads a fragment, and gives its first value.

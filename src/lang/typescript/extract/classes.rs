@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::statements::assigned_targets;
 use super::{Context, Extractor, Field, Heading, Node, Syntax};
 use crate::facts::{Access, DeclId, Flags, Kind, Name, Term, TermId};
 use crate::lang::body::TermList;
@@ -13,6 +14,8 @@ pub(super) struct OpenClass {
     pub id: DeclId,
     /// The names of its members so far. JavaScript declares a field by assigning to it.
     pub members: FxHashSet<Name>,
+    /// Each name that its code assigns as `this.name`.
+    pub assigned: FxHashSet<Name>,
 }
 
 impl<'t> Extractor<'t> {
@@ -40,7 +43,8 @@ impl<'t> Extractor<'t> {
             this.decl(id).bases = this.walk.share(bases);
             this.own_receiver();
             let names = body.into_iter().flat_map(Node::children).filter_map(|it| it.field(Field::Name));
-            let outer = this.class.replace(OpenClass { id, members: names.map(Node::as_name).collect() });
+            let (members, assigned) = (names.map(Node::as_name).collect(), assigned_members(node));
+            let outer = this.class.replace(OpenClass { id, members, assigned });
             body.into_iter().for_each(|body| this.members(body, None));
             this.class = outer;
             Vec::new()
@@ -182,4 +186,10 @@ impl<'t> Extractor<'t> {
         heading.decl.parent = Some(self.class.as_ref()?.id);
         Some(heading)
     }
+}
+
+fn assigned_members(class: Node) -> FxHashSet<Name> {
+    let is_own = |target: &Node| target.field(Field::Object).is_some_and(|it| it.kind() == Syntax::This);
+    let names = assigned_targets(class).filter(is_own).filter_map(|target| target.field(Field::Name));
+    names.map(Node::as_name).collect()
 }

@@ -141,7 +141,11 @@ impl<'t> Extractor<'t> {
         let class = heading.kind(Kind::Class).flags(Flags::DEFINITION);
         self.inside(&class, node.field(Field::Body), |this, id| {
             this.assigned_classes.insert(class.decl.name, id);
-            let outer = this.class.replace(OpenClass { id, members: FxHashSet::default() });
+            let outer = this.class.replace(OpenClass {
+                id,
+                members: FxHashSet::default(),
+                assigned: FxHashSet::default(),
+            });
             let constructor =
                 Heading { name_at: class.name_at, ..Heading::named(name!("constructor"), node) };
             this.function(constructor.kind(Kind::Method).flags(Flags::CONSTRUCTOR), node);

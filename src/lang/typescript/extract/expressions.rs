@@ -5,7 +5,7 @@ use crate::facts::{Access, Name, Term, TermId};
 use crate::lang::body::TermList;
 use crate::name;
 
-/// An array has the type of its first items; a table of thousands says no more.
+/// An array holds any of the types of its first items; a table of thousands says no more.
 const MAX_TYPED_ITEMS: usize = 8;
 
 impl<'t> Extractor<'t> {
@@ -93,7 +93,9 @@ impl<'t> Extractor<'t> {
             };
             items.extend((items.len() < MAX_TYPED_ITEMS).then_some(value));
         }
-        self.walk.prelude_call(name!("__array"), &items)
+        items.dedup_by(|one, other| self.walk.term(*one) == self.walk.term(*other));
+        let item = items.into_iter().reduce(|one, other| self.walk.add(Term::Either(one, other)));
+        self.walk.prelude_call(name!("__array"), item.as_slice())
     }
 
     fn unary(&mut self, node: Node<'t>) -> TermId {

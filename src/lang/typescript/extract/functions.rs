@@ -124,7 +124,8 @@ impl<'t> Extractor<'t> {
         let ty = self.stated_type(node, doc.parameter(&name).filter(|_| !name.is_empty()));
         let fallback = default.map(|default| {
             let expected = self.value_of(ty);
-            self.expression_in(default, Context { holder: name, expected })
+            let value = self.expression_in(default, Context { holder: name, expected });
+            self.replaceable(default, value)
         });
         let value = match fallback {
             _ if node.field(Field::Type).is_some() => TermId::UNKNOWN,

@@ -2,6 +2,7 @@
 
 use super::{Context, Extractor, Field, Node, Syntax};
 use crate::facts::{Name, Term, TermId};
+use crate::lang::walk::Round;
 use crate::name;
 
 impl<'t> Extractor<'t> {
@@ -93,15 +94,27 @@ impl<'t> Extractor<'t> {
         self.scoped(|this| {
             this.hoist(node, node.fields(Field::Initializer), false);
             node.fields(Field::Initializer).for_each(|part| this.statement(part));
-            let branch = this.walk.branch();
+            let (round, branch) = (this.open_round(node), this.walk.branch());
             for part in node.children().filter(|part| part.role() != Field::Initializer) {
                 this.statement(part);
                 if part.role() == Field::Condition {
                     this.assume(Some(part), true);
                 }
             }
+            this.walk.close_round(round);
             this.walk.join(branch, false);
         });
+    }
+
+    /// A local that states its type keeps it, whatever a loop assigns.
+    fn open_round(&mut self, node: Node<'t>) -> Round {
+        let targets = assigned_targets(node).filter(|target| target.kind() == Syntax::Identifier);
+        let builder = self.walk.builder();
+        let is_untyped = |name: &Name| {
+            builder.local(*name).and_then(|id| builder.body.local(id)).is_some_and(|it| !it.ty.is_known())
+        };
+        let names: Vec<_> = targets.map(Node::as_name).filter(is_untyped).collect();
+        self.walk.open_round(&names)
     }
 
     fn for_each(&mut self, node: Node<'t>) {
@@ -117,13 +130,14 @@ impl<'t> Extractor<'t> {
         };
         let declares = ["const", "let", "var", "using"].iter().any(|keyword| node.has_token(keyword));
         self.scoped(|this| {
-            let branch = this.walk.branch();
+            let (round, branch) = (this.open_round(node), this.walk.branch());
             match node.field(Field::Left) {
                 Some(pattern) if declares => this.bind_pattern(pattern, TermId::UNKNOWN, item),
                 Some(target) => this.assign_pattern(target, item),
                 None => {}
             }
             node.fields(Field::Body).for_each(|body| this.statement(body));
+            this.walk.close_round(round);
             this.walk.join(branch, false);
         });
     }
@@ -147,6 +161,11 @@ impl<'t> Extractor<'t> {
             this.walk.join(branch, node.field(Field::Body).is_some_and(leaves));
         });
     }
+}
+
+/// The left side of each plain assignment inside a node.
+pub(super) fn assigned_targets<'t>(node: Node<'t>) -> impl Iterator<Item = Node<'t>> {
+    node.descendants().filter(|it| it.kind() == Syntax::Assignment).filter_map(|it| it.field(Field::Left))
 }
 
 fn marker(kind: Syntax) -> Option<Name> {

@@ -84,9 +84,22 @@ impl<'t> Extractor<'t> {
             };
             this.set_type(id, ty);
             let context = Context { expected: this.value_of(ty), ..Context::default() };
-            let value = value.map(|value| this.expression_in(value, context));
+            let is_reassigned = heading.decl.kind == Kind::Field
+                && this.class.as_ref().is_some_and(|class| class.assigned.contains(&heading.decl.name));
+            let value = value.map(|node| {
+                let value = this.expression_in(node, context);
+                if is_reassigned { this.replaceable(node, value) } else { value }
+            });
             Vec::from_iter(value.filter(|_| heading.annotations.is_empty() && !ty.is_known()))
         });
+    }
+
+    /// A default that is a name may be a function, and says nothing of which one takes its place.
+    pub(super) fn replaceable(&mut self, default: Node<'t>, value: TermId) -> TermId {
+        match default.bare().kind() {
+            Syntax::Identifier | Syntax::Member => self.walk.add(Term::Either(value, TermId::UNKNOWN)),
+            _ => value,
+        }
     }
 
     pub(super) fn held(&mut self, mut heading: Heading<'t>, value: Node<'t>) {

@@ -17,6 +17,7 @@ impl<'t> Lowering<'t> {
             Super => self.flow.read("this", self.position(node)),
             Member | Subscript | Call | New | Instantiation => self.chain(node),
             Parenthesized | NonNull | As | Satisfies | Assertion => self.optional(node.wrapped()),
+            ExpressionStatement if node.children().count() == 1 => self.optional(node.children().next()),
             Arrow | FunctionValue | Method => self.closure(node),
             ClassValue | Class => self.class(node),
             Unary => self.unary(node),
