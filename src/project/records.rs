@@ -30,7 +30,7 @@ pub(super) struct Key([u8; 16]);
 
 impl Key {
     pub fn of_scan(content_hash: u128, language: &Language) -> Key {
-        Key::of(&[&content_hash.to_le_bytes(), language.name.as_bytes()])
+        Key::of(&[&content_hash.to_le_bytes(), &language.id.0.to_le_bytes()])
     }
 
     pub fn of_facts(scan: Key, context_digest: u64) -> Key {

@@ -148,8 +148,8 @@ fn variables_are_bindings_and_closures_use_what_they_capture() {
 fn only_a_file_that_must_be_a_tsconfig_is_reported_as_malformed() {
     let project = Sandbox::new();
     project.write("main.ts", "export function run() {}\n");
-    project.write("tsconfig.json", "{ \"extends\": ");
-    project.write("data/base.json", "{ \"extends\": ");
+    project.write("tsconfig.json", "{ \"extends\": ] }");
+    project.write("data/base.json", "{ \"extends\": ] }");
     project.export("symbols");
     let status = project.stdout(&["status"]);
     assert!(status.contains("tsconfig.json") && !status.contains("base.json"), "{status}");
