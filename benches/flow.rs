@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{fs, io};
 
-use cgd::facts::Access;
+use cgd::facts::{Access, Site, Term, TermId};
 use cgd::index::Snapshot;
 use cgd::project::{Engine, FolderWatch, Project};
 use cgd::query::flow::Function;
@@ -91,7 +91,13 @@ fn survey(name: &str) -> usize {
 fn lines_of_code(function: &Found) -> Vec<u32> {
     let bodies = function.file.facts.bodies();
     let Some(body) = function.decl.body.and_then(|id| bodies.get(id)) else { return Vec::new() };
-    let calls = body.sites.iter().filter(|site| site.access == Access::Call).map(|site| site.position.line);
+    // A macro that repair erased is no statement. What it expands to has sites of its own.
+    let is_erased = |site: &Site| {
+        matches!(body.terms.get(site.term), Term::Call { callee, args: TermId::UNKNOWN }
+        if body.terms.get(callee) == Term::Name(site.name))
+    };
+    let calls = body.sites.iter().filter(|site| site.access == Access::Call && !is_erased(site));
+    let calls = calls.map(|site| site.position.line);
     // These open a block, and are no statement themselves.
     let markers =
         body.markers.iter().filter(|marker| !matches!(&*marker.keyword, "try" | "finally" | "else"));

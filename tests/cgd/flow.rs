@@ -576,3 +576,18 @@ fn a_manager_that_swallows_exceptions_may_cut_its_block_short() {
     assert_eq!(chains(&project, "quiet", "x"), "2>6 5>6");
     assert_eq!(chains(&project, "locked", "x"), "5>6");
 }
+
+#[test]
+fn an_arm_among_member_initialisers_still_uses_its_variables() {
+    let project = Sandbox::with(
+        "//- gate.cc
+Gate::Gate(int count)
+#ifdef WITH_SEMAPHORE
+    : semaphore_(count)
+#else
+    : count_(count)
+#endif
+{}",
+    );
+    assert_eq!(chains(&project, "gate.cc:1", "count"), "1>3 1>5");
+}

@@ -56,8 +56,8 @@ impl<'t> Lowering<'t> {
     fn new(source: &'t str, repaired: &'t Repaired, definition: Node<'t>) -> Lowering<'t> {
         let mut flow = Builder::default();
         flow.trust_signatures();
-        let start = definition.field(Field::Body).map_or(definition.end(), Node::start);
-        let asides = &repaired.asides[repaired.asides.partition_point(|aside| aside.offset <= start)..];
+        let start = definition.field(Field::Declarator).map_or(definition.end(), Node::end);
+        let asides = &repaired.asides[repaired.asides.partition_point(|aside| aside.offset < start)..];
         Lowering {
             source,
             repaired,
