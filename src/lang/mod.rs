@@ -5,6 +5,7 @@
 pub mod allocator;
 mod body;
 pub mod comments;
+pub mod conventions;
 mod cpp;
 mod manifest;
 mod mending;
@@ -39,6 +40,7 @@ pub struct Language {
     pub separator: &'static str,
     /// One of those in [`prose`].
     pub lexicon: &'static prose::Lexicon,
+    pub conventions: &'static conventions::Conventions,
     pub parser_id: &'static str,
     pub rules: &'static dyn Rules,
     /// What binding its calls cannot see, as the end of the sentence "Calls are bound from source alone, so …".
@@ -57,20 +59,8 @@ impl Language {
     }
 }
 
-static LANGUAGES: &[&Language] = &[
-    &cpp::CPP,
-    &cpp::C,
-    &cpp::HEADER,
-    &python::PYTHON,
-    &rust::RUST,
-    &rust::CARGO,
-    &typescript::TYPESCRIPT,
-    &typescript::TSX,
-    &typescript::JAVASCRIPT,
-    &typescript::TSCONFIG,
-    &typescript::SHARED_TSCONFIG,
-    &typescript::PACKAGE,
-];
+static FOLDERS: &[&[&Language]] =
+    &[cpp::LANGUAGES, python::LANGUAGES, rust::LANGUAGES, typescript::LANGUAGES];
 
 /// Parses a file again, and lowers some of its functions as [`crate::flow::Builder`] describes. Each is
 /// found by [`Decl::position`], and gives `None` if it has no body.
@@ -95,7 +85,7 @@ pub enum Refusal {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Language> {
-    LANGUAGES.iter().copied()
+    FOLDERS.iter().flat_map(|rows| rows.iter().copied())
 }
 
 pub fn by_id(id: LanguageId) -> &'static Language {

@@ -11,33 +11,35 @@ const MARK: &str = " finding: ";
 
 #[test]
 fn c() {
-    check_page("c");
+    check_folder("c");
 }
 
 #[test]
 fn cpp() {
-    check_page("cpp");
+    check_folder("cpp");
 }
 
 #[test]
 fn typescript() {
-    check_page("typescript");
+    check_folder("typescript");
 }
 
 #[test]
 fn python() {
-    check_page("python");
+    check_folder("python");
 }
 
 #[test]
 fn rust() {
-    check_page("rust");
+    check_folder("rust");
 }
 
-fn check_page(language: &str) {
-    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/findings/{language}.md"));
-    let (page, wanted) = (std::fs::read_to_string(page).unwrap(), std::env::var("RULE").unwrap_or_default());
-    let rules = page.split("\n## ").skip(1).map(|rule| {
+fn check_folder(language: &str) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/findings").join(language);
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).sorted();
+    let pages = paths.map(|path| std::fs::read_to_string(path).unwrap()).collect_vec();
+    let wanted = std::env::var("RULE").unwrap_or_default();
+    let rules = pages.iter().flat_map(|page| page.split("\n## ").skip(1)).map(|rule| {
         let block = rule.split("```").nth(1).unwrap();
         (rule.lines().next().unwrap(), block.split_once('\n').unwrap().1)
     });

@@ -1,6 +1,7 @@
 //! C and C++, read without a build: `preprocess` repairs the text, `extract` turns its syntax tree
 //! into facts, and `rules` binds names.
 
+mod conventions;
 mod extract;
 mod flow;
 mod includes;
@@ -9,6 +10,8 @@ mod rules;
 
 use super::Language;
 use crate::facts::LanguageId;
+
+pub(super) static LANGUAGES: &[&Language] = &[&CPP, &C, &HEADER];
 
 pub(super) static CPP: Language = Language {
     id: LanguageId(0),
@@ -21,6 +24,7 @@ pub(super) static CPP: Language = Language {
     manifest_name: None,
     separator: "::",
     lexicon: &super::prose::C,
+    conventions: &conventions::CONVENTIONS,
     parser_id: "tree-sitter-cpp",
     rules: &rules::CppRules,
     blind_spots: "calls through function pointers, virtual dispatch, template parameters and macros that \

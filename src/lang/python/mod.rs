@@ -2,6 +2,8 @@
 //! finds what an import means.
 
 mod bindings;
+mod conventions;
+mod dialect;
 mod extract;
 mod flow;
 mod grammar;
@@ -15,6 +17,8 @@ use super::{Language, no_scan, prose};
 use crate::facts::LanguageId;
 use crate::resolve::infer::Inferred;
 
+pub(super) static LANGUAGES: &[&Language] = &[&PYTHON];
+
 pub(super) static PYTHON: Language = Language {
     id: LanguageId(20),
     name: "python",
@@ -22,8 +26,9 @@ pub(super) static PYTHON: Language = Language {
     extensions: &["py", "pyi", "pyw"],
     manifest_name: None,
     separator: ".",
+    conventions: &conventions::CONVENTIONS,
     parser_id: "tree-sitter-python",
-    rules: &Inferred(modules::Python),
+    rules: &Inferred(dialect::Python),
     blind_spots: "receivers that nothing annotates or constructs, `getattr`, monkey-patching and what a \
         decorator puts in a function's place are not seen",
     lexicon: &prose::PYTHON,

@@ -4,15 +4,16 @@
 //! first, then the standard library, then the project's other packages.
 
 use std::cmp::Reverse;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::facts::{Facts, Kind, Name, Term};
+use super::dialect::Python;
+use crate::facts::{Kind, Name, Term};
 use crate::index::File;
 use crate::index::paths::{file_name, folder, join, shared_folders};
 use crate::resolve::Resolver;
-use crate::resolve::infer::{Dialect, Module, Place, Traits};
+use crate::resolve::infer::{Module, Modules, Place};
 
 /// What may follow a module's path, in order of preference.
 const ENDINGS: [&str; 5] = ["/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyw"];
@@ -22,49 +23,7 @@ const SOURCE_FOLDERS: [&str; 2] = ["src", "lib"];
 static STANDARD_MODULES: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| include_str!("standard_modules.txt").split_whitespace().collect());
 
-pub struct Python;
-
-impl Dialect for Python {
-    fn traits(&self) -> &'static Traits {
-        &Traits {
-            is_statically_typed: false,
-            constructor: "__init__",
-            call_method: "__call__",
-            index_method: "__getitem__",
-            tuple_class: Some("tuple"),
-            deref_trait: None,
-            root_class: Some("object"),
-            needs_export: false,
-            explicit_receiver: true,
-            narrows_on_assignment: true,
-        }
-    }
-
-    fn operator_method(&self, operator: &str) -> Option<&'static str> {
-        Some(match operator.trim_end_matches('=') {
-            "+" => "__add__",
-            "-" => "__sub__",
-            "*" => "__mul__",
-            "@" => "__matmul__",
-            "/" => "__truediv__",
-            "//" => "__floordiv__",
-            "%" => "__mod__",
-            "**" => "__pow__",
-            "<<" => "__lshift__",
-            ">>" => "__rshift__",
-            "&" => "__and__",
-            "|" => "__or__",
-            "^" => "__xor__",
-            _ => return None,
-        })
-    }
-
-    fn prelude(&self) -> Arc<Facts> {
-        static PRELUDE: LazyLock<Arc<Facts>> =
-            LazyLock::new(|| crate::lang::prelude(&super::PYTHON, include_str!("prelude.pyi")));
-        PRELUDE.clone()
-    }
-
+impl Modules for Python {
     fn find_module(&self, resolver: &Resolver, from: Place, specifier: Name) -> Option<Module> {
         let importer = resolver.file(from.file);
         if specifier.starts_with('.') {

@@ -1,7 +1,9 @@
 //! Rust, read without Cargo or a compiler: `extract` turns syntax into facts, `modules` and `crates`
 //! follow paths to files, and `std.prelude` describes the standard library.
 
+mod conventions;
 mod crates;
+mod dialect;
 mod extract;
 mod flow;
 mod grammar;
@@ -15,6 +17,8 @@ use super::manifest::manifest;
 use crate::facts::LanguageId;
 use crate::resolve::infer::Inferred;
 
+pub(super) static LANGUAGES: &[&Language] = &[&RUST, &CARGO];
+
 pub(super) static RUST: Language = Language {
     id: LanguageId(30),
     name: "rust",
@@ -23,8 +27,9 @@ pub(super) static RUST: Language = Language {
     manifest_name: None,
     separator: "::",
     lexicon: &super::prose::RUST,
+    conventions: &conventions::CONVENTIONS,
     parser_id: "tree-sitter-rust",
-    rules: &Inferred(modules::Rust),
+    rules: &Inferred(dialect::Rust),
     blind_spots: "what macros and derives generate is not seen, and a trait's method is not followed to its impls",
     lower: Some(flow::lower),
     route_segment: Some(wiring::segment),

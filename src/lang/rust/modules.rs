@@ -1,14 +1,13 @@
 //! The module tree: which file a `mod` means, and which modules lie above a file.
 
 use std::fmt;
-use std::sync::{Arc, LazyLock};
 
-use super::{RUST, crates};
-use crate::facts::{Facts, Flags, Kind, Name, Term};
+use super::crates;
+use super::dialect::Rust;
+use crate::facts::{Flags, Kind, Name, Term};
 use crate::index::{DeclRef, File};
-use crate::lang;
 use crate::resolve::Resolver;
-use crate::resolve::infer::{Dialect, Module, Place, Strictness, Traits};
+use crate::resolve::infer::{Module, Modules, Place};
 
 /// Ends the climb to a crate's root where `#[path]` attributes make a ring.
 const MAX_MODULE_DEPTH: usize = 64;
@@ -67,49 +66,7 @@ pub fn path_key(path: &str) -> Name {
     Name::new(&format!("module in {}", split(path).1))
 }
 
-pub struct Rust;
-
-impl Dialect for Rust {
-    fn traits(&self) -> &'static Traits {
-        &Traits {
-            is_statically_typed: true,
-            constructor: "",
-            call_method: "",
-            index_method: "",
-            tuple_class: None,
-            deref_trait: Some("Deref"),
-            root_class: Some("__Any"),
-            needs_export: false,
-            explicit_receiver: true,
-            narrows_on_assignment: false,
-        }
-    }
-
-    fn operator_method(&self, operator: &str) -> Option<&'static str> {
-        Some(match operator.trim_end_matches('=') {
-            "+" => "add",
-            "-" => "sub",
-            "*" => "mul",
-            "/" => "div",
-            "%" => "rem",
-            "<<" => "shl",
-            ">>" => "shr",
-            "&" => "bitand",
-            "|" => "bitor",
-            "^" => "bitxor",
-            _ => return None,
-        })
-    }
-
-    fn strictness(&self, _: &File) -> Strictness {
-        Strictness::Compiled
-    }
-
-    /// A literal without a suffix is typed `i32` or `f64` here, and takes any type of its sort.
-    fn may_convert(&self, from: &str, to: &str) -> bool {
-        matches!((from, to.chars().next()), ("i32", Some('i' | 'u')) | ("f64", Some('f')))
-    }
-
+impl Modules for Rust {
     /// An item without `pub` is seen in its module, and in the modules inside that.
     fn can_reach(&self, resolver: &Resolver, from: Place, decl: DeclRef) -> bool {
         let home = module_at(resolver, around(resolver, decl));
@@ -117,12 +74,6 @@ impl Dialect for Rust {
         resolver.decl(decl).has(Flags::EXPORTED | Flags::HIDDEN)
             || resolver.decl(decl).kind == Kind::Macro
             || outwards.take(MAX_MODULE_DEPTH).any(|module| module == home)
-    }
-
-    fn prelude(&self) -> Arc<Facts> {
-        static PRELUDE: LazyLock<Arc<Facts>> =
-            LazyLock::new(|| lang::prelude(&RUST, include_str!("std.prelude")));
-        PRELUDE.clone()
     }
 
     fn find_module(&self, resolver: &Resolver, from: Place, specifier: Name) -> Option<Module> {

@@ -1,5 +1,7 @@
 //! TypeScript and JavaScript, with or without JSX: one family, read by one extractor.
 
+mod conventions;
+mod dialect;
 mod extract;
 mod flow;
 mod grammar;
@@ -17,6 +19,9 @@ use crate::resolve::infer::Inferred;
 const CALL_METHOD: &str = "()";
 const CONSTRUCTOR: &str = "constructor";
 
+pub(super) static LANGUAGES: &[&Language] =
+    &[&TYPESCRIPT, &TSX, &JAVASCRIPT, &TSCONFIG, &SHARED_TSCONFIG, &PACKAGE];
+
 pub(super) static TYPESCRIPT: Language = Language {
     id: LanguageId(10),
     name: "typescript",
@@ -25,8 +30,9 @@ pub(super) static TYPESCRIPT: Language = Language {
     manifest_name: None,
     separator: ".",
     lexicon: &super::prose::ECMASCRIPT,
+    conventions: &conventions::CONVENTIONS,
     parser_id: "tree-sitter-typescript",
-    rules: &Inferred(modules::TypeScript),
+    rules: &Inferred(dialect::TypeScript),
     blind_spots: "calls through `any`, computed keys, callbacks and the types of libraries may be missing or \
         guessed",
     lower: Some(flow::lower),

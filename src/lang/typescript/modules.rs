@@ -1,14 +1,12 @@
 //! Finds the file that a specifier means: by path, by `tsconfig.json`, or as a package of the project.
 
-use std::sync::{Arc, LazyLock};
-
+use super::dialect::TypeScript;
 use super::manifests::{Key, package_key};
-use crate::facts::{Facts, Flags, Kind, Name};
+use crate::facts::{Flags, Kind, Name};
 use crate::index::File;
 use crate::index::paths::{self, folder, join};
-use crate::lang;
 use crate::resolve::Resolver;
-use crate::resolve::infer::{Dialect, Module, Place, Strictness, Traits};
+use crate::resolve::infer::{Module, Modules, Place};
 
 /// How many configurations are read for one file.
 const MAX_CONFIGURATIONS: usize = 16;
@@ -27,40 +25,7 @@ const SOURCES: [(&str, &[&str]); 7] = [
     (".d.cts", &["cts", "d.cts"]),
 ];
 
-pub struct TypeScript;
-
-impl Dialect for TypeScript {
-    fn traits(&self) -> &'static Traits {
-        &Traits {
-            is_statically_typed: false,
-            constructor: super::CONSTRUCTOR,
-            call_method: super::CALL_METHOD,
-            index_method: "[]",
-            tuple_class: Some("Array"),
-            deref_trait: None,
-            root_class: Some("Object"),
-            needs_export: true,
-            explicit_receiver: false,
-            narrows_on_assignment: false,
-        }
-    }
-
-    fn strictness(&self, file: &File) -> Strictness {
-        if file.language().id == super::JAVASCRIPT.id { Strictness::Loose } else { Strictness::Compiled }
-    }
-
-    /// An enum is a number or a string, and any type with the right members fits a class.
-    fn may_convert(&self, from: &str, to: &str) -> bool {
-        let is_primitive = |class| matches!(class, "Number" | "String" | "Boolean");
-        !is_primitive(from) && !is_primitive(to) || to == "Object"
-    }
-
-    fn prelude(&self) -> Arc<Facts> {
-        static PRELUDE: LazyLock<Arc<Facts>> =
-            LazyLock::new(|| lang::prelude(&super::TYPESCRIPT, include_str!("prelude.d.ts")));
-        PRELUDE.clone()
-    }
-
+impl Modules for TypeScript {
     /// The empty specifier is the module in which it is written.
     fn find_module(&self, resolver: &Resolver, from: Place, specifier: Name) -> Option<Module> {
         if specifier.is_empty() {

@@ -23,9 +23,11 @@
 mod arguments;
 mod calls;
 mod faults;
+mod finder;
 mod impls;
 mod members;
 mod misfits;
+mod module_faults;
 mod modules;
 mod names;
 mod obligations;
@@ -41,55 +43,20 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Binding, CyclicMemo, Fault, Frame, Memo, Resolver, Rules, Symbol};
-use crate::facts::{Decl, DeclId, Facts, Flags, Name, Site, TermId};
+use crate::facts::{Decl, DeclId, Facts, Name, Site, TermId};
 use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
+pub use finder::*;
 use names::{Meaning, Want};
 use ty::Type;
 
-/// Something whose members are named through it and not through a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Module {
-    File(FileId),
-    /// A module or a namespace that is written inside a file.
-    Inline(DeclRef),
-    /// A package with no file of its own, by its path.
-    Folder(Name),
-    /// Standard modules all share the top level of the prelude.
-    Prelude,
-    /// A library's.
-    Outside,
-}
-
-/// Where a name is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
-    pub file: FileId,
-    /// The innermost declaration around it.
-    pub owner: Option<DeclRef>,
-}
-
-/// What differs between these languages. Answers are remembered, and must come from the resolver's
-/// recorded lookups (`file_at`, `files_ending_in`, `settings`, `entries`) alone.
-pub trait Dialect: Sync {
+/// What differs between these languages in their types. [`Modules`] has the rest.
+pub trait Dialect: Modules + Sync {
     fn traits(&self) -> &'static Traits;
 
     fn prelude(&self) -> Arc<Facts>;
 
-    /// What the specifier of a `Term::Module` means. `None` if it should be the project's and is not there.
-    fn find_module(&self, resolver: &Resolver, from: Place, specifier: Name) -> Option<Module>;
-
-    /// A module's member that it does not declare: a file of a package.
-    fn submodule(&self, _resolver: &Resolver, _module: Module, _name: Name) -> Option<Module> {
-        None
-    }
-
     /// The method that a binary operator calls.
     fn operator_method(&self, _operator: &str) -> Option<&'static str> {
-        None
-    }
-
-    /// A name that no scope declares, and that needs no import: a crate.
-    fn ambient_module(&self, _resolver: &Resolver, _from: Place, _name: Name) -> Option<Module> {
         None
     }
 
@@ -100,12 +67,6 @@ pub trait Dialect: Sync {
     /// Whether a value of one class may be passed for another though nothing declared says so.
     fn may_convert(&self, _from: &str, _to: &str) -> bool {
         true
-    }
-
-    /// Whether code at a place is allowed to name a declaration that lookup finds.
-    fn can_reach(&self, resolver: &Resolver, from: Place, decl: DeclRef) -> bool {
-        let mut around = std::iter::successors(from.owner, |&owner| resolver.parent(owner));
-        !resolver.decl(decl).has(Flags::PRIVATE) || around.any(|owner| Some(owner) == resolver.parent(decl))
     }
 }
 

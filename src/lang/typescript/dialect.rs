@@ -1,0 +1,43 @@
+//! How TypeScript types its values.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::facts::Facts;
+use crate::index::File;
+use crate::lang;
+use crate::resolve::infer::{Dialect, Strictness, Traits};
+
+pub struct TypeScript;
+
+impl Dialect for TypeScript {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            is_statically_typed: false,
+            constructor: super::CONSTRUCTOR,
+            call_method: super::CALL_METHOD,
+            index_method: "[]",
+            tuple_class: Some("Array"),
+            deref_trait: None,
+            root_class: Some("Object"),
+            needs_export: true,
+            explicit_receiver: false,
+            narrows_on_assignment: false,
+        }
+    }
+
+    fn strictness(&self, file: &File) -> Strictness {
+        if file.language().id == super::JAVASCRIPT.id { Strictness::Loose } else { Strictness::Compiled }
+    }
+
+    /// An enum is a number or a string, and any type with the right members fits a class.
+    fn may_convert(&self, from: &str, to: &str) -> bool {
+        let is_primitive = |class| matches!(class, "Number" | "String" | "Boolean");
+        !is_primitive(from) && !is_primitive(to) || to == "Object"
+    }
+
+    fn prelude(&self) -> Arc<Facts> {
+        static PRELUDE: LazyLock<Arc<Facts>> =
+            LazyLock::new(|| lang::prelude(&super::TYPESCRIPT, include_str!("prelude.d.ts")));
+        PRELUDE.clone()
+    }
+}
