@@ -1,6 +1,7 @@
 //! Decides which files belong to a project, and reads them. Never parses them.
 
 mod filter;
+mod formats;
 mod stamp;
 
 use std::io::{self, Read};
@@ -45,6 +46,8 @@ pub enum Skip {
     LineBreak,
     #[error("quarantined: parsing it ended the daemon, and then a process of its own; an edit lifts this")]
     Quarantined,
+    #[error("not source: it is {0}")]
+    OtherFormat(String),
 }
 
 impl From<io::Error> for Skip {
@@ -111,11 +114,14 @@ pub fn decode(bytes: &[u8]) -> String {
     text.replace("\r\n", "\n").replace('\r', if has_line_feeds { " " } else { "\n" })
 }
 
-/// Refuses text that no person wrote.
+/// Refuses text that no person wrote, or that is no program.
 pub fn check_text(text: &str) -> Result<(), Skip> {
     let head = &text.as_bytes()[..text.len().min(BINARY_PROBE_BYTES)];
     if memchr::memchr(0, head).is_some() {
         return Err(Skip::Binary);
+    }
+    if let Some(format) = formats::other_format(text) {
+        return Err(Skip::OtherFormat(format.into()));
     }
     let is_dense = |line: &&str| {
         line.len() > MINIFIED_LINE_STATEMENTS

@@ -256,3 +256,39 @@ fn a_name_may_have_a_backslash() {
     let tree = tree_of("a\\b.c");
     assert_eq!(tree.call_json("list_file_symbols", json!({"file": "a\\b.c"}))[0]["relativePath"], "a\\b.c");
 }
+
+#[test]
+fn other_formats_that_share_an_extension_are_skipped_unparsed() {
+    let tree = Sandbox::with(
+        r#"
+//- lang/fr.ts
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1"><context><name>Save(all)</name></context></TS>
+//- lang/it.ts
+<!-- Translators: keep(this) -->
+<TS language="it" version="2.1"></TS>
+//- maps/grass.tsx
+<?xml version="1.0"?>
+<tileset name="grass"/>
+//- out/compiler_depend.ts
+# CMAKE generated file: DO NOT EDIT!
+//- cast.ts
+<TS>make();
+function make() {}
+"#,
+    );
+    tree.write("clip.ts", b"G@\0\x10\0".repeat(400));
+    tree.commit();
+    expect![[r#"
+        clip.ts: binary: it holds NUL bytes
+        lang/fr.ts: not source: it is a Qt translation
+        lang/it.ts: not source: it is a Qt translation
+        maps/grass.tsx: not source: it is a Tiled tileset
+        out/compiler_depend.ts: not source: it is a stamp file of CMake's"#]]
+    .assert_eq(&tree.skipped().join("\n"));
+
+    tree.remove("lang");
+    let calls = tree.stdout(&["export", "calls", "--rev", "HEAD"]);
+    assert_eq!((calls.lines().count(), tree.files_parsed()), (1, 1), "{calls}");
+}
