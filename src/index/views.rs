@@ -18,6 +18,18 @@ pub struct Link {
     pub is_native: bool,
 }
 
+impl Link {
+    /// An import that surely names `file`, on every platform.
+    pub fn to(file: FileId) -> Link {
+        Link { file, passes_on: true, is_native: true }
+    }
+
+    /// Whether this platform's build cannot do without the file.
+    pub fn is_needed(self) -> bool {
+        self.is_native
+    }
+}
+
 /// The files that one file sees, itself included.
 #[derive(Debug)]
 pub struct View {
