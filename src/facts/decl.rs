@@ -261,5 +261,7 @@ bitflags! {
         const RECORD = 1 << 60;
         /// A field with no default, which such a constructor must be given.
         const REQUIRED = 1 << 61;
+        /// A type, a trait or an impl to which a macro may give members that the text does not show.
+        const OPEN = 1 << 62;
     }
 }

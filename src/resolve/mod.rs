@@ -24,7 +24,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::facts::{Access, Body, Decl, Facts, Kind, Name, Site, TermId};
+use crate::facts::{Access, Body, Decl, Facts, Flags, Kind, Name, Site, TermId};
+use crate::index::paths::is_test_path;
 use crate::index::{DeclRef, File, FileId, Link, Snapshot, View};
 pub use binding::{Basis, Binding, Class};
 pub use fault::{Certainty, Fault, FaultKind};
@@ -103,6 +104,16 @@ pub trait Rules: Sync {
     /// The declarations that a construction of this type may bind to.
     fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef>;
 
+    /// Whether what is written in `owner`, or at the top of the file, exists only for tests.
+    fn is_test_code(&self, resolver: &Resolver, file: FileId, owner: Option<DeclRef>) -> bool {
+        resolver.is_marked_as_test(file, owner)
+    }
+
+    /// What a path names as code would write it: from the name of a package, through modules and re-exports.
+    fn at_path(&self, _resolver: &Resolver, _path: &[Name]) -> Vec<DeclRef> {
+        Vec::new()
+    }
+
     /// Every name that a site bound to this symbol may have.
     fn spellings(&self, resolver: &Resolver, symbol: &Symbol) -> Vec<Name>;
 }
@@ -166,6 +177,16 @@ impl<'s> Resolver<'s> {
         }
         self.fuel
             .spend(|| self.rules(decl.file).referent(self, &Frame::of_decl(decl, None), self.decl(decl).ty))
+    }
+
+    pub fn is_test_code(&self, file: FileId, owner: Option<DeclRef>) -> bool {
+        self.rules(file).is_test_code(self, file, owner)
+    }
+
+    /// Whether a place is in a test, or in a file whose path is that of one.
+    pub fn is_marked_as_test(&self, file: FileId, owner: Option<DeclRef>) -> bool {
+        let mut around = std::iter::successors(owner, |&decl| self.parent(decl));
+        is_test_path(&self.file(file).path) || around.any(|decl| self.decl(decl).has(Flags::TEST))
     }
 
     /// What one language remembers for as long as this resolver lives.

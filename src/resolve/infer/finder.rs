@@ -48,6 +48,16 @@ pub trait Modules {
         Some(true)
     }
 
+    /// Whether what is declared in `owner`, or at the top of the file, exists only for tests.
+    fn is_test_code(&self, resolver: &Resolver, place: Place) -> bool {
+        resolver.is_marked_as_test(place.file, place.owner)
+    }
+
+    /// The modules at which a path that a user writes may start, when this is its first name.
+    fn top_modules(&self, _resolver: &Resolver, _name: Name) -> Vec<Module> {
+        Vec::new()
+    }
+
     /// Whether code at a place is allowed to name a declaration that lookup finds.
     fn can_reach(&self, resolver: &Resolver, from: Place, decl: DeclRef) -> bool {
         let mut around = std::iter::successors(from.owner, |&owner| resolver.parent(owner));

@@ -165,6 +165,19 @@ impl<D: Dialect> Rules for Inferred<D> {
         self.on(resolver, class.file).constructors_of(class)
     }
 
+    fn is_test_code(&self, resolver: &Resolver, file: FileId, owner: Option<DeclRef>) -> bool {
+        self.0.is_test_code(resolver, Place { file, owner })
+    }
+
+    fn at_path(&self, resolver: &Resolver, path: &[Name]) -> Vec<DeclRef> {
+        let Some((&first, rest)) = path.split_first() else { return Vec::new() };
+        let from = |module| {
+            let Some((file, _)) = modules::inside(module) else { return Vec::new() };
+            self.on(resolver, file).along_path(module, rest, Place { file, owner: None })
+        };
+        self.0.top_modules(resolver, first).into_iter().flat_map(from).collect()
+    }
+
     fn spellings(&self, resolver: &Resolver, symbol: &Symbol) -> Vec<Name> {
         self.on(resolver, symbol.primary.file).spellings_of(symbol)
     }

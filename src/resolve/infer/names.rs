@@ -1,5 +1,6 @@
 //! What a name or a path means where it is written.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::ty::{Member, Type};
@@ -121,6 +122,22 @@ impl Infer<'_, '_> {
             },
         };
         self.member(&ty, name, want, place)
+    }
+
+    /// The symbols that some names lead to from a module, as a type, a value or a macro.
+    pub(super) fn along_path(&self, start: Module, path: &[Name], from: Place) -> Vec<DeclRef> {
+        let Some((&last, steps)) = path.split_last() else { return Vec::new() };
+        let step = |container: Type, &name: &Name| {
+            let meaning = self.member(&container, name, Want::Type, from);
+            match self.module_meant(&meaning) {
+                Some(module) => Type::Module(module),
+                None => Type::union(meaning.members().iter().map(|it| self.instantiate(it, &[]))).class(),
+            }
+        };
+        let container = steps.iter().fold(Type::Module(start), step);
+        let wants = [Want::Callee, Want::Value, Want::Type, Want::Macro];
+        let meanings = wants.map(|want| self.member(&container, last, want, from));
+        meanings.iter().flat_map(Meaning::members).filter_map(|it| self.shown(it.decl)).unique().collect()
     }
 
     pub(super) fn visible(&self, place: Place, name: Name, want: Want) -> Meaning {
