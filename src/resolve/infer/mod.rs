@@ -114,7 +114,7 @@ impl<D: Dialect> Rules for Inferred<D> {
 
     fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link> {
         let file = self.on(&Resolver::new(snapshot), from.id).imported_file(from, import)?;
-        Some(Link { file, passes_on: true, is_native: true })
+        Some(Link::to(file))
     }
 
     fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding {
