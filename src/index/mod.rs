@@ -163,6 +163,13 @@ impl Snapshot {
         self.by_path.values().map(|&id| self.file(id)).filter(|file| !file.language().is_manifest())
     }
 
+    /// The files whose paths start with `prefix`, manifests too, in order of path.
+    pub fn files_starting_with<'s>(&'s self, prefix: &str) -> impl Iterator<Item = &'s File> + use<'s> {
+        let prefix = Arc::<str>::from(prefix);
+        let from_there = self.by_path.range(prefix.clone()..);
+        from_there.take_while(move |(path, _)| path.starts_with(&*prefix)).map(|(_, &id)| self.file(id))
+    }
+
     /// Those of [`Self::files`] that pass a test, in no stated order. It is the quicker way when few do.
     pub fn files_where(&self, passes: impl Fn(&File) -> bool) -> impl Iterator<Item = &File> {
         self.files
