@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -23,6 +22,8 @@ pub(super) enum Lookup {
     View(Name),
     /// Whether there is a file at a path, and what it imports or sets.
     File(Name),
+    /// How many of its file's directives come before a declaration.
+    AmongDirectives(DeclKey),
     /// Which paths end in these components.
     Suffix(Name),
     /// Which members of a sort a type has, in order.
@@ -71,9 +72,13 @@ impl Lookup {
                 files.fold(0, |sum, own| sum.wrapping_add(digest(&keys(own))))
             }
             Lookup::View(path) => snapshot.file_at(&path).map_or(0, |file| snapshot.view(file.id).digest),
-            Lookup::File(path) => snapshot
-                .file_at(&path)
-                .map_or(0, |file| digest(&(file.digest_of(&file.imports), file.digest_of(&file.directives)))),
+            Lookup::File(path) => snapshot.file_at(&path).map_or(0, |file| {
+                let directives = file.directives.iter().map(|&id| file.outline()[id].digest);
+                digest(&(file.digest_of(&file.imports), directives.collect::<SmallVec<[_; 8]>>()))
+            }),
+            Lookup::AmongDirectives(decl) => decl.find(snapshot).map_or(0, |decl| {
+                snapshot.file(decl.file).directives.partition_point(|&id| id < decl.id) as u64
+            }),
             Lookup::Suffix(tail) => digest(&snapshot.paths().ending_in(&tail).collect::<Vec<_>>()),
             Lookup::Members(class, sort) => {
                 let members =
@@ -111,13 +116,22 @@ impl<'s> Resolver<'s> {
         declared
     }
 
-    /// The declarations directly inside `parent`, or at the top of the file, that bring in a whole module.
+    /// The declarations directly inside `parent`, or at the top of the file, that bring in a whole module,
+    /// in source order.
     pub fn directives_under(&self, file: FileId, parent: Option<DeclId>) -> Vec<DeclRef> {
         self.record(|| Lookup::File(Name::new(&self.file(file).path)));
         let all = self.file(file).directives.iter().map(|&id| DeclRef { file, id });
-        all.filter(|&decl| self.decl(decl).parent == parent)
-            .sorted_by_key(|&decl| self.decl(decl).digest)
-            .collect()
+        all.filter(|&decl| self.decl(decl).parent == parent).collect()
+    }
+
+    /// Those of its scope's [`Self::directives_under`] that are written after a declaration.
+    pub fn directives_after(&self, decl: DeclRef) -> Vec<DeclRef> {
+        let mut directives = self.directives_under(decl.file, self.decl(decl).parent);
+        if !directives.is_empty() {
+            self.record(|| Lookup::AmongDirectives(DeclKey::of(self.snapshot, decl)));
+        }
+        directives.retain(|directive| directive.id > decl.id);
+        directives
     }
 
     pub fn members(&self, class: DeclRef, sort: MemberSort) -> impl Iterator<Item = DeclRef> + use<'s> {

@@ -40,7 +40,7 @@ impl Modules for Python {
                 file_name(path).starts_with("__init__.").then(|| folder(path))?
             }
             Module::Prelude => return matches!(&*name, "abc" | "path" | "futures").then_some(module),
-            Module::Inline(_) | Module::Outside => return None,
+            _ => return None,
         };
         module_at(resolver, &join(package, &name)?)
     }

@@ -1,8 +1,13 @@
 //! What a language says of its modules: where each is, and what may be named from where.
 
-use crate::facts::{Flags, Name};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use crate::facts::{Flags, Name, Site};
 use crate::index::{DeclRef, FileId};
-use crate::resolve::Resolver;
+use crate::resolve::{Memo, Resolver};
 
 /// Something whose members are named through it and not through a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,10 +17,56 @@ pub enum Module {
     Inline(DeclRef),
     /// A package with no file of its own, by its path.
     Folder(Name),
+    /// The same, where libraries may add to it. It has a path on each line.
+    SharedFolder(Name),
     /// Standard modules all share the top level of the prelude.
     Prelude,
     /// A library's.
     Outside,
+    /// One of several, where the project does not settle which. Made by [`Module::one_of`].
+    OneOf(Choices),
+}
+
+/// A list of modules, by its number in the resolver that made it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Choices(u32);
+
+#[derive(Default)]
+struct ChoiceTable {
+    lists: RefCell<Vec<Rc<[Module]>>>,
+    numbers: Memo<Rc<[Module]>, Choices>,
+}
+
+/// More rivals than an answer would list.
+const MAX_CHOICES: usize = 9;
+
+impl Module {
+    /// Any of some modules, likeliest first. What is found in it is a guess, unless all of them agree.
+    pub fn one_of(resolver: &Resolver, modules: impl IntoIterator<Item = Module>) -> Option<Module> {
+        let all = modules.into_iter().flat_map(|module| module.choices(resolver));
+        let list: Rc<[Module]> = all.unique().take(MAX_CHOICES).collect();
+        if list.len() < 2 {
+            return list.first().copied();
+        }
+        let table = resolver.memos::<ChoiceTable>();
+        Some(Module::OneOf(table.numbers.get_or(list.clone(), || {
+            let mut lists = table.lists.borrow_mut();
+            lists.push(list);
+            Choices(lists.len() as u32 - 1)
+        })))
+    }
+
+    /// This module, where nothing rules out that a library's is meant.
+    pub fn or_outside(self, resolver: &Resolver) -> Module {
+        Module::one_of(resolver, [self, Module::Outside]).unwrap_or(self)
+    }
+
+    /// The modules that it may be, likeliest first. None of them is a [`Module::OneOf`].
+    pub fn choices(self, resolver: &Resolver) -> Vec<Module> {
+        let Module::OneOf(Choices(number)) = self else { return vec![self] };
+        let table = resolver.memos::<ChoiceTable>();
+        table.lists.borrow().get(number as usize).map(|list| list.to_vec()).unwrap_or_default()
+    }
 }
 
 /// Where a name is written.
@@ -32,13 +83,39 @@ pub trait Modules {
     /// What the specifier of a `Term::Module` means. `None` if it should be the project's and is not there.
     fn find_module(&self, resolver: &Resolver, from: Place, specifier: Name) -> Option<Module>;
 
-    /// A module's member that it does not declare: a file of a package.
+    /// A module's member that it does not declare: a file of a package. Never asked of a [`Module::OneOf`].
     fn submodule(&self, _resolver: &Resolver, _module: Module, _name: Name) -> Option<Module> {
         None
     }
 
     /// A name that no scope declares, and that needs no import: a crate.
     fn ambient_module(&self, _resolver: &Resolver, _from: Place, _name: Name) -> Option<Module> {
+        None
+    }
+
+    /// Whether a star binds its names anew, over whatever came before it. Else a scope's own names hide
+    /// those of its stars, among which there is no order.
+    fn later_star_wins(&self) -> bool {
+        false
+    }
+
+    /// False if a module lists what a star takes from it, and leaves this name out.
+    fn star_takes(&self, _resolver: &Resolver, _module: Module, _name: Name) -> bool {
+        true
+    }
+
+    /// Whether a star of a standard module also brings in the modules inside that.
+    fn star_brings_modules(&self) -> bool {
+        true
+    }
+
+    /// The file that runs, for one that only declares its types.
+    fn implementation_of(&self, _resolver: &Resolver, _file: FileId) -> Option<FileId> {
+        None
+    }
+
+    /// The reverse of [`Self::implementation_of`].
+    fn description_of(&self, _resolver: &Resolver, _file: FileId) -> Option<FileId> {
         None
     }
 
@@ -56,6 +133,11 @@ pub trait Modules {
     /// The modules at which a path that a user writes may start, when this is its first name.
     fn top_modules(&self, _resolver: &Resolver, _name: Name) -> Vec<Module> {
         Vec::new()
+    }
+
+    /// Whether a site is known to be code. The input of a macro may follow a grammar of its own.
+    fn is_code(&self, _resolver: &Resolver, _file: FileId, _site: &Site) -> bool {
+        true
     }
 
     /// Whether code at a place is allowed to name a declaration that lookup finds.

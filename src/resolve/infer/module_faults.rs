@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::modules::inside;
-use super::names::{Meaning, Want};
+use super::names::Want;
 use super::{Infer, Module, Place, Strictness};
-use crate::facts::{Body, Flags, Name, Site, Term};
+use crate::facts::{Body, Name, Site, Term};
 use crate::index::FileId;
 use crate::name;
 use crate::resolve::Certainty;
@@ -18,32 +18,49 @@ impl Infer<'_, '_> {
         want: Want,
         from: Place,
     ) -> Option<Certainty> {
-        let is_offered = |name, want| self.offered(module, name, want, &mut Vec::new(), &|_| true).is_some();
+        if let Module::OneOf(_) = module {
+            let own = module
+                .choices(self)
+                .into_iter()
+                .filter(|it| !matches!(it, Module::Prelude | Module::Outside));
+            return own
+                .map(|it| self.absence_in_module(it, name, want, from))
+                .min()?
+                .min(Some(Certainty::Doubtful));
+        }
+        let is_offered = |want| self.offered(module, name, want, &mut Vec::new(), &|_| true).is_some();
         if matches!(module, Module::Prelude | Module::Outside)
-            || [want, Want::Value, Want::Macro].into_iter().any(|want| is_offered(name, want))
-            || is_offered(name!("__getattr__"), Want::Value)
+            || self.is_sketched(module)
+            || [want, Want::Value, Want::Macro].into_iter().any(is_offered)
+            || self.answers_any_name(module)
             || want == Want::Macro && self.global(from, name, want).is_some()
         {
             return None;
         }
-        let Some((file, parent)) = inside(module) else { return Some(Certainty::Likely) };
+        let Some((file, _)) = inside(module) else { return Some(Certainty::Likely) };
         // `module.exports = value` offers whatever the value has, and is itself the default.
         let is_loose = self.strictness(file) == Strictness::Loose;
         let is_default = name == name!("default");
-        let is_in_default = || !matches!(self.in_module(module, name, want, from), Meaning::Unknown);
+        let is_in_default = || self.in_default(module, name, want, from).is_some();
         if is_loose && (is_default || is_in_default()) {
             return None;
         }
         if is_loose && self.exports_in_bulk(file) {
             return Some(Certainty::Doubtful);
         }
-        let passes_on_library = self.directives_under(file, parent).into_iter().any(|star| {
-            matches!(
-                self.imported(star, Want::Type),
-                Meaning::Outside | Meaning::Module(Module::Outside | Module::Prelude)
-            ) && self.decl(star).has(Flags::EXPORTED)
-        });
-        Some(if passes_on_library { Certainty::Likely } else { Certainty::Sure })
+        let may_be_module = self.dialect.star_brings_modules() && name.starts_with(char::is_lowercase);
+        match self.library_passed_on(module) {
+            None => Some(Certainty::Sure),
+            Some(_) if may_be_module && want == Want::Type => None,
+            // The prelude has the standard names that a project is likely to stand in for.
+            Some(Module::Prelude) if !may_be_module => Some(Certainty::Likely),
+            Some(_) => Some(Certainty::Doubtful),
+        }
+    }
+
+    /// Whether a module makes up its members when they are asked for.
+    pub(super) fn answers_any_name(&self, module: Module) -> bool {
+        self.offered(module, name!("__getattr__"), Want::Value, &mut Vec::new(), &|_| true).is_some()
     }
 
     /// Whether a file hands its own exports to a function, which may add to them.

@@ -1,7 +1,12 @@
 //! The members of modules: declared, imported, passed on by a star, or files of a package.
 
+mod stars;
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+
 use super::names::{Meaning, Want};
-use super::ty::Type;
+use super::ty::Member;
 use super::{Infer, Module, Place};
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Term, TermId};
 use crate::index::{DeclRef, File, FileId};
@@ -15,10 +20,23 @@ impl Infer<'_, '_> {
 
     /// The module that a name stands for, if it does.
     pub(super) fn module_meant(&self, meaning: &Meaning) -> Option<Module> {
-        if let Meaning::Module(module) = meaning {
-            return Some(*module);
+        let (members, basis) = match meaning {
+            Meaning::Module(module) => return Some(*module),
+            Meaning::Members(members, basis) => (members, basis),
+            _ => return None,
+        };
+        let first = self.module_declared(members.first()?.decl)?;
+        // The blocks of a namespace are one; modules of one name are rivals.
+        let others =
+            members[1..].iter().filter(|it| basis.is_guess() || self.decl(it.decl).kind == Kind::Module);
+        let mut others = others.filter_map(|it| self.module_declared(it.decl)).peekable();
+        match others.peek() {
+            Some(_) => Module::one_of(self, std::iter::once(first).chain(others)),
+            None => Some(if basis.is_guess() { first.or_outside(self) } else { first }),
         }
-        let decl = meaning.members().first()?.decl;
+    }
+
+    fn module_declared(&self, decl: DeclRef) -> Option<Module> {
         match self.decl(decl) {
             Decl { kind: Kind::Module | Kind::Namespace, ty: TermId::UNKNOWN, .. } => {
                 Some(Module::Inline(decl))
@@ -31,28 +49,103 @@ impl Infer<'_, '_> {
     }
 
     pub(super) fn in_module(&self, module: Module, name: Name, want: Want, from: Place) -> Meaning {
+        if let Module::OneOf(_) = module {
+            return self
+                .in_choices(module, |it| self.in_module(it, name, want, from).known())
+                .unwrap_or_default();
+        }
         let found = self.offered(module, name, want, &mut Vec::new(), &|_| true);
-        let is_default = name == name!("default");
         found.unwrap_or_else(|| match module {
             // The prelude keeps no tree of modules: `std::collections` and `os.path` are the prelude again.
             Module::Prelude if name.starts_with(char::is_lowercase) && want != Want::Macro => {
                 Meaning::Module(module)
             }
-            Module::Prelude | Module::Outside => Meaning::Outside,
+            Module::Prelude | Module::Outside | Module::SharedFolder(_) => Meaning::Outside,
             // An exported macro belongs to the root of its crate, wherever it is written.
             _ if want == Want::Macro => self.global(from, name, want).unwrap_or_default(),
-            _ if is_default => Meaning::Module(module),
-            _ => match self.default_of(module) {
-                Some(default) => {
-                    self.fuel.spend(|| self.member(&self.value_meant(&default), name, want, from))
-                }
-                None => Meaning::Unknown,
-            },
+            _ if name == name!("default") => Meaning::Module(module),
+            _ if self.is_sketched(module) => Meaning::Outside,
+            _ => (self.in_default(module, name, want, from))
+                .or_else(|| self.in_description(module, name, want))
+                .or_else(|| Some(self.in_module(self.library_passed_on(module)?, name, want, from)))
+                .unwrap_or_default(),
         })
+    }
+
+    /// Whether a module is a library's, of which the prelude declares a part.
+    pub(super) fn is_sketched(&self, module: Module) -> bool {
+        matches!(module, Module::Inline(decl) if self.is_prelude(decl))
+    }
+
+    pub(super) fn in_default(&self, module: Module, name: Name, want: Want, from: Place) -> Option<Meaning> {
+        let default = self.default_of(module)?;
+        self.fuel.spend(|| self.member(&self.value_meant(&default), name, want, from)).known()
+    }
+
+    /// What only the file of a module's types declares: a type, or a name that the module gets unseen.
+    fn in_description(&self, module: Module, name: Name, want: Want) -> Option<Meaning> {
+        let Module::File(file) = module else { return None };
+        let description = Module::File(self.dialect.description_of(self, file)?);
+        let found = self.offered(description, name, want, &mut Vec::new(), &|_| true)?;
+        let is_only_type = |it: &Member| matches!(self.decl(it.decl).kind, Kind::Interface | Kind::Type);
+        let is_open = || self.library_passed_on(module).is_some() || self.answers_any_name(module);
+        (found.members().first().is_some_and(is_only_type) || is_open()).then_some(found)
+    }
+
+    /// What each of a module's choices gives, as one meaning.
+    fn in_choices(&self, module: Module, find: impl FnMut(Module) -> Option<Meaning>) -> Option<Meaning> {
+        let found: Vec<Option<Meaning>> = module.choices(self).into_iter().map(find).collect();
+        let is_in_all = found.iter().all(Option::is_some);
+        self.likeliest(found.into_iter().flatten().collect(), is_in_all)
+    }
+
+    /// The first of the project's among some meanings, with the others as its rivals. It is a guess unless
+    /// they are all one, and are all that there can be.
+    pub(super) fn likeliest(&self, mut meanings: Vec<Meaning>, is_complete: bool) -> Option<Meaning> {
+        let is_library = |it: &Meaning| match it {
+            Meaning::Members(members, _) => members.iter().all(|it| self.is_prelude(it.decl)),
+            other => matches!(other, Meaning::Outside | Meaning::Module(Module::Outside | Module::Prelude)),
+        };
+        if is_complete
+            && (meanings.iter().all(is_library)
+                || meanings.iter().tuple_windows().all(|(one, other)| self.is_same(one, other)))
+        {
+            return meanings.into_iter().next();
+        }
+        meanings.retain(|it| !is_library(it));
+        Some(match meanings.first()? {
+            Meaning::Members(_, basis) => {
+                let members = meanings.iter().flat_map(Meaning::members).unique_by(|it| it.decl);
+                Meaning::Members(members.cloned().collect(), *basis | Basis::GUESSED_CONFIGURATION)
+            }
+            Meaning::Module(_) => {
+                let modules = meanings.iter().filter_map(|it| self.module_meant(it));
+                match Module::one_of(self, modules)? {
+                    several @ Module::OneOf(_) => Meaning::Module(several),
+                    only => Meaning::Module(only.or_outside(self)),
+                }
+            }
+            Meaning::Value(ty) => Meaning::Value(ty.clone().guessed_if(true)),
+            Meaning::Type(ty) => Meaning::Type(ty.clone().guessed_if(true)),
+            Meaning::Outside | Meaning::Unknown => Meaning::Unknown,
+        })
+    }
+
+    fn is_same(&self, one: &Meaning, other: &Meaning) -> bool {
+        match (one, other) {
+            (Meaning::Members(one, _), Meaning::Members(other, why)) if one == other => !why.is_guess(),
+            (Meaning::Type(one), Meaning::Type(other)) | (Meaning::Value(one), Meaning::Value(other)) => {
+                one == other
+            }
+            _ => self.module_meant(one).is_some_and(|module| self.module_meant(other) == Some(module)),
+        }
     }
 
     /// What a module stands for when it is used as a value, as in `require("./deck")()`.
     pub(super) fn default_of(&self, module: Module) -> Option<Meaning> {
+        if let Module::OneOf(_) = module {
+            return self.in_choices(module, |it| self.default_of(it));
+        }
         let (file, parent) = inside(module).filter(|_| self.traits.needs_export)?;
         self.follow(self.declared_under(file, parent, name!("default")).into_iter(), Want::Value)
     }
@@ -66,94 +159,47 @@ impl Infer<'_, '_> {
         visited: &mut Vec<Module>,
         takes: &dyn Fn(&Decl) -> bool,
     ) -> Option<Meaning> {
-        if module == Module::Prelude {
-            return self.in_prelude(name, want);
+        match module {
+            Module::Prelude => return self.in_prelude(name, want),
+            Module::Outside => return None,
+            _ if visited.contains(&module) => return None,
+            _ => visited.push(module),
         }
-        if visited.contains(&module) {
-            return None;
+        if let Module::OneOf(_) = module {
+            return self.in_choices(module, |it| self.offered(it, name, want, &mut visited.clone(), takes));
         }
-        visited.push(module);
+        let submodule = || self.dialect.submodule(self, module, name).map(Meaning::Module);
+        let Some((file, parent)) = inside(module) else { return submodule() };
         let is_offered = |decl: &DeclRef| {
             let declared = self.decl(*decl);
             takes(declared) && (declared.has(Flags::EXPORTED) || !self.traits.needs_export)
         };
-        let own = inside(module).and_then(|(file, parent)| {
-            let declared = self
-                .blocks(module, file, parent)
-                .into_iter()
-                .flat_map(|it| self.declared_under(file, it, name));
-            self.follow(declared.filter(is_offered), want)
-        });
-        // An import that leads back to itself, as `from . import a` does in a package, means a file.
-        let mut through_stars = || {
-            let (file, parent) = inside(module).filter(|_| name != name!("default"))?;
-            let stars = self.directives_under(file, parent).into_iter().filter(is_offered);
-            self.in_stars(stars, name, want, visited)
-        };
-        match own {
-            Some(Meaning::Unknown) | None => {
-                let submodule = || self.dialect.submodule(self, module, name).map(Meaning::Module);
-                through_stars().filter(|it| !matches!(it, Meaning::Outside)).or_else(submodule).or(own)
+        let blocks = self.blocks(module, file, parent).into_iter();
+        let declared = blocks.flat_map(|it| self.declared_under(file, it, name)).filter(is_offered);
+        let declared: SmallVec<[DeclRef; 2]> = declared.collect();
+        match self.follow(declared.iter().copied(), want) {
+            // An import that leads back to itself, as `from . import a` does in a package, means a file.
+            own @ (Some(Meaning::Unknown) | None) => {
+                let stars = self.directives_under(file, parent).into_iter();
+                let stars = stars.filter(|star| name != name!("default") && is_offered(star));
+                match self.in_stars(stars.collect(), name, want, visited) {
+                    Some(Meaning::Outside) => submodule().or(own).or(Some(Meaning::Outside)),
+                    found => found.or_else(submodule).or(own),
+                }
             }
-            found => found,
+            Some(own) => Some(self.unless_rebound(own, &declared, want, visited)),
         }
     }
 
     /// A namespace may be written in several blocks.
     fn blocks(&self, module: Module, file: FileId, parent: Option<DeclId>) -> Vec<Option<DeclId>> {
         let Module::Inline(decl) = module else { return vec![parent] };
-        let namesakes = self.declared_under(file, self.decl(decl).parent, self.decl(decl).name).into_iter();
-        namesakes.filter(|&it| self.decl(it).kind == self.decl(decl).kind).map(|it| Some(it.id)).collect()
-    }
-
-    /// A name that a star import of this scope brings in.
-    pub(super) fn through_stars(
-        &self,
-        place: Place,
-        scope: Option<DeclId>,
-        name: Name,
-        want: Want,
-    ) -> Option<Meaning> {
-        let stars =
-            self.directives_under(place.file, scope).into_iter().filter(|&star| Some(star) != place.owner);
-        // Where imports need an export, a star passes names on and brings none in.
-        self.in_stars(stars.filter(|_| !self.traits.needs_export), name, want, &mut Vec::new())
-    }
-
-    fn in_stars(
-        &self,
-        stars: impl Iterator<Item = DeclRef>,
-        name: Name,
-        want: Want,
-        visited: &mut Vec<Module>,
-    ) -> Option<Meaning> {
-        let mut found = stars.filter_map(|star| {
-            let source = self.imported(star, Want::Type);
-            let found = match self.module_meant(&source) {
-                Some(module) => {
-                    let sees_private = self.sees_private(star, module);
-                    let takes =
-                        |decl: &Decl| sees_private || decl.has(Flags::EXPORTED) || decl.name.is_empty();
-                    self.fuel.spend(|| self.offered(module, name, want, visited, &takes))?
-                }
-                None => {
-                    let of = source.members().first()?.decl;
-                    let frame = Frame::of_decl(star, None);
-                    let ty = self.type_meant(&frame, self.decl(star).ty, &source);
-                    self.declared_under(of.file, Some(of.id), name).first()?;
-                    self.member(&Type::class(ty), name, want, Place { file: star.file, owner: Some(star) })
-                }
-            };
-            found.known()
-        });
-        found.next().map(|found| found.with(Basis::IMPORT))
-    }
-
-    /// A module sees all of the modules around it.
-    fn sees_private(&self, star: DeclRef, module: Module) -> bool {
-        let terms = &self.file(star.file).outline().terms;
-        let is_outer = matches!(terms.get(self.decl(star).ty), Term::Module(it) if it.starts_with("super") || &*it == "crate");
-        is_outer || inside(module).is_some_and(|(file, _)| file == star.file)
+        let declared = self.decl(decl);
+        let is_block = |it: &DeclRef| {
+            self.decl(*it).kind == declared.kind && self.decl(*it).condition == declared.condition
+        };
+        let namesakes = self.declared_under(file, declared.parent, declared.name).into_iter();
+        namesakes.filter(is_block).map(|it| Some(it.id)).collect()
     }
 
     /// The file that an import depends on: that of the last module on its path.
@@ -166,7 +212,8 @@ impl Infer<'_, '_> {
         };
         let mut paths = std::iter::successors(Some(import.ty).filter(|ty| ty.is_known()), outer);
         let module = paths.find_map(|path| self.module_meant(&self.meaning(&frame, path, Want::Type)))?;
-        inside(module).map(|(file, _)| file).filter(|&file| file != from.id && !self.file(file).is_prelude)
+        let (file, _) = module.choices(self).into_iter().find_map(inside)?;
+        Some(file).filter(|&file| file != from.id && !self.file(file).is_prelude)
     }
 }
 
@@ -175,6 +222,6 @@ pub(super) fn inside(module: Module) -> Option<(FileId, Option<DeclId>)> {
     match module {
         Module::File(file) => Some((file, None)),
         Module::Inline(decl) => Some((decl.file, Some(decl.id))),
-        Module::Folder(_) | Module::Prelude | Module::Outside => None,
+        _ => None,
     }
 }

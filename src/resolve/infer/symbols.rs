@@ -1,10 +1,11 @@
 //! Symbols, and how they relate: overrides, constructors, and the names that they go by.
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
-use super::Infer;
-use super::names::Want;
+use super::names::{Meaning, Want};
 use super::ty::Type;
+use super::{Infer, Module};
 use crate::facts::{Flags, Kind, Name, TermId, digest};
 use crate::index::DeclRef;
 use crate::name;
@@ -28,8 +29,67 @@ impl Infer<'_, '_> {
 
     /// The declaration that stands for a symbol in answers; `None` for a library's or an unlisted one.
     pub(super) fn shown(&self, decl: DeclRef) -> Option<DeclRef> {
+        let decl = self.described(decl).unwrap_or(decl);
         let listed = self.redeclarations(decl).into_iter().filter(|&it| self.decl(it).is_listed());
-        listed.min_by_key(|&it| !self.decl(it).is_definition()).filter(|_| !self.is_prelude(decl))
+        let order = |&it: &DeclRef| {
+            let is_built = self.is_under_built_condition(it);
+            (!self.decl(it).is_definition(), is_built == Some(false), is_built.is_none())
+        };
+        let listed: SmallVec<[DeclRef; 2]> = listed.collect();
+        let best =
+            if listed.len() > 1 { listed.into_iter().min_by_key(order) } else { listed.first().copied() };
+        best.filter(|_| !self.is_prelude(decl))
+    }
+
+    /// What runs for a declaration in a file that only states the types of another.
+    fn described(&self, decl: DeclRef) -> Option<DeclRef> {
+        let (declared, file) = (self.decl(decl), self.dialect.implementation_of(self, decl.file)?);
+        let is_value =
+            |kind: Kind| kind.is_function() || kind.is_data() || matches!(kind, Kind::Class | Kind::Enum);
+        let namesakes: Vec<DeclRef> = match self.parent(decl) {
+            _ if !is_value(declared.kind) => return None,
+            Some(holder) => {
+                let holder = self.described(holder)?;
+                self.declared_under(holder.file, Some(holder.id), declared.name).into_vec()
+            }
+            None => {
+                let offered = |name| {
+                    let found = self.fuel.spend(|| {
+                        self.offered(Module::File(file), name, Want::Value, &mut Vec::new(), &|_| true)
+                    });
+                    found.filter(|it| matches!(it, Meaning::Members(_, basis) if !basis.is_guess()))
+                };
+                let found = offered(declared.name).or_else(|| offered(name!("default")))?;
+                found.members().iter().map(|it| it.decl).collect()
+            }
+        };
+        let fits = |it: &DeclRef| {
+            let found = self.decl(*it);
+            found.name == declared.name
+                && found.is_listed()
+                && is_value(found.kind)
+                && !self.is_prelude(*it)
+                && self.dialect.implementation_of(self, it.file).is_none()
+        };
+        let other_side = |it: &DeclRef| self.decl(*it).has(Flags::STATIC) != declared.has(Flags::STATIC);
+        namesakes.into_iter().filter(fits).min_by_key(other_side)
+    }
+
+    /// The declarations whose [`Self::described`] is one of these, which are one symbol.
+    fn descriptions(&self, implementations: &[DeclRef]) -> Vec<DeclRef> {
+        let declared = self.decl(implementations[0]);
+        let namesakes: Vec<DeclRef> =
+            match self.parent(implementations[0]).filter(|_| !declared.scope.is_empty()) {
+                Some(holder) => (self.descriptions(&self.redeclarations(holder)).into_iter())
+                    .flat_map(|it| self.declared_under(it.file, Some(it.id), declared.name))
+                    .collect(),
+                None => (self.entries(declared.name).iter())
+                    .filter(|it| it.scope.is_empty() && !matches!(it.kind, Kind::Import | Kind::Using))
+                    .map(|it| it.decl)
+                    .collect(),
+            };
+        let describes = |it: &DeclRef| self.described(*it).is_some_and(|it| implementations.contains(&it));
+        namesakes.into_iter().filter(describes).collect()
     }
 
     /// The other bodies that a function has, for other platforms or features.
@@ -46,6 +106,7 @@ impl Infer<'_, '_> {
     }
 
     pub(super) fn symbol_of(&self, decl: DeclRef) -> Symbol {
+        let decl = self.described(decl).unwrap_or(decl);
         let (declared, file) = (self.decl(decl), self.file(decl.file));
         let (name, container, kind) = (declared.name, declared.scope, declared.kind);
         // Each impl of a trait has its own methods; otherwise only their order tells namesakes apart.
@@ -73,7 +134,9 @@ impl Infer<'_, '_> {
             qualified_name: format!("{container}{separator}{name}"),
             kind,
             primary: self.shown(decl).unwrap_or(decl),
-            declarations,
+            declarations: (self.descriptions(&declarations).into_iter().chain(declarations))
+                .sorted_by_key(|&it| (&self.file(it.file).path, it.id))
+                .collect(),
         }
     }
 
