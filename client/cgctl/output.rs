@@ -35,13 +35,13 @@ fn safe_data(data: &str) -> Cow<'_, str> {
     replace_controls(data, |text, control| write!(text, "\\u{:04x}", u32::from(control)))
 }
 
-/// Text that cannot command a terminal: control characters but for newline and tab are spelt out.
+/// Text that cannot command a terminal: control characters but for newline and tab are spelt out, and so
+/// are the marks that would show it in another order than a compiler reads it.
 pub fn safe(text: &str) -> Cow<'_, str> {
     replace_controls(text, |text, control| write!(text, "{}", control.escape_default()))
 }
 
 fn replace_controls(text: &str, spell: impl Fn(&mut String, char) -> fmt::Result) -> Cow<'_, str> {
-    let is_control = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
     if !text.contains(is_control) {
         return text.into();
     }
@@ -54,6 +54,15 @@ fn replace_controls(text: &str, spell: impl Fn(&mut String, char) -> fmt::Result
         }
     }
     replaced.into()
+}
+
+fn is_control(character: char) -> bool {
+    match character {
+        '\n' | '\t' => false,
+        // Marks of direction, separators of lines, embeddings, overrides and isolates.
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
+        _ => character.is_control(),
+    }
 }
 
 /// Safe text in a style.

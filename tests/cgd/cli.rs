@@ -115,6 +115,32 @@ fn names_and_source_cannot_command_a_terminal() {
 }
 
 #[test]
+fn direction_overrides_are_spelt_out_in_text_and_in_diagrams() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a\u{202e}b.js", "function pay() { ledger['\u{2067}'].add('\u{200f}\u{202e}'); }\npay();\n");
+    for command in [
+        "show pay",
+        "callers pay",
+        "callees pay",
+        "search pay",
+        "text ledger",
+        "context pay",
+        "export symbols",
+        "show pay --json",
+        "callers pay --format dot",
+        "callees pay --format mermaid",
+        "impact pay --format dot",
+    ] {
+        let text = sandbox.stdout(&command.split(' ').collect::<Vec<_>>());
+        assert!(
+            text.contains("202e") && !text.contains(['\u{202e}', '\u{2067}', '\u{200f}']),
+            "{command}: {text:?}"
+        );
+    }
+}
+
+#[test]
 fn a_pipe_gets_no_colour_and_no_progress() {
     let sandbox = Sandbox::with(PEN);
     let output = sandbox.cgctl(&["index"]);

@@ -1,7 +1,7 @@
 // Builds elements and words. Every string becomes a text node, so no name or source is ever markup.
 
 /** Controls, and the marks that would show source in another order than a compiler reads it. */
-const INVISIBLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const INVISIBLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 
 export const byId = (id) => document.getElementById(id);
 
