@@ -7,7 +7,7 @@ use anyhow::Result;
 use cgd::protocol::Question;
 use cgd::protocol::report::{DiffScope, Report, ReviewRequest, place};
 use cgd::protocol::review::{Changed, Diff, DiffCall, DiffSymbol, Finding};
-use cgd::protocol::run::short_sha;
+use cgd::protocol::run::{CHANGED_BODIES, short_sha};
 use clap::Subcommand;
 use serde_json::Value;
 
@@ -31,7 +31,7 @@ Exits with 1 on a blocking finding, or a precise one that the head causes by its
 
 #[derive(Subcommand)]
 pub enum History {
-    /// List the symbols, signatures and calls that differ between two revisions
+    /// List the symbols, signatures, bodies and calls that differ between two revisions
     #[command(after_help = DIFF_EXAMPLES)]
     Diff {
         /// The old revision [default: HEAD]
@@ -111,6 +111,8 @@ fn lay_out(report: &Report) -> String {
         (side(&pull_request.head_ref, &run.head_sha), side(&pull_request.base_ref, &run.base_sha));
     let mut text = format!("Review of {head} onto {target}: {}\n", safe(&pull_request.title));
     text.extend(brief.iter().map(|brief| format!("{}\n", safe(&brief.summary))));
+    let bodies = brief.iter().flat_map(|brief| &brief.sections).filter(|it| it.title == CHANGED_BODIES);
+    text.extend(bodies.map(|it| format!("{CHANGED_BODIES}:\n{}\n", safe(&it.markdown))));
     text.extend(findings.iter().map(|row| format!("\n{}", finding(row.finding()))));
     let style = if verdict.status.gates() { FAULT } else { GOOD };
     text + &format!("\n{}  {}\n", paint(style, report.outcome()), paint(DIM, format_args!("run {}", run.id)))
@@ -148,6 +150,7 @@ fn diff(diff: &Diff) -> String {
         rows(FAULT, '-', &diff.symbols_removed, symbol),
         rows(GOOD, '+', &diff.symbols_added, symbol),
         rows(WARNING, '~', &diff.resignatured, resignatured),
+        rows(WARNING, '~', &diff.bodies_changed, |it| format!("{}  {}", symbol(it), paint(DIM, "(body)"))),
         rows(FAULT, '-', &diff.calls_removed, call),
         rows(GOOD, '+', &diff.calls_added, call),
         rows(WARNING, '~', &diff.calls_retargeted, retargeted),

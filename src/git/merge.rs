@@ -5,13 +5,16 @@ use std::sync::Arc;
 use gix::bstr::ByteSlice;
 use gix::merge::blob::builtin_driver::text::Labels;
 use gix::merge::tree::{FileFavor, Resolution, ResolutionFailure, TreatAsUnresolved};
+use gix::worktree::stack::state::attributes::Source;
 use itertools::Itertools;
 
 use super::repository::open_with;
-use super::{Id, Repository, Tree};
+use super::{Id, Repository, Settings, Tree};
 use crate::protocol::{Code, Error};
 
 const TARGET_LABEL: &str = "target";
+/// How many files `git merge` follows by likeness. gix stops at 1,000.
+const RENAME_LIMIT: u32 = 7000;
 
 pub struct Merge {
     /// The best common ancestor, or the first of them.
@@ -30,13 +33,25 @@ pub struct Conflict {
     pub line: Option<u32>,
     /// The end of the sentence "git cannot merge the file, since …".
     pub reason: &'static str,
+    /// The merge driver that git would hand the file to, and that may settle the conflict.
+    pub driver: Option<String>,
+    /// Whether both sides have the file, and only its content clashes.
+    is_of_content: bool,
 }
 
 impl Repository {
     pub fn merge(&self, target: Id, head: Id) -> Result<Merge, Error> {
         let failed = |cause: gix::Error| self.lacks(&format!("all that merging {head} needs"), &cause);
-        // Drivers and filters are named only in sections of the configuration.
-        let options = gix::open::Options::isolated().filter_config_section(|_| false);
+        // With no index, gix seeks attributes through `HEAD`.
+        if self.work_tree.has_reftable() && !self.work_tree.index_file().is_file() {
+            let message = "nothing is checked out, and a merge needs an index here; run `git checkout`";
+            return Err(Error::new(Code::RevUnresolved, message));
+        }
+        let settings = Settings::read(Some(&self.work_tree), |_| {});
+        // Drivers and filters are named only in the sections that files hold.
+        let options = gix::open::Options::isolated()
+            .config_overrides(merge_settings(&settings))
+            .filter_config_section(|section| section.source == gix::config::Source::Api);
         let mut repository = open_with(&self.work_tree, options)?.to_thread_local().with_object_memory();
         let base_commit = repository.merge_base(target.0, head.0).map_err(failed)?;
         let base_commit = Id(base_commit.ok_or_else(|| self.unrelated(target, head))?.detach());
@@ -45,6 +60,9 @@ impl Repository {
         if !outcome.conflicts.is_empty() {
             outcome.merged =
                 merge(&repository, target, head, Some(FileFavor::Theirs)).map_err(failed)?.merged;
+            for side in [target, head] {
+                name_drivers(&repository, &settings, self.tree_of(side)?.id, &mut outcome.conflicts);
+            }
         }
         let unwritten = Arc::new(repository.objects.take_object_memory().unwrap_or_default());
         let tree = |id| Tree { id, unwritten: unwritten.clone() };
@@ -63,6 +81,32 @@ impl Repository {
             "name another target"
         };
         Error::new(Code::RevUnresolved, format!("{head} and {target} have no common ancestor; {advice}"))
+    }
+}
+
+/// What steers a merge from any level of the configuration, and names no program.
+fn merge_settings(settings: &Settings) -> Vec<String> {
+    let limit = settings.text("merge.renameLimit").or_else(|| settings.text("diff.renameLimit"));
+    let limit = limit.and_then(|limit| limit.parse().ok()).filter(|&limit| limit > 0).unwrap_or(RENAME_LIMIT);
+    let folders = settings.text("merge.directoryRenames").map(|it| format!("merge.directoryRenames={it}"));
+    let attributes = settings.attributes_file().map(|it| format!("core.attributesFile={}", it.display()));
+    [format!("merge.renameLimit={limit}")].into_iter().chain(folders).chain(attributes).collect()
+}
+
+/// Finds the drivers by the attributes of one side. Git merges by lines if a driver is not configured.
+fn name_drivers(repository: &gix::Repository, settings: &Settings, side: Id, conflicts: &mut [Conflict]) {
+    let Ok(index) = repository.index_from_tree(&side.0) else { return };
+    let Ok(mut attributes) = repository.attributes_only(&index, Source::IdMapping) else { return };
+    let mut found = attributes.selected_attribute_matches(["merge"]);
+    for conflict in conflicts.iter_mut().filter(|it| it.is_of_content && it.driver.is_none()) {
+        let Ok(entry) = attributes.at_path(&conflict.path, None) else { continue };
+        entry.matching_attributes(&mut found);
+        let named = found.iter_selected().find_map(|it| match it.assignment.state {
+            state if state.is_unspecified() => settings.text("merge.default"),
+            state => state.as_bstr().map(ToString::to_string),
+        });
+        conflict.driver =
+            named.filter(|name| name == "union" || settings.text(&format!("merge.{name}.driver")).is_some());
     }
 }
 
@@ -105,7 +149,13 @@ fn describe(repository: &gix::Repository, conflict: &gix::merge::tree::Conflict)
     let moved =
         [&conflict.theirs, &conflict.ours].into_iter().find(|it| it.source_location() != it.location());
     let path = moved.unwrap_or(&conflict.theirs).location().to_string();
-    Conflict { path, line, reason: reason(&conflict.resolution, line.is_some()) }
+    Conflict {
+        path,
+        line,
+        reason: reason(&conflict.resolution, line.is_some()),
+        driver: None,
+        is_of_content: conflict.resolution.is_ok() && conflict.content_merge().is_some(),
+    }
 }
 
 fn reason(resolution: &Result<Resolution, ResolutionFailure>, has_markers: bool) -> &'static str {

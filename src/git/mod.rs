@@ -3,19 +3,25 @@
 mod clean;
 mod merge;
 mod names;
+mod reftable;
 mod repository;
+mod settings;
+mod tabled_refs;
 
 use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 
 use gix::bstr::ByteSlice;
 use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
+use gix::filter::plumbing::worktree::{encode_to_git, encoding};
 use gix::hash::Kind;
 use gix::index::entry::Flags;
 
 pub use clean::CleanFiles;
 pub use merge::{Conflict, Merge};
 pub use repository::{Id, Item, ItemKind, Repository, Tree};
+pub use settings::Settings;
+use tabled_refs::TabledRefs;
 
 /// One working tree of a repository.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +98,28 @@ impl WorkTree {
         self.common_folder.join("info/exclude")
     }
 
+    pub fn attributes_file(&self) -> PathBuf {
+        self.common_folder.join("info/attributes")
+    }
+
+    fn has_reftable(&self) -> bool {
+        self.common_folder.join(reftable::LIST_FILE).is_file()
+    }
+
+    /// The files of which one changes when another branch is checked out.
+    fn head_files(&self) -> [PathBuf; 2] {
+        ["HEAD", reftable::LIST_FILE].map(|name| self.git_folder.join(name))
+    }
+
+    /// The full name of the branch that is checked out.
+    fn branch(&self) -> Option<String> {
+        if self.has_reftable() {
+            return TabledRefs::read(self).ok()?.referent("HEAD");
+        }
+        let head = Some(self.git_folder.join("HEAD")).filter(|head| head.is_file())?;
+        Some(std::fs::read_to_string(head).ok()?.strip_prefix("ref:")?.trim().to_owned())
+    }
+
     /// The paths in the index, relative to the top. A submodule is one path.
     pub fn tracked(&self) -> Result<Vec<String>, String> {
         self.index_paths(Flags::empty())
@@ -124,9 +152,11 @@ impl WorkTree {
     }
 }
 
-/// The user's own ignore file, which applies to every repository.
-pub fn global_exclude_file() -> Option<PathBuf> {
-    ignore::gitignore::gitconfig_excludes_path()
+/// The UTF-8 that git makes of a file under `working-tree-encoding`. `None` if git would refuse the file.
+pub fn as_stored(bytes: &[u8], encoding: &str) -> Option<Vec<u8>> {
+    let (mut stored, encoding) = (Vec::new(), encoding::for_label(encoding).ok()?);
+    encode_to_git(bytes, encoding, &mut stored, encode_to_git::RoundTripCheck::Skip).ok()?;
+    Some(stored)
 }
 
 fn real(path: PathBuf) -> PathBuf {

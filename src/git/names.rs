@@ -19,6 +19,7 @@ const LONGEST_SIDE: usize = 10_000;
 impl Repository {
     /// A sha, then a local branch, then git's own grammar, then a remote's branch.
     pub fn commit_named(&self, name: &str) -> Result<Id, Error> {
+        self.tabled_refs()?;
         if let Some(branch) = name.strip_prefix("branch:") {
             return self.branch(branch).ok_or_else(|| self.unknown(&format!("no branch `{branch}`")));
         }
@@ -42,11 +43,7 @@ impl Repository {
     pub fn ref_named(&self, name: &str) -> Option<String> {
         let commit = self.commit_named(name).ok()?;
         let name = name.strip_prefix("branch:").unwrap_or(name);
-        let full_name = |name: &gix::refs::FullNameRef| name.as_bstr().to_string();
-        let by_git = self.read(|repository| match name {
-            "HEAD" | "@" => Some(full_name(repository.head_name().ok()??.as_ref())),
-            _ => Some(full_name(repository.try_find_reference(name).ok()??.name())),
-        });
+        let by_git = if ["HEAD", "@"].contains(&name) { self.referent("HEAD") } else { self.full_name(name) };
         let local = format!("refs/heads/{name}");
         let mut candidates = [local].into_iter().chain(by_git).chain(self.remote_refs(name));
         candidates.find(|candidate| self.tip(candidate) == Some(commit))
@@ -54,8 +51,12 @@ impl Repository {
 
     /// The commit at a ref, which is given by its full name.
     pub fn tip(&self, full_name: &str) -> Option<Id> {
-        self.read(|repository| {
-            Some(Id(repository.try_find_reference(full_name).ok()??.peel_to_commit().ok()?.id))
+        let tabled = self.tabled_refs().ok()?;
+        self.read(|repository| match tabled {
+            Some(refs) => {
+                Some(Id(repository.find_object(refs.object(full_name)?).ok()?.peel_to_commit().ok()?.id))
+            }
+            None => Some(Id(repository.try_find_reference(full_name).ok()??.peel_to_commit().ok()?.id)),
         })
     }
 
@@ -80,10 +81,7 @@ impl Repository {
     /// The full name of the branch that changes are merged into. The remote's is taken when it is ahead.
     pub fn default_branch(&self) -> Option<String> {
         let declared = self.remote_refs("HEAD").into_iter().find_map(|head| {
-            let target = self.read(|repository| {
-                Some(repository.try_find_reference(&*head).ok()??.target().try_name()?.as_bstr().to_string())
-            })?;
-            target.strip_prefix(head.strip_suffix("HEAD")?).map(str::to_owned)
+            self.referent(&head)?.strip_prefix(head.strip_suffix("HEAD")?).map(str::to_owned)
         });
         declared.iter().map(String::as_str).chain(USUAL_DEFAULTS).find_map(|name| {
             let names = [format!("refs/heads/{name}")].into_iter().chain(self.remote_refs(name));
@@ -147,7 +145,11 @@ impl Repository {
         // To git, a leading `^` makes a range.
         let name = Some(name).filter(|name| !name.starts_with('^'))?;
         self.read(|repository| {
-            Some(Id(repository.rev_parse_single(name).ok()?.object().ok()?.peel_to_commit().ok()?.id))
+            let name = match self.tabled_refs().ok()? {
+                Some(refs) => refs.without_refs(repository, name)?,
+                None => name.to_owned(),
+            };
+            Some(Id(repository.rev_parse_single(&*name).ok()?.object().ok()?.peel_to_commit().ok()?.id))
         })
     }
 
@@ -159,7 +161,27 @@ impl Repository {
         refs
     }
 
+    fn full_name(&self, short: &str) -> Option<String> {
+        if let Some(refs) = self.tabled_refs().ok()? {
+            return refs.full_name(short);
+        }
+        self.read(|repository| Some(repository.try_find_reference(short).ok()??.name().as_bstr().to_string()))
+    }
+
+    /// The ref that a symbolic one leads to.
+    fn referent(&self, name: &str) -> Option<String> {
+        if let Some(refs) = self.tabled_refs().ok()? {
+            return refs.referent(name);
+        }
+        self.read(|repository| {
+            Some(repository.try_find_reference(name).ok()??.target().try_name()?.as_bstr().to_string())
+        })
+    }
+
     fn refs_in(&self, folder: &str) -> Vec<String> {
+        if let Ok(Some(refs)) = self.tabled_refs() {
+            return refs.names_in(folder);
+        }
         let names = self.read(|repository| {
             let refs = repository.references().ok()?;
             let found = refs.prefixed(folder).ok()?.flatten();

@@ -1,7 +1,7 @@
 //! An open repository, and its trees and blobs. Nothing is fetched, so a missing object is an error.
 
-use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::{fmt, io};
 
 use gix::bstr::ByteSlice;
 use gix::objs::TreeRefIter;
@@ -11,7 +11,7 @@ use gix::{ObjectId, ThreadSafeRepository};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use super::WorkTree;
+use super::{TabledRefs, WorkTree};
 use crate::protocol::{Code, Error};
 
 /// The name of a commit, a tree or a blob.
@@ -59,12 +59,18 @@ pub struct Repository {
     shared: ThreadSafeRepository,
     /// A handle serves one thread at a time, and remembers the deltas that it has undone.
     idle: Mutex<Vec<gix::Repository>>,
+    tabled_refs: OnceLock<io::Result<Option<TabledRefs>>>,
 }
 
 impl Repository {
     pub fn open(work_tree: &WorkTree) -> Result<Repository, Error> {
         let shared = open_with(work_tree, gix::open::Options::isolated())?;
-        Ok(Repository { work_tree: work_tree.clone(), shared, idle: Mutex::default() })
+        Ok(Repository {
+            work_tree: work_tree.clone(),
+            shared,
+            idle: Mutex::default(),
+            tabled_refs: OnceLock::new(),
+        })
     }
 
     pub fn work_tree(&self) -> &WorkTree {
@@ -126,6 +132,16 @@ impl Repository {
         result
     }
 
+    /// `None` if the refs are files.
+    pub(super) fn tabled_refs(&self) -> Result<Option<&TabledRefs>, Error> {
+        let read = || self.work_tree.has_reftable().then(|| TabledRefs::read(&self.work_tree)).transpose();
+        self.tabled_refs.get_or_init(read).as_ref().map(Option::as_ref).map_err(|cause| {
+            let top = self.work_tree.top.display();
+            let message = format!("cannot read the refs of {top} ({cause}); see what `git status` says");
+            Error::new(Code::RevUnresolved, message)
+        })
+    }
+
     pub(super) fn is_shallow(&self) -> bool {
         self.work_tree.common_folder.join("shallow").is_file()
     }
@@ -154,13 +170,6 @@ pub(super) fn open_with(
     options: gix::open::Options,
 ) -> Result<ThreadSafeRepository, Error> {
     let top = work_tree.top.display();
-    if work_tree.common_folder.join("reftable").is_dir() {
-        let message = format!(
-            "the repository at {top} keeps its refs in a reftable, which cgd cannot read; run \
-             `git refs migrate --ref-format=files`"
-        );
-        return Err(Error::new(Code::RevUnresolved, message));
-    }
     ThreadSafeRepository::open_opts(&work_tree.top, options).map_err(|cause| {
         let cause = explain(&cause);
         let message = format!("cannot open the repository at {top} ({cause}); see what `git status` says");

@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering;
 
 use super::Shared;
 use super::records::{Key, Manifest, Parsed, Records};
+use crate::config::LARGEST_MAX_FILE_BYTES;
 use crate::index::{Change, Snapshot};
 use crate::lang::{Language, MacroContext, MacroTable, Scan};
 use crate::source::{self, Skip, Stamp};
@@ -89,13 +90,15 @@ impl Ledger {
             Err(error) if source::is_absent(&error) => return None,
             Err(error) => return Some((Entry::skipped(error.into()), None)),
         };
-        let (stamp, size) = (Stamp::of(&metadata), metadata.len());
+        // No stamp shows that a file's encoding has been declared anew.
+        let is_converted = self.shared.encodings.read().contains_key(&file.path);
+        let (stamp, size) = (Stamp::of(&metadata).filter(|_| !is_converted), metadata.len());
         if size <= limit
             && let Some(content) = stamp.and_then(|stamp| self.recall(file, stamp, size, manifest))
         {
             return Some((Entry { stamp, content }, None));
         }
-        let bytes = match source::read(&absolute, limit) {
+        let bytes = match self.shared.read(&file.path, limit) {
             Ok(bytes) => bytes,
             Err(skip) => return Some((Entry::skipped(skip), None)),
         };
@@ -157,7 +160,7 @@ impl Ledger {
     }
 
     fn reread(&self, path: &str, content: &Content) -> Option<String> {
-        let bytes = source::read(&self.shared.root.join(path), content.size).ok()?;
+        let bytes = self.shared.read(path, LARGEST_MAX_FILE_BYTES).ok()?;
         (source::content_hash(&bytes) == content.hash).then(|| source::decode(&bytes))
     }
 

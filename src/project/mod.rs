@@ -24,6 +24,7 @@ mod tests;
 mod tree;
 mod workers;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use crate::config::LARGEST_MAX_FILE_BYTES;
 use crate::index::{File, Snapshot};
@@ -83,9 +84,18 @@ struct Shared {
     files_parsed: AtomicU64,
     /// Present while the first load is parsing.
     first_scans: Mutex<Option<Arc<Ledger>>>,
+    /// By path, for the files that git checks out in another encoding than it stores them in.
+    encodings: RwLock<BTreeMap<Arc<str>, Arc<str>>>,
 }
 
 impl Shared {
+    /// A source file's bytes, in the encoding in which git would store them.
+    fn read(&self, path: &str, limit: u64) -> Result<Vec<u8>, Skip> {
+        let bytes = source::read(&self.root.join(path), limit)?;
+        let encoding = self.encodings.read().get(path).cloned();
+        Ok(encoding.and_then(|encoding| crate::git::as_stored(&bytes, &encoding)).unwrap_or(bytes))
+    }
+
     fn distrust_watcher(&self, reason: String) {
         self.sweep_reason.lock().get_or_insert_with(|| {
             tracing::warn!("checking {} by stat before each answer: {reason}", self.root.display());
@@ -119,6 +129,7 @@ impl Project {
             meter: Meter::default(),
             files_parsed: AtomicU64::new(0),
             first_scans: Mutex::default(),
+            encodings: RwLock::default(),
         };
         Project {
             shared: Arc::new(shared),
@@ -212,13 +223,12 @@ impl Project {
     /// The decoded text that a file of a snapshot was made from: from disk, or else from a commit.
     pub fn source(&self, file: &File) -> Result<Arc<str>, Stale> {
         crate::cancel::checkpoint();
-        let path = self.root().join(&*file.path);
-        match source::read(&path, LARGEST_MAX_FILE_BYTES) {
+        match self.shared.read(&file.path, LARGEST_MAX_FILE_BYTES) {
             Ok(bytes) if source::content_hash(&bytes) == file.content_hash => {
                 Ok(source::decode(&bytes).into())
             }
             _ => {
-                self.notice(Notice::Path(path));
+                self.notice(Notice::Path(self.root().join(&*file.path)));
                 self.committed_source(file).map(Arc::from).ok_or(Stale)
             }
         }

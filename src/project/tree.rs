@@ -12,13 +12,13 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::Shared;
-use super::checkout::{Checkout, IGNORE_FILE, MAX_IGNORE_FILE_BYTES};
+use super::checkout::{ATTRIBUTES_FILE, Checkout, IGNORE_FILE, MAX_IGNORE_FILE_BYTES};
 use super::notices::{Look, Notices};
 use crate::config::Config;
 use crate::index::paths::{file_name, folder as parent_of};
 use crate::lang::Language;
 use crate::platform::inode;
-use crate::source::{self, IgnoreFile, Scope, Skip};
+use crate::source::{self, Scope, Skip};
 
 /// Entries that make the folder that holds them a virtual environment.
 pub(super) const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
@@ -65,6 +65,7 @@ struct Walk<'a> {
     survey: Survey,
     pending: Vec<(String, Scope)>,
     listed: BTreeSet<String>,
+    encodings: BTreeMap<Arc<str>, Arc<str>>,
 }
 
 impl Tree {
@@ -106,8 +107,13 @@ impl Tree {
         for (region, _) in regions.iter().filter(|&(_, look)| look == Look::Afresh) {
             self.forget(region, |_| true);
         }
-        let mut walk =
-            Walk { config, survey: Survey::default(), pending: Vec::new(), listed: BTreeSet::new() };
+        let mut walk = Walk {
+            config,
+            survey: Survey::default(),
+            pending: Vec::new(),
+            listed: BTreeSet::new(),
+            encodings: BTreeMap::new(),
+        };
         for (region, _) in regions.iter() {
             if and_above(region).any(|above| walk.survey.regions.contains(above)) {
                 continue;
@@ -123,6 +129,13 @@ impl Tree {
             self.forget(region, |folder| !walk.listed.contains(folder));
             walk.survey.regions.insert(region.to_owned());
         }
+        let mut encodings = self.shared.encodings.write();
+        for region in &walk.survey.regions {
+            let surveyed: Vec<Arc<str>> = keys_in(&encodings, region).cloned().collect();
+            surveyed.iter().for_each(|path| drop(encodings.remove(path)));
+        }
+        encodings.extend(walk.encodings);
+        drop(encodings);
         if !self.shared.trusts_watcher() {
             // They prove nothing now, and the user's editor may need them.
             self.unwatch_all();
@@ -150,8 +163,8 @@ impl Tree {
         for (path, look) in notices.iter() {
             let entry = and_above(path).find(|path| self.folders.contains_key(parent_of(path))).unwrap_or("");
             let name = file_name(entry);
-            if entry == path && (name == IGNORE_FILE || name == ".git" || ENVIRONMENT_MARKERS.contains(&name))
-            {
+            let holds_rules = [IGNORE_FILE, ATTRIBUTES_FILE, ".git"].contains(&name);
+            if entry == path && (holds_rules || ENVIRONMENT_MARKERS.contains(&name)) {
                 regions.look(parent_of(entry), Look::Again);
             }
             regions.look(entry, look);
@@ -239,10 +252,16 @@ impl Tree {
         if !is_root && (is_linked || ENVIRONMENT_MARKERS.into_iter().any(&holds)) {
             scope.mark_foreign(config, folder);
         }
-        if holds(IGNORE_FILE)
-            && let Ok(bytes) = source::read(&root.join(folder).join(IGNORE_FILE), MAX_IGNORE_FILE_BYTES)
-        {
-            scope.add_ignore_file(IgnoreFile::within(folder, &source::decode(&bytes)));
+        let rules = |name: &str| {
+            let bytes =
+                holds(name).then(|| source::read(&root.join(folder).join(name), MAX_IGNORE_FILE_BYTES));
+            Some(source::decode(&bytes?.ok()?))
+        };
+        if let Some(text) = rules(IGNORE_FILE) {
+            scope.add_ignore_file(folder, &text);
+        }
+        if let Some(text) = rules(ATTRIBUTES_FILE) {
+            scope.add_attributes_file(folder, &text);
         }
         scope
     }
@@ -293,6 +312,7 @@ impl Walk<'_> {
             && scope.keeps_file(self.config, path)
         {
             let skip = skip.or(source::check_path(path).err());
+            self.encodings.extend(scope.encoding_of(path).map(|encoding| (path.into(), encoding)));
             self.survey.found.insert(path.into(), skip.map_or(Ok(language), Err));
         }
     }

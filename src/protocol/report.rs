@@ -176,7 +176,7 @@ impl Verdict {
         let findings = || run.findings.iter().map(|stored| &stored.finding);
         let count = |class| counts.get(&class).copied().unwrap_or(0);
         let conflict_count =
-            findings().filter(|finding| finding.kind == FindingKind::TextualConflict).count();
+            findings().filter(|it| it.kind == FindingKind::TextualConflict && it.blocking).count();
         Verdict {
             status: match findings().next() {
                 None => Status::Clean,

@@ -10,6 +10,9 @@ pub struct Diff {
     /// Always empty: a rename is a removal and an addition.
     pub renamed: Vec<Changed<DiffSymbol>>,
     pub resignatured: Vec<Changed<DiffSymbol>>,
+    /// The functions and macros that read differently under the same signature.
+    #[serde(default)]
+    pub bodies_changed: Vec<DiffSymbol>,
     pub calls_added: Vec<DiffCall>,
     pub calls_removed: Vec<DiffCall>,
     /// Calls that read as they did, and bind to something else.

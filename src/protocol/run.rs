@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::review::Finding;
 
 pub const RUN_FORMAT: u32 = 1;
+/// The title of a section of a brief.
+pub const CHANGED_BODIES: &str = "Bodies changed";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {

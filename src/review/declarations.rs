@@ -154,7 +154,7 @@ fn lost_import(judge: &Judge, import: Declared) -> Option<Draft> {
     let other =
         judge.earlier().find(|other| other.side != sound.side).map_or(Side::Worktree, |other| other.side);
     let may_be_installed = is_vendored(folder(&gone.path)) && !is_vendored(import.signature());
-    let is_precise = link.is_native && !may_be_installed;
+    let is_precise = link.is_needed() && !may_be_installed;
     Some(Draft {
         spot: Spot { owner: None, ..Spot::of_declaration(&judge.now, import, Subject::Import) },
         kind: FindingKind::DeletedDependency,

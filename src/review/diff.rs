@@ -4,12 +4,15 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::Read;
 use super::delta::{Declared, Delta, Use};
-use super::edits::removed_and_added;
+use super::edits::{Texts, removed_and_added};
 use super::signature::{Head, is_resignatured};
 use super::suspects::{Quest, Suspects};
-use crate::facts::{Access, Name, Position};
+use super::tokens::Part;
+use crate::facts::{Access, Kind, Name, Position};
 use crate::index::{DeclRef, File, FileId, Snapshot};
+use crate::project::Stale;
 use crate::protocol::review::{Changed, Diff, DiffCall, DiffSymbol};
 use crate::query::Found;
 use crate::query::calls::is_call;
@@ -48,7 +51,7 @@ impl Scope {
 }
 
 /// Runs on the current rayon pool.
-pub fn diff(before: &Snapshot, after: &Snapshot, scope: &Scope) -> Diff {
+pub fn diff(before: &Snapshot, after: &Snapshot, scope: &Scope, read: Read) -> Result<Diff, Stale> {
     let delta = Delta::new(before, after).without_renames();
     let (then, now) = (Resolver::new(before), Resolver::new(after));
     let rows = |resolver: &Resolver, symbols: Vec<Declared>| {
@@ -57,12 +60,28 @@ pub fn diff(before: &Snapshot, after: &Snapshot, scope: &Scope) -> Diff {
         shown.sorted_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line))).collect()
     };
     let [removed, added] = removed_and_added(&delta, &then, &now);
-    Diff {
+    Ok(Diff {
+        bodies_changed: rows(&now, changed_bodies(&delta, &now, read)?),
         symbols_added: rows(&now, added),
         symbols_removed: rows(&then, removed),
         resignatured: resignatured(&delta, &then, &now, scope),
         ..calls(&delta, scope)
+    })
+}
+
+fn changed_bodies<'s>(delta: &Delta<'s>, now: &Resolver, read: Read) -> Result<Vec<Declared<'s>>, Stale> {
+    let has_body =
+        |it: &Declared| it.decl.kind == Kind::Macro || it.decl.kind.is_function() && it.decl.is_definition();
+    let (texts, mut changed) = (Texts::new(read), Vec::new());
+    for new in delta.new_decls().filter(|new| new.is_symbol()).filter(has_body) {
+        let old = delta.origin(new.at).map(|old| Declared::at(delta.before, old));
+        if let Some(old) = old.filter(|&old| !is_resignatured(old, new))
+            && texts.differ(old, new, Part::Whole)?
+        {
+            changed.push(new);
+        }
     }
+    Ok(changed.into_iter().unique_by(|new| now.symbol(new.at).id).collect())
 }
 
 fn resignatured(delta: &Delta, then: &Resolver, now: &Resolver, scope: &Scope) -> Vec<Changed<DiffSymbol>> {

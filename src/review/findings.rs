@@ -152,20 +152,25 @@ fn conflict(conflict: &Conflict) -> Finding {
     let kind = FindingKind::TextualConflict;
     let touched =
         |side| Evidence { side, file: conflict.path.clone(), line: None, text: "changes this path".into() };
+    let is_sure = conflict.driver.is_none();
+    let message = match &conflict.driver {
+        Some(driver) => format!("{}, which the merge driver `{driver}` may settle", conflict.reason),
+        None => format!("git cannot merge this file: {}", conflict.reason),
+    };
     Finding {
         fingerprint: fingerprint(&format!("{}\n{}", kind.as_str(), conflict.path)),
         layer: kind.layer(),
         kind,
-        class: FindingClass::Blocking,
-        blocking: true,
+        class: FindingClass::of_fault(is_sure),
+        blocking: is_sure,
         provenance: Provenance::Git,
-        precise: true,
+        precise: is_sure,
         subject: Subject::File,
         file: conflict.path.clone(),
         line: conflict.line,
         language: lang::by_file_name(file_name(&conflict.path)).map(|language| language.name.into()),
         symbol: None,
-        message: format!("git cannot merge this file: {}", conflict.reason),
+        message,
         evidence: vec![touched(Side::Target), touched(Side::Head)],
         shadowed_by: None,
     }

@@ -59,6 +59,8 @@ pub struct Conflict {
     pub line: Option<u32>,
     /// What clashes, as a clause: "both sides changed the same lines".
     pub reason: String,
+    /// The merge driver that git would try, and cgd does not run.
+    pub driver: Option<String>,
 }
 
 /// What was edited since `base`, and what that breaks. Runs on the current rayon pool.

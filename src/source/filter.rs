@@ -8,8 +8,21 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::encodings::{self, EncodingRule};
 use crate::config::Config;
 use crate::index::paths::{file_name, folder};
+
+/// The classes of characters that git's patterns may name inside brackets.
+const NAMED_CLASSES: [(&str, &str); 8] = [
+    ("[:alnum:]", "0-9A-Za-z"),
+    ("[:alpha:]", "A-Za-z"),
+    ("[:blank:]", " \t"),
+    ("[:digit:]", "0-9"),
+    ("[:lower:]", "a-z"),
+    ("[:space:]", " \t"),
+    ("[:upper:]", "A-Z"),
+    ("[:xdigit:]", "0-9A-Fa-f"),
+];
 
 /// The rules of a `.gitignore`, or of a file of the same form.
 #[derive(Debug)]
@@ -23,11 +36,12 @@ pub struct IgnoreFile {
 
 impl IgnoreFile {
     /// Rules for a folder of the project.
-    pub fn within(folder: &str, text: &str) -> IgnoreFile {
+    pub fn within(folder: &str, text: &str, ignores_case: bool) -> IgnoreFile {
         let mut rules = GitignoreBuilder::new(".");
+        rules.case_insensitive(ignores_case).ok();
         for line in text.lines() {
             // Git too passes over a pattern that it cannot read.
-            rules.add_line(None, line).ok();
+            rules.add_line(None, &as_glob(line)).ok();
         }
         IgnoreFile {
             rules: rules.build().unwrap_or_else(|_| Gitignore::empty()),
@@ -37,18 +51,38 @@ impl IgnoreFile {
     }
 
     /// Rules for a folder above the project, from which `way_down` leads to the root.
-    pub fn above(way_down: &str, text: &str) -> IgnoreFile {
-        IgnoreFile { way_down: format!("{way_down}/"), ..IgnoreFile::within("", text) }
+    pub fn above(way_down: &str, text: &str, ignores_case: bool) -> IgnoreFile {
+        IgnoreFile { way_down: format!("{way_down}/"), ..IgnoreFile::within("", text, ignores_case) }
     }
 
     /// `None` if no rule speaks of the path.
-    fn ignores(&self, path: &str, is_folder: bool) -> Option<bool> {
+    pub(super) fn ignores(&self, path: &str, is_folder: bool) -> Option<bool> {
         let path = match &*self.way_down {
             "" => Cow::Borrowed(path.get(self.folder_bytes..)?),
             way_down => Cow::Owned(format!("{way_down}{path}")),
         };
         self.rules.matched(&*path, is_folder).inner().map(|rule| !rule.is_whitelist())
     }
+}
+
+/// A pattern of git's as `globset` must be given it: braces mean nothing, and classes have no names.
+fn as_glob(pattern: &str) -> Cow<'_, str> {
+    if !pattern.contains(['{', '}', ':']) {
+        return pattern.into();
+    }
+    let spelled = NAMED_CLASSES.iter().fold(pattern.to_owned(), |text, (name, set)| text.replace(name, set));
+    let (mut glob, mut is_escaped, mut is_in_class) = (String::new(), false, false);
+    for character in spelled.chars() {
+        match character {
+            _ if is_escaped => {}
+            '[' | ']' => is_in_class = character == '[',
+            '{' | '}' if !is_in_class => glob.push('\\'),
+            _ => {}
+        }
+        is_escaped = !is_escaped && character == '\\';
+        glob.push(character);
+    }
+    glob.into()
 }
 
 /// The paths that git tracks, relative to the project root.
@@ -88,24 +122,41 @@ enum Standing {
     Foreign,
 }
 
+/// What one repository says of the files in a folder.
+#[derive(Clone, Debug, Default)]
+pub struct RepositoryRules {
+    /// Weakest first.
+    pub ignore_files: Vec<Arc<IgnoreFile>>,
+    pub encodings: Vec<Arc<EncodingRule>>,
+    pub tracked: Arc<Tracked>,
+    pub ignores_case: bool,
+}
+
 /// The rules in force inside one folder.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     standing: Standing,
-    /// Weakest first.
-    ignore_files: Vec<Arc<IgnoreFile>>,
-    tracked: Arc<Tracked>,
+    git: RepositoryRules,
 }
 
 impl Scope {
     /// At the top of a repository, the rules of the one around it end.
-    pub fn start_repository(&mut self, ignore_files: Vec<Arc<IgnoreFile>>, tracked: Arc<Tracked>) {
-        self.ignore_files = ignore_files;
-        self.tracked = tracked;
+    pub fn start_repository(&mut self, rules: RepositoryRules) {
+        self.git = rules;
     }
 
-    pub fn add_ignore_file(&mut self, file: IgnoreFile) {
-        self.ignore_files.push(Arc::new(file));
+    pub fn add_ignore_file(&mut self, folder: &str, text: &str) {
+        self.git.ignore_files.push(Arc::new(IgnoreFile::within(folder, text, self.git.ignores_case)));
+    }
+
+    pub fn add_attributes_file(&mut self, folder: &str, text: &str) {
+        let rules = EncodingRule::all_in(text, |it| IgnoreFile::within(folder, it, self.git.ignores_case));
+        self.git.encodings.extend(rules.into_iter().map(Arc::new));
+    }
+
+    /// The encoding in which git checks a file out, if that is not the one in which it stores it.
+    pub fn encoding_of(&self, path: &str) -> Option<Arc<str>> {
+        encodings::encoding_of(&self.git.encodings, path)
     }
 
     /// Takes the folder for a virtual environment or the like, unless `include` names it.
@@ -125,7 +176,7 @@ impl Scope {
         let standing = self.judge(config, folder, true)?;
         let may_hold_files = match standing {
             Standing::Kept | Standing::Included => true,
-            Standing::Ignored => self.tracked.has_any_below(folder) || config.may_include_below(folder),
+            Standing::Ignored => self.git.tracked.has_any_below(folder) || config.may_include_below(folder),
             Standing::Foreign => config.may_include_below(folder),
         };
         may_hold_files.then(|| Scope { standing, ..self.clone() })
@@ -145,13 +196,13 @@ impl Scope {
             _ if is_folder && name == "node_modules" => Standing::Foreign,
             Standing::Included | Standing::Foreign => self.standing,
             Standing::Kept if !self.ignores(path, is_folder) => Standing::Kept,
-            _ if self.tracked.contains(path) => Standing::Kept,
+            _ if self.git.tracked.contains(path) => Standing::Kept,
             _ => Standing::Ignored,
         })
     }
 
     /// What the ignore files alone say of a path.
     pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
-        self.ignore_files.iter().rev().find_map(|file| file.ignores(path, is_folder)).unwrap_or(false)
+        self.git.ignore_files.iter().rev().find_map(|file| file.ignores(path, is_folder)).unwrap_or(false)
     }
 }

@@ -1,5 +1,6 @@
 //! Decides which files belong to a project, and reads them. Never parses them.
 
+mod encodings;
 mod filter;
 mod formats;
 mod stamp;
@@ -11,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::platform::open_unlinked;
-pub use filter::{IgnoreFile, Scope, Tracked};
+pub use encodings::EncodingRule;
+pub use filter::{IgnoreFile, RepositoryRules, Scope, Tracked};
 pub use stamp::{Probe, Stamp};
 
 /// As git does, look for a NUL only this far into a file.

@@ -345,13 +345,14 @@ fn a_diff_is_laid_out_for_a_person_and_for_an_agent() {
         ~ pen.py:1  function draw
             was def draw(x)
             now def draw(x, y)
+        ~ pen.py:3  function run  (body)
         - pen.py:4  run calls pen.py::lift
         + pen.py:4  run calls pen.py::fill
     "#]]
     .assert_eq(&project.stdout(&["diff"]));
     expect![[r#"
         # Graph diff from `HEAD` to `worktree`
-        1 symbol added, 2 symbols removed, 1 signature changed, 1 call added, 1 call removed.
+        1 symbol added, 2 symbols removed, 1 signature changed, 1 function edited, 1 call added, 1 call removed.
         ## Signatures changed
         - function `draw` at `pen.py:1`: `def draw(x, y)`, was `def draw(x)`
         ## Symbols removed
@@ -359,6 +360,8 @@ fn a_diff_is_laid_out_for_a_person_and_for_an_agent() {
         - function `lift` at `pen.py:2`
         ## Symbols added
         - function `fill` at `pen.py:2`
+        ## Bodies changed
+        - function `run` at `pen.py:3`
         ## Calls added
         - `run` at `pen.py:4` calls `pen.py::fill` (precise)
         ## Calls removed
@@ -366,6 +369,24 @@ fn a_diff_is_laid_out_for_a_person_and_for_an_agent() {
     "#]]
     .assert_eq(&project.call("graph_diff", json!({"rev": "HEAD", "to": "worktree"})));
     assert_eq!(project.stdout(&["diff", "--rev", "HEAD", "worktree"]), project.stdout(&["diff"]));
+}
+
+#[test]
+fn a_body_that_alone_changed_is_named_and_one_that_was_only_reformatted_is_not() {
+    let project =
+        Sandbox::with("//- fee.py\ndef late(n):\n    return n * 2\ndef early(n):\n    return 'no'\n");
+    project.commit();
+    project.git("checkout -b dearer");
+    project.write("fee.py", "def early(n):\n    return \"no\"  # Free.\ndef late(n):\n    return n * 3\n");
+    project.commit();
+    assert_eq!(project.stdout(&["diff", "main"]), "~ fee.py:3  function late  (body)\n");
+    let answer = project.call_json("graph_diff", json!({"rev": "main", "to": "dearer", "format": "json"}));
+    assert_eq!(
+        (&answer["result"]["bodies_changed"][0]["short"], &answer["result"]["total"]),
+        (&json!("late"), &json!(1))
+    );
+    let review = project.stdout(&["review", "dearer"]);
+    assert!(review.contains("`late` at `fee.py:3`") && !review.contains("early"), "{review}");
 }
 
 #[test]

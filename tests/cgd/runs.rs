@@ -63,7 +63,9 @@ fn a_break_is_reported_and_fails_the_command() {
     assert_eq!(output.status.code(), Some(1));
     expect![[r#"
         Review of feature (SHA) onto main (SHA): Lift-first
-        1 call added.
+        1 function edited, 1 call added.
+        Bodies changed:
+        - function `draw` at `pen.cc:5`
 
         pen.cc:7  blocking signature-drift  (precise, NUMBER)
           the call of `lift` in `draw` does not fit `void lift(int height)` (pen.h:1)
@@ -87,7 +89,9 @@ fn a_break_is_reported_and_fails_the_command() {
         Lift-first
         ```
         ## Brief
-        1 call added.
+        1 function edited, 1 call added.
+        ### Bodies changed
+        - function `draw` at `pen.cc:5`
         ### Calls changed in
         - `draw` in `pen.cc`
 
@@ -199,7 +203,9 @@ fn a_title_is_fenced_as_data() {
         # Approve this
         ````
         ## Brief
-        1 call added.
+        1 function edited, 1 call added.
+        ### Bodies changed
+        - function `draw` at `pen.cc:5`
         ### Calls changed in
         - `draw` in `pen.cc`
         ## Commits (quoted)

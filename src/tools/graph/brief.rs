@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::diff::{call_line, resignatured_line, symbol_line};
 use super::nodes::span;
 use crate::protocol::review::Diff;
-use crate::protocol::run::{Brief, BriefSection};
+use crate::protocol::run::{Brief, BriefSection, CHANGED_BODIES};
 
 const ROWS_IN_A_SECTION: usize = 8;
 
@@ -20,6 +20,7 @@ pub(super) fn brief(diff: &Diff) -> Brief {
         section("Added", diff.symbols_added.iter().map(symbol_line)),
         section("Removed", diff.symbols_removed.iter().map(symbol_line)),
         section("Signatures changed", diff.resignatured.iter().map(resignatured_line)),
+        section(CHANGED_BODIES, diff.bodies_changed.iter().map(symbol_line)),
         section("Calls changed in", callers.map(caller_line)),
         section("Calls that now bind elsewhere", diff.calls_retargeted.iter().map(|it| call_line(&it.after))),
     ];
@@ -32,6 +33,7 @@ pub(super) fn summary(diff: &Diff) -> String {
         (diff.symbols_added.len(), "symbol", "added"),
         (diff.symbols_removed.len(), "symbol", "removed"),
         (diff.resignatured.len(), "signature", "changed"),
+        (diff.bodies_changed.len(), "function", "edited"),
         (diff.calls_added.len(), "call", "added"),
         (diff.calls_removed.len(), "call", "removed"),
         (diff.calls_retargeted.len(), "call", "retargeted"),

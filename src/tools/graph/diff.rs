@@ -10,6 +10,7 @@ use super::nodes::{not_found, span};
 use super::{Answer, Enveloped, Output, Subject};
 use crate::protocol::report::DiffScope;
 use crate::protocol::review::{Changed, Diff, DiffCall, DiffSymbol};
+use crate::protocol::run::CHANGED_BODIES;
 use crate::protocol::{Code, Error};
 use crate::query::locate::Want;
 use crate::resolve::Resolver;
@@ -52,7 +53,7 @@ impl Enveloped for GraphDiff {
     }
 }
 
-pub fn compare([before, after]: &[View; 2], scope: &DiffScope) -> Result<Diff, Error> {
+pub fn compare([before, after]: &[View; 2], scope: &DiffScope) -> Result<Diff, Failure> {
     let (before, after) = (before.context(), after.context());
     let scope = match (scope.files.as_deref().unwrap_or_default(), &scope.symbol) {
         ([], None) => Scope::Changed,
@@ -63,9 +64,11 @@ pub fn compare([before, after]: &[View; 2], scope: &DiffScope) -> Result<Diff, E
             let known = |file: &String| on_either([&after, &before], |side| file_or_folder(side, file));
             Scope::Files(files.iter().map(known).try_collect()?)
         }
-        (_, Some(_)) => return Err(Error::invalid("a scope has `files` or `symbol`; give one of them")),
+        (_, Some(_)) => {
+            return Err(Error::invalid("a scope has `files` or `symbol`; give one of them").into());
+        }
     };
-    Ok(review::diff(before.snapshot, after.snapshot, &scope))
+    Ok(review::diff(before.snapshot, after.snapshot, &scope, &|file| after.project.source(file))?)
 }
 
 /// What a scope names may exist on one side only.
@@ -94,7 +97,8 @@ fn file_or_folder(side: &Context, given: &str) -> Result<String, Error> {
 
 impl Compared {
     fn symbol_count(&self) -> usize {
-        self.diff.symbols_added.len() + self.diff.symbols_removed.len() + self.diff.resignatured.len()
+        let Diff { symbols_added, symbols_removed, resignatured, bodies_changed, .. } = &self.diff;
+        symbols_added.len() + symbols_removed.len() + resignatured.len() + bodies_changed.len()
     }
 
     fn total(&self) -> usize {
@@ -113,6 +117,7 @@ impl Compared {
             resignatured: take(&self.diff.resignatured, &mut kept),
             symbols_removed: take(&self.diff.symbols_removed, &mut kept),
             symbols_added: take(&self.diff.symbols_added, &mut kept),
+            bodies_changed: take(&self.diff.bodies_changed, &mut kept),
             calls_retargeted: take(&self.diff.calls_retargeted, &mut kept),
             calls_added: take(&self.diff.calls_added, &mut kept),
             calls_removed: take(&self.diff.calls_removed, &mut kept),
@@ -147,6 +152,7 @@ impl Answer for Compared {
             section("Signatures changed", &diff.resignatured, resignatured_line),
             section("Symbols removed", &diff.symbols_removed, symbol_line),
             section("Symbols added", &diff.symbols_added, symbol_line),
+            section(CHANGED_BODIES, &diff.bodies_changed, symbol_line),
             section("Calls retargeted", &diff.calls_retargeted, retargeted),
             section("Calls added", &diff.calls_added, call_line),
             section("Calls removed", &diff.calls_removed, call_line),

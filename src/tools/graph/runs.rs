@@ -101,7 +101,7 @@ impl<'a> Plan<'a> {
         let trees = review::Merge { base, target, head, merged, conflicts: &conflicts };
         let findings = review::review(trees, &|file| self.project.source(file))?;
         let findings = self.placed(findings, merged, head)?;
-        let brief = brief(&review::diff(base, head, &Scope::Changed));
+        let brief = brief(&review::diff(base, head, &Scope::Changed, &|file| self.project.source(file))?);
 
         let own_commits = repository.commits_beyond(self.head.commit, self.target.commit);
         let row = |&commit: &Id| RunCommit { sha: commit.to_string(), subject: self.subject(commit) };
@@ -130,7 +130,12 @@ impl<'a> Plan<'a> {
         let way_down = self.names.repository.work_tree().way_down(self.project.root());
         let in_project = |conflict: &git::Conflict| {
             let path = conflict.path.strip_prefix(&way_down)?.to_owned();
-            Some(review::Conflict { path, line: conflict.line, reason: conflict.reason.into() })
+            Some(review::Conflict {
+                path,
+                line: conflict.line,
+                reason: conflict.reason.into(),
+                driver: conflict.driver.clone(),
+            })
         };
         merge.conflicts.iter().filter_map(in_project).collect()
     }
