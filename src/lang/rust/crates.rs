@@ -1,214 +1,239 @@
-//! Crates: what a `Cargo.toml` says, and which library a name means in the files of its package.
+//! Crates: which package a file is in, which files are roots, and which library a name means.
 
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
-
-use super::modules::{self, join, split};
-use crate::facts::{Facts, FactsBuilder, LanguageId, Name};
-use crate::index::File;
-use crate::lang::{MacroContext, Refusal, Scan};
-use crate::resolve::Resolver;
+use super::manifests::{Dependency, Key, MANIFEST, WORKSPACE};
+use super::modules;
+use crate::facts::Name;
+use crate::index::paths::{file_name, folder, join};
+use crate::index::{File, FileId};
 use crate::resolve::infer::Module;
-
-pub const MANIFEST: &str = "Cargo.toml";
+use crate::resolve::{Memo, Resolver};
 
 /// Common crates whose types stand in for standard ones, so that the prelude describes them too.
 const LIKE_STD: [&str; 9] =
     ["ahash", "anyhow", "eyre", "fnv", "hashbrown", "indexmap", "once_cell", "rustc_hash", "smallvec"];
 
-/// The settings of a manifest. Most are about one crate, whose name completes the key.
-#[derive(Clone, Copy)]
-enum Key<'n> {
-    /// The root of the package's library.
-    Library,
-    /// The package of the library that code calls by this name.
-    LibraryNamed(&'n str),
-    /// Its path, or [`ELSEWHERE`].
-    Dependency(&'n str),
-    /// What a workspace offers its members, or a patch: the path.
-    Shared(&'n str),
-    /// The root of a target that is not in a usual place.
-    Target,
-    /// Set where `use` paths start at the crate's root.
-    Edition2015,
-}
+/// Where Cargo takes each file, and the `main.rs` of each folder, for a crate.
+const TARGET_FOLDERS: [&str; 4] = ["src/bin", "tests", "benches", "examples"];
 
-impl Key<'_> {
-    fn name(self) -> Name {
-        let (sort, name) = match self {
-            Key::Library => ("library", ""),
-            Key::LibraryNamed(name) => ("library named", name),
-            Key::Dependency(name) => ("dependency", name),
-            Key::Shared(name) => ("shared", name),
-            Key::Target => ("target", ""),
-            Key::Edition2015 => ("edition 2015", ""),
-        };
-        Name::new(&format!("cargo {sort} {}", name.replace('-', "_")))
-    }
-
-    fn values_in(self, resolver: &Resolver, manifest: &File) -> Vec<&'static str> {
-        let own = resolver.settings(self.name()).into_iter().filter(|(file, _)| file.id == manifest.id);
-        own.flat_map(|(_, values)| values).collect()
-    }
-}
-
-type Dependencies = BTreeMap<String, toml::Value>;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Manifest {
-    package: Option<Package>,
-    lib: Target,
-    bin: Vec<Target>,
-    test: Vec<Target>,
-    bench: Vec<Target>,
-    example: Vec<Target>,
-    workspace: Tables,
-    target: BTreeMap<String, Tables>,
-    patch: BTreeMap<String, Dependencies>,
-    #[serde(flatten)]
-    tables: Tables,
-}
-
-#[derive(Deserialize)]
-struct Package {
-    name: String,
-    edition: Option<toml::Value>,
-}
-
-#[derive(Default, Deserialize)]
-struct Target {
-    name: Option<String>,
-    path: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-struct Tables {
-    dependencies: Dependencies,
-    #[serde(alias = "dev_dependencies")]
-    dev_dependencies: Dependencies,
-    #[serde(alias = "build_dependencies")]
-    build_dependencies: Dependencies,
-}
-
-pub fn extract(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
-    let manifest: Manifest = toml::from_str(text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        Refusal::Malformed(format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
-    })?;
-    let mut facts = FactsBuilder::new(language, text);
-    let mut set = |key: Key, values: &[&str]| facts.setting(key.name(), values);
-    if let Some(package) = &manifest.package {
-        set(Key::Library, &[manifest.lib.path.as_deref().unwrap_or("src/lib.rs")]);
-        set(Key::LibraryNamed(manifest.lib.name.as_ref().unwrap_or(&package.name)), &[&package.name]);
-        if package.edition.as_ref().is_none_or(|edition| edition.as_str() == Some("2015")) {
-            set(Key::Edition2015, &["yes"]);
-        }
-    }
-    let targets = [&manifest.bin, &manifest.test, &manifest.bench, &manifest.example].into_iter().flatten();
-    for path in targets.chain([&manifest.lib]).filter_map(|target| target.path.as_deref()) {
-        set(Key::Target, &[path]);
-    }
-    for tables in manifest.target.values().chain([&manifest.tables]) {
-        for (name, source) in
-            [&tables.dependencies, &tables.dev_dependencies, &tables.build_dependencies].into_iter().flatten()
-        {
-            set(Key::Dependency(name), &[path_of(source).unwrap_or(ELSEWHERE)]);
-        }
-    }
-    for (name, source) in manifest.patch.values().chain([&manifest.workspace.dependencies]).flatten() {
-        if let Some(path) = path_of(source) {
-            set(Key::Shared(name), &[path]);
-        }
-    }
-    Ok(facts.finish())
-}
-
-/// Stands for the path of a dependency that gives none.
-const ELSEWHERE: &str = "?";
-
-fn path_of(dependency: &toml::Value) -> Option<&str> {
-    dependency.get("path")?.as_str()
+#[derive(Default)]
+struct Memos {
+    packages: Memo<FileId, Option<FileId>>,
+    roots: Memo<FileId, bool>,
 }
 
 /// The crate that a name means in a file.
 pub fn find<'s>(resolver: &Resolver<'s>, from: &'s File, name: &str) -> Option<Module> {
-    if matches!(name, "std" | "core" | "alloc") {
-        return Some(Module::Prelude);
+    let aliases = resolver.settings(alias_key(name)).into_iter();
+    let mut aliases = aliases.filter(|(root, _)| modules::crate_roots(resolver, from).contains(&root.id));
+    match aliases.find_map(|(root, values)| Some((root, *values.first()?))) {
+        Some((root, "self")) => Some(Module::File(root.id)),
+        Some((_, original)) => Some(by_own_name(resolver, from, original).unwrap_or(Module::Outside)),
+        None => by_own_name(resolver, from, name),
     }
-    match by_manifests(resolver, from, name) {
+}
+
+fn by_own_name<'s>(resolver: &Resolver<'s>, from: &'s File, name: &str) -> Option<Module> {
+    if matches!(name, "std" | "core" | "alloc") {
+        let replaced = package_of(resolver, from).and_then(|package| dependency(resolver, package, name)?);
+        return Some(replaced.and_then(|package| library_of(resolver, package)).unwrap_or(Module::Prelude));
+    }
+    let found = match package_of(resolver, from) {
+        Some(package) => in_package(resolver, package, from, name),
+        None => without_manifest(resolver, name),
+    };
+    match found {
         None | Some(Module::Outside) if LIKE_STD.contains(&name) => Some(Module::Prelude),
         found => found,
     }
 }
 
-fn by_manifests<'s>(resolver: &Resolver<'s>, from: &'s File, name: &str) -> Option<Module> {
-    let Some(manifest) = manifests_above(resolver, from).next() else {
-        return without_manifest(resolver, name);
-    };
-    if let Some(dependency) = dependency(resolver, manifest, name) {
-        return Some(dependency);
+fn in_package<'s>(resolver: &Resolver<'s>, package: &'s File, from: &'s File, name: &str) -> Option<Module> {
+    if let Some(found) = dependency(resolver, package, name) {
+        return Some(found.and_then(|found| library_of(resolver, found)).unwrap_or(Module::Outside));
     }
-    for (owner, package) in resolver.settings(Key::LibraryNamed(name).name()) {
-        let library = library_of(resolver, owner);
-        if owner.id == manifest.id || dependency(resolver, manifest, package.first()?) == library {
-            return library;
+    for (owner, values) in Key::LibraryNamed(name).everywhere(resolver) {
+        let depended_on = || dependency(resolver, package, values.first()?)?;
+        if owner.id == package.id || depended_on().is_some_and(|found| found.id == owner.id) {
+            return library_of(resolver, owner);
         }
     }
-    if Key::Edition2015.values_in(resolver, manifest).is_empty() {
+    if !Key::Edition2015.is_in(resolver, package) {
         return None;
     }
-    modules::child(resolver, Module::File(modules::crate_root(resolver, from).id), name)
+    let roots = modules::crate_roots(resolver, from);
+    Module::one_of(
+        resolver,
+        roots.iter().flat_map(|&root| modules::children(resolver, Module::File(root), name)),
+    )
 }
 
-/// Whether Cargo would compile a file as a crate, if no `mod` names it.
+/// The roots of the libraries and programs that go by a name. `crate` may be any of them.
+pub fn roots_named<'s>(resolver: &Resolver<'s>, name: &str) -> Vec<&'s File> {
+    let at = |(manifest, values): (&File, Vec<&str>)| beside(resolver, manifest, values.first()?);
+    if name == "crate" {
+        let usual = ["lib.rs", "main.rs"].into_iter().flat_map(|name| resolver.files_ending_in(name));
+        let listed = [Key::Library, Key::Target].into_iter().flat_map(|key| key.everywhere(resolver));
+        return usual.filter(|file| is_root(resolver, file)).chain(listed.filter_map(at)).collect();
+    }
+    let libraries = Key::LibraryNamed(name)
+        .everywhere(resolver)
+        .into_iter()
+        .filter_map(|(manifest, _)| at((manifest, Key::Library.all_in(resolver, manifest).next()?)));
+    libraries.chain(Key::ProgramNamed(name).everywhere(resolver).into_iter().filter_map(at)).collect()
+}
+
+/// Whether Cargo compiles a file as a crate. With no manifest, its name decides.
 pub fn is_root(resolver: &Resolver, file: &File) -> bool {
-    let (folder, name) = split(&file.path);
-    let is_listed = |manifest: &File| {
-        let mut targets = Key::Target.values_in(resolver, manifest).into_iter();
-        targets.any(|target| join(split(&manifest.path).0, target).is_some_and(|path| *path == *file.path))
+    resolver.memos::<Memos>().roots.get_or(file.id, || {
+        let Some(package) = package_of(resolver, file) else {
+            return matches!(file_name(&file.path), "lib.rs" | "main.rs" | "build.rs")
+                || matches!(file_name(folder(&file.path)), "bin" | "tests" | "benches" | "examples")
+                || is_listed_from_afar(resolver, file);
+        };
+        let path = path_in(package, file);
+        let is_searched = |within: &str| {
+            TARGET_FOLDERS.contains(&within)
+                && !Key::Unsearched.all_in(resolver, package).any(|values| values == [within])
+        };
+        let is_listed_in = |manifest: &File| {
+            let keys = [Key::Library, Key::BuildScript, Key::Target].into_iter();
+            keys.flat_map(|key| key.all_in(resolver, manifest))
+                .any(|values| is_named_first(manifest, &values, file))
+        };
+        path == "src/main.rs"
+            || is_searched(folder(path))
+            || file_name(path) == "main.rs" && is_searched(folder(folder(path)))
+            || is_listed_in(package)
+            || is_listed_from_afar(resolver, file)
+            || files_above(resolver, package, MANIFEST).skip(1).any(is_listed_in)
+    })
+}
+
+/// The features without which Cargo does not build the crate that has this root.
+pub fn required_features(resolver: &Resolver, package: &File, root: &File) -> Vec<&'static str> {
+    let listed = Key::Target.all_in(resolver, package).find(|values| is_named_first(package, values, root));
+    listed.into_iter().flatten().skip(1).collect()
+}
+
+/// Whether a root is that of a test, by where it lies in its package.
+pub fn is_test_root(resolver: &Resolver, root: &File) -> bool {
+    package_of(resolver, root).is_some_and(|package| path_in(package, root).starts_with("tests/"))
+}
+
+pub fn has_build_script(resolver: &Resolver, package: &File) -> bool {
+    Key::BuildScript
+        .first_in(resolver, package)
+        .is_some_and(|[path]| beside(resolver, package, path).is_some())
+}
+
+/// The manifest of the nearest package around a file.
+pub fn package_of<'s>(resolver: &Resolver<'s>, file: &File) -> Option<&'s File> {
+    let find = || {
+        Some(files_above(resolver, file, MANIFEST).next().filter(|it| Key::Package.is_in(resolver, it))?.id)
     };
-    matches!(name, "lib.rs" | "main.rs" | "build.rs")
-        || matches!(split(folder).1, "bin" | "tests" | "benches" | "examples")
-        || manifests_above(resolver, file).next().is_some_and(is_listed)
+    resolver.memos::<Memos>().packages.get_or(file.id, find).map(|id| resolver.file(id))
 }
 
-/// The manifests of a file's folder and of those above it, nearest first.
-fn manifests_above<'s>(resolver: &Resolver<'s>, file: &File) -> impl Iterator<Item = &'s File> {
-    let folders = std::iter::successors(Some(split(&file.path).0), |folder| {
-        (!folder.is_empty()).then(|| split(folder).0)
-    });
-    folders.filter_map(|folder| resolver.file_at(&join(folder, MANIFEST)?))
-}
-
-fn dependency(resolver: &Resolver, manifest: &File, name: &str) -> Option<Module> {
-    let (holder, path) = match *Key::Dependency(name).values_in(resolver, manifest).first()? {
-        ELSEWHERE => {
-            let shared = |above| Some((above, *Key::Shared(name).values_in(resolver, above).first()?));
-            let Some(found) = manifests_above(resolver, manifest).find_map(shared) else {
-                return Some(Module::Outside);
-            };
-            found
-        }
-        path => (manifest, path),
+/// The manifest at the root of a package's workspace. A package outside all of them is its own.
+pub fn workspace_of<'s>(resolver: &Resolver<'s>, package: &'s File) -> &'s File {
+    let named = Key::Package.first_in(resolver, package).filter(|[_, _, path]| !path.is_empty());
+    let holds = |above: &&File| {
+        Key::Workspace.all_in(resolver, above).any(|excluded| {
+            let mut folders = excluded.iter().filter_map(|it| join(folder(&above.path), it));
+            !folders.any(|excluded| package.path.starts_with(&format!("{excluded}/")))
+        })
     };
-    let package =
-        join(split(&holder.path).0, &format!("{path}/{MANIFEST}")).and_then(|path| resolver.file_at(&path));
-    Some(package.and_then(|package| library_of(resolver, package)).unwrap_or(Module::Outside))
+    let named = named.and_then(|[_, _, path]| package_at(resolver, package, path));
+    named.or_else(|| files_above(resolver, package, MANIFEST).find(holds)).unwrap_or(package)
 }
 
-fn library_of(resolver: &Resolver, manifest: &File) -> Option<Module> {
-    let root = join(split(&manifest.path).0, Key::Library.values_in(resolver, manifest).first()?)?;
-    Some(Module::File(resolver.file_at(&root)?.id))
+/// The files at a relative path from a file's folder and from those above it, nearest first.
+pub fn files_above<'s>(resolver: &Resolver<'s>, file: &File, path: &str) -> impl Iterator<Item = &'s File> {
+    let folders = std::iter::successors(Some(folder(&file.path)), |it| (!it.is_empty()).then(|| folder(it)));
+    folders.filter_map(move |folder| resolver.file_at(&join(folder, path)?))
 }
 
-/// With no manifest, a library goes by its folder.
+/// `None` if a manifest has no such dependency; else the manifest of that, if it is the project's.
+pub fn dependency<'s>(resolver: &Resolver<'s>, manifest: &'s File, name: &str) -> Option<Option<&'s File>> {
+    let found = Dependency::of(resolver, manifest, Key::Dependency(name))?;
+    Some(match found.source {
+        WORKSPACE => shared(resolver, workspace_of(resolver, manifest), name),
+        _ => locate(resolver, manifest, found),
+    })
+}
+
+/// The project's package that a workspace offers to its members under a name.
+pub fn shared<'s>(resolver: &Resolver<'s>, workspace: &'s File, name: &str) -> Option<&'s File> {
+    locate(resolver, workspace, Dependency::of(resolver, workspace, Key::Shared(name))?)
+}
+
+fn locate<'s>(resolver: &Resolver<'s>, manifest: &'s File, wanted: Dependency) -> Option<&'s File> {
+    match wanted.path {
+        "" => patched(resolver, workspace_of(resolver, manifest), wanted),
+        path => package_at(resolver, manifest, path),
+    }
+}
+
+/// A patch holds for one source, and only if it has a version that the dependency accepts.
+fn patched<'s>(resolver: &Resolver<'s>, workspace: &File, wanted: Dependency) -> Option<&'s File> {
+    let paths =
+        Key::Patch(wanted.package).all_in(resolver, workspace).filter_map(|values| match values[..] {
+            [source, path] if source == wanted.source && !path.is_empty() => Some(path),
+            _ => None,
+        });
+    paths.filter_map(|path| package_at(resolver, workspace, path)).find(|package| {
+        Key::Package
+            .first_in(resolver, package)
+            .is_some_and(|[_, version]| may_accept(wanted.version, version))
+    })
+}
+
+/// False only if the two differ up to the first number that is not zero, which no caret or tilde allows.
+fn may_accept(requirement: &str, version: &str) -> bool {
+    let numbers = |text: &str| text.split('.').map_while(|part| part.parse::<u64>().ok()).collect::<Vec<_>>();
+    let mut pairs =
+        numbers(requirement.trim_start_matches(['^', '~', '=', ' '])).into_iter().zip(numbers(version));
+    pairs.find(|&pair| pair != (0, 0)).is_none_or(|(wanted, given)| wanted == given)
+}
+
+fn package_at<'s>(resolver: &Resolver<'s>, manifest: &File, path: &str) -> Option<&'s File> {
+    beside(resolver, manifest, &format!("{path}/{MANIFEST}"))
+}
+
+fn library_of(resolver: &Resolver, package: &File) -> Option<Module> {
+    let [root] = Key::Library.first_in(resolver, package)?;
+    Some(Module::File(beside(resolver, package, root)?.id))
+}
+
+fn beside<'s>(resolver: &Resolver<'s>, manifest: &File, path: &str) -> Option<&'s File> {
+    resolver.file_at(&join(folder(&manifest.path), path)?)
+}
+
+fn path_in<'f>(package: &File, file: &'f File) -> &'f str {
+    &file.path[package.path.len() - MANIFEST.len()..]
+}
+
+fn is_named_first(manifest: &File, values: &[&str], file: &File) -> bool {
+    values.first().and_then(|path| join(folder(&manifest.path), path)).is_some_and(|path| *path == *file.path)
+}
+
+/// Whether a manifest that is not above a file names it as a root.
+fn is_listed_from_afar(resolver: &Resolver, file: &File) -> bool {
+    let listed = Key::Afar(file_name(&file.path)).everywhere(resolver);
+    listed.iter().any(|(manifest, values)| is_named_first(manifest, values, file))
+}
+
+/// With no manifest, a library goes by its folder. Nothing shows that it is the one meant.
 fn without_manifest(resolver: &Resolver, name: &str) -> Option<Module> {
     if !name.starts_with(char::is_lowercase) {
         return None;
     }
-    let mut roots = [name, &name.replace('_', "-")].map(|folder| format!("{folder}/src/lib.rs")).into_iter();
-    roots.find_map(|root| Some(Module::File(resolver.files_ending_in(&root).first()?.id)))
+    let tails = [name, &name.replace('_', "-")].map(|folder| format!("{folder}/src/lib.rs"));
+    let roots = tails.iter().flat_map(|tail| resolver.files_ending_in(tail));
+    Some(Module::one_of(resolver, roots.map(|root| Module::File(root.id)))?.or_outside(resolver))
+}
+
+/// The name of the setting by which `extern crate` at a root gives a whole crate one more name.
+pub fn alias_key(name: &str) -> Name {
+    Name::new(&format!("extern crate as {name}"))
 }

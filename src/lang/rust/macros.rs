@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::attributes::compact;
 use super::grammar::{Field, GRAMMAR, Node, Syntax, Tree};
 use super::tokens::{Sort, Token, Tokens};
 
@@ -53,6 +54,30 @@ impl<'t> Fragment<'t> {
             Some(first) if first.tree.errors.is_empty() => Some(first),
             first => first.into_iter().chain(read(forms[1])).min_by_key(Fragment::unread_bytes),
         }
+    }
+
+    /// The statements or items in one group of an invocation.
+    pub fn block(invocation: Node<'t>, group: &Token) -> Option<Fragment<'t>> {
+        (group.sort == Sort::Group).then(|| Fragment::read(invocation, group.range.clone(), Form::Block))?
+    }
+
+    /// A part of an invocation that `shown` disguises as statements, once a keyword is put in at an offset.
+    pub fn statements(
+        invocation: Node<'t>,
+        part: Range<usize>,
+        mut shown: Vec<u8>,
+        (at, keyword): (usize, &str),
+    ) -> Option<Fragment<'t>> {
+        shown.splice(at..at, keyword.bytes());
+        shown.push(b';');
+        let tree = GRAMMAR
+            .parse_padded(invocation.text().get(part.clone())?, &shown, at..at + keyword.len())
+            .ok()?;
+        Some(Fragment { tree, form: Form::Block, offset: invocation.start() + part.start })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root()
     }
 
     /// What each rule of a `macro_rules` expands to.
@@ -131,6 +156,8 @@ pub fn captures(invocation: Node<'_>) -> Vec<(usize, &str)> {
 pub struct LooseCall<'t> {
     pub offset: usize,
     pub is_method: bool,
+    /// For a method, the variable and the fields that it is called on, if that is all.
+    pub receiver: Vec<&'t str>,
     /// Its name comes last.
     pub path: Vec<&'t str>,
 }
@@ -164,7 +191,8 @@ pub fn loose_calls(invocation: Node<'_>) -> Vec<LooseCall<'_>> {
                     rest = earlier;
                 }
                 let is_method = rest.ends_with(&["."]) && !rest.ends_with(&[".", "."]);
-                calls.push(LooseCall { offset: invocation.start() + last, is_method, path });
+                let receiver = if is_method { receiver(rest) } else { Vec::new() };
+                calls.push(LooseCall { offset: invocation.start() + last, is_method, receiver, path });
             }
             _ => {}
         }
@@ -172,6 +200,37 @@ pub fn loose_calls(invocation: Node<'_>) -> Vec<LooseCall<'_>> {
         last = token.range.start;
     }
     calls
+}
+
+/// The `a` and `b` of tokens that end in `a.b.`.
+fn receiver<'t>(mut before: &[&'t str]) -> Vec<&'t str> {
+    let mut names = Vec::new();
+    while let [earlier @ .., name, "."] = before {
+        if !name.starts_with(|first: char| first.is_alphabetic() || first == '_') || names.len() >= MAX_DEPTH
+        {
+            return Vec::new();
+        }
+        names.insert(0, *name);
+        before = earlier;
+    }
+    if before.ends_with(&[":", ":"]) { Vec::new() } else { names }
+}
+
+/// The predicate of a `#![…]` at the start of an invocation's input.
+pub fn inner_predicate(invocation: Node<'_>) -> Option<String> {
+    let text = invocation.text();
+    let group = Tokens::new(text).trees().find(|token| token.sort == Sort::Group)?;
+    let mut tokens = Tokens::inside(text, &group.range);
+    let is_inner =
+        [b'#', b'!'].into_iter().all(|mark| tokens.next().is_some_and(|it| it.sort == Sort::Mark(mark)));
+    let attribute = is_inner.then(|| tokens.next_tree())?.filter(|it| it.sort == Sort::Group)?.range;
+    Some(compact(&text[attribute.start + 1..attribute.end - 1]))
+}
+
+/// The path of an `include!("…")`.
+pub fn included_path(invocation: Node<'_>) -> Option<&str> {
+    let (_, input) = invocation.text().split_once('!').filter(|_| name_of(invocation) == "include")?;
+    input.trim_start().get(1..)?.trim_start().strip_prefix('"')?.split('"').next()
 }
 
 fn disguise(text: &str, group: Range<usize>, form: Form) -> Option<Vec<u8>> {

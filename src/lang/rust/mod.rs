@@ -1,14 +1,21 @@
 //! Rust, read without Cargo or a compiler: `extract` turns syntax into facts, `modules` and `crates`
-//! follow paths to files, and `std.prelude` describes the standard library.
+//! follow paths to files, `cfg` tells what is built, and `std.prelude` describes the standard library.
 
+mod arms;
+mod attributes;
+mod cfg;
 mod conventions;
 mod crates;
 mod dialect;
 mod extract;
+mod features;
 mod flow;
 mod grammar;
+mod inputs;
 mod macros;
+mod manifests;
 mod modules;
+mod platform;
 mod tokens;
 mod wiring;
 
@@ -17,7 +24,7 @@ use super::manifest::manifest;
 use crate::facts::LanguageId;
 use crate::resolve::infer::Inferred;
 
-pub(super) static LANGUAGES: &[&Language] = &[&RUST, &CARGO];
+pub(super) static LANGUAGES: &[&Language] = &[&RUST, &CARGO, &CARGO_CONFIGURATION];
 
 pub(super) static RUST: Language = Language {
     id: LanguageId(30),
@@ -38,4 +45,7 @@ pub(super) static RUST: Language = Language {
 };
 
 pub(super) static CARGO: Language =
-    manifest(&RUST, LanguageId(31), |name| name == crates::MANIFEST, crates::extract);
+    manifest(&RUST, LanguageId(31), |name| name == manifests::MANIFEST, manifests::extract);
+
+static CARGO_CONFIGURATION: Language =
+    manifest(&RUST, LanguageId(32), |name| name == manifests::CONFIGURATION, manifests::extract_flags);

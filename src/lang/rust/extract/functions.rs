@@ -13,14 +13,12 @@ impl Extractor<'_> {
         let owner = self.owner_kind();
         let is_member = matches!(owner, Some(Kind::Impl | Kind::Trait));
         let has_body = node.field(Field::Body).is_some();
-        let is_test = |attribute: &str| {
-            attribute.split('(').next().and_then(|path| path.rsplit("::").next()) == Some("test")
-        };
         let mut flags = Flags::empty();
         flags.set(Flags::DEFINITION, has_body);
         flags.set(Flags::ABSTRACT, owner == Some(Kind::Trait) && !has_body);
         flags.set(Flags::STATIC, is_member && !node.listed(Field::Parameters).any(is_receiver));
-        flags.set(Flags::TEST, item.attributes().any(is_test));
+        flags.set(Flags::TEST, item.attributes().any(|attribute| attribute.marks_test()));
+        flags |= node.listed(Field::Parameters).next().map(receiver_flags).unwrap_or_default();
         flags.set(Flags::CONFIGURED, node.field(Field::Parameters).is_some_and(is_configured));
 
         let id = self.open(item, if is_member { Kind::Method } else { Kind::Function }, flags);
@@ -82,11 +80,18 @@ impl Extractor<'_> {
         self.builtin(name!("Future"), &[output])
     }
 
-    /// Types the parameters of a closure by the type that is declared for it.
+    /// Types a call, or the parameters of a closure, by the type that is declared for it.
     pub(super) fn expect_type(&mut self, value: TermId, ty: TermId) {
-        if matches!(self.walk.term(value), Term::Lambda { .. }) {
-            let expected = self.instance(ty);
-            self.walk.expect(value, expected);
+        match self.walk.term(value) {
+            Term::Lambda { .. } => {
+                let expected = self.instance(ty);
+                self.walk.expect(value, expected);
+            }
+            // No site uses this term. It tells a call such as `Default::default()` what is wanted of it.
+            Term::Call { .. } | Term::Either(..) if ty.is_known() => {
+                _ = self.walk.add(Term::Cast { ty, value })
+            }
+            _ => {}
         }
     }
 
@@ -115,4 +120,14 @@ impl Extractor<'_> {
 fn is_receiver(parameter: Node) -> bool {
     parameter.kind() == Syntax::SelfParameter
         || parameter.field(Field::Pattern).is_some_and(|it| it.text() == "self")
+}
+
+/// How a method takes its receiver, unless that has a type of its own, as in `self: Pin<&mut Self>`.
+fn receiver_flags(parameter: Node) -> Flags {
+    match (parameter.kind(), parameter.has_token("&"), parameter.child(Syntax::Mutable)) {
+        (Syntax::SelfParameter, true, None) => Flags::CONST,
+        (Syntax::SelfParameter, true, Some(_)) => Flags::LVALUE,
+        (Syntax::SelfParameter, false, _) => Flags::RVALUE,
+        _ => Flags::empty(),
+    }
 }

@@ -1,35 +1,69 @@
 //! `mod`, `use` and `extern crate`.
 
+use itertools::Itertools;
+
 use super::items::Item;
 use super::{Extractor, name_of};
-use crate::facts::{Access, Decl, Flags, Kind, Name, TermId};
+use crate::facts::{Access, Decl, Flags, Kind, Name, Param, Term, TermId};
+use crate::lang::rust::cfg::Test;
+use crate::lang::rust::crates::alias_key;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
 use crate::lang::rust::modules::{Specifier, path_key};
+
+/// How many of the files that one `mod` may mean are kept.
+const MAX_PATHS: usize = 32;
 
 impl Extractor<'_> {
     pub(super) fn module_item(&mut self, item: Item) {
         let Some(name) = item.node.field(Field::Name).map(name_of) else { return };
-        let path = item.attributes().find_map(path_attribute);
-        let is_inline = item.node.field(Field::Body).is_some();
-        let id = self.open(item, Kind::Module, Flags::DEFINITION);
-        self.folders.push(path.unwrap_or(&name).to_owned());
-        if is_inline {
+        let paths = item.attributes().filter(|attribute| attribute.path == "path");
+        let mut paths = paths.filter_map(|attribute| Some((attribute.value()?, attribute.predicates)));
+        if item.node.field(Field::Body).is_some() {
+            self.open(item, Kind::Module, Flags::DEFINITION);
+            self.folders.push(paths.next().map_or(name.as_str(), |(path, _)| path).to_owned());
             self.members(item.node);
-        } else {
-            let relative = self.folders.join("/");
-            let module = self.module(match path {
-                None => Specifier::Child(&relative),
-                Some(_) if self.folders.len() == 1 => Specifier::Beside(&relative),
-                Some(_) => Specifier::Below(&relative),
-            });
-            self.set_type(id, module);
-            if let Some(path) = path {
-                let key = Decl { name: path_key(path), kind: Kind::Setting, ..Decl::default() };
-                self.walk.declare(key, self.extent(item, item.node));
-            }
+            self.folders.pop();
+            return self.walk.close_decl(&[]);
         }
-        self.folders.pop();
+        // The first `path` that applies names the file, so each `cfg_attr` makes a twin of the module.
+        let (mut otherwise, mut flags) = (self.condition(item.node), Flags::DEFINITION);
+        for (path, predicates) in paths.take(MAX_PATHS) {
+            if predicates.is_empty() {
+                return self.module_in_file(item, flags, otherwise, &name, Some(path));
+            }
+            let predicate = format!("all({})", predicates.join(","));
+            self.module_in_file(item, flags, Test::Cfg(&predicate, true).after(otherwise), &name, Some(path));
+            (otherwise, flags) = (Test::Cfg(&predicate, false).after(otherwise), flags | Flags::HIDDEN);
+        }
+        self.module_in_file(item, flags, otherwise, &name, None);
+    }
+
+    fn module_in_file(&mut self, item: Item, flags: Flags, condition: Name, name: &str, path: Option<&str>) {
+        let id = self.open(item, Kind::Module, flags);
+        self.walk.facts.decl_mut(id).condition = condition;
+        let relative = self.folders.iter().map(String::as_str).chain([path.unwrap_or(name)]).join("/");
+        let module = self.module(match path {
+            None => Specifier::Child(&relative),
+            Some(_) if self.folders.is_empty() => Specifier::Beside(&relative),
+            Some(_) => Specifier::Below(&relative),
+        });
+        self.set_type(id, module);
+        if let Some(path) = path {
+            self.setting(Decl { name: path_key(path), ..Decl::default() }, item.node);
+        }
         self.walk.close_decl(&[]);
+    }
+
+    /// What an `include!` names is read as a module whose items are passed on.
+    pub(super) fn include(&mut self, invocation: Node, path: &str) {
+        let module = self.module(Specifier::Beside(path));
+        let (ty, condition) = (self.walk.share(module), self.condition(invocation));
+        self.setting(Decl { name: path_key(path), ty, condition, ..Decl::default() }, invocation);
+        let extent = self.extent(Item { node: invocation, attributes: &[] }, invocation);
+        self.walk.declare(
+            Decl { kind: Kind::Using, flags: Flags::EXPORTED, ty, condition, ..Decl::default() },
+            extent,
+        );
     }
 
     pub(super) fn extern_crate(&mut self, item: Item) {
@@ -38,6 +72,12 @@ impl Extractor<'_> {
         let target = self.module(specifier);
         let alias = item.node.field(Field::Alias).unwrap_or(name);
         self.import(item, Kind::Import, name_of(alias), alias, target);
+        if alias != name && self.walk.owner().is_none() {
+            let original = Param { ty: self.walk.facts.term(Term::Name(name_of(name))), ..Param::default() };
+            let key =
+                Decl { name: alias_key(alias.identifier()), params: [original].into(), ..Decl::default() };
+            self.setting(key, item.node);
+        }
     }
 
     pub(super) fn use_item(&mut self, item: Item) {
@@ -105,15 +145,9 @@ impl Extractor<'_> {
     fn import(&mut self, item: Item, kind: Kind, name: Name, at: Node, target: TermId) {
         if target.is_known() {
             let (ty, mut flags) = (self.walk.share(target), self.visibility(item.node));
-            flags.set(Flags::BRINGS_MACROS, item.attributes().any(|it| it.contains("macro_use")));
-            let (extent, condition) = (self.extent(item, at), self.condition(item));
+            flags.set(Flags::BRINGS_MACROS, item.has_attribute("macro_use"));
+            let (extent, condition) = (self.extent(item, at), self.condition(item.node));
             self.walk.declare(Decl { name, kind, flags, ty, condition, ..Decl::default() }, extent);
         }
     }
-}
-
-/// The file that `path = "…"` names, alone or in a `cfg_attr`.
-fn path_attribute(attribute: &str) -> Option<&str> {
-    let applied = if attribute.starts_with("cfg_attr") { attribute.rsplit(',').next()? } else { attribute };
-    applied.trim_start().strip_prefix("path")?.trim_start().strip_prefix('=')?.split('"').nth(1)
 }

@@ -8,8 +8,12 @@ use super::Extractor;
 use super::items::Item;
 use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId, UnaryOp};
 use crate::lang::body::TermList;
+use crate::lang::rust::arms::{self, Branch, Wait};
+use crate::lang::rust::cfg::Test;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
+use crate::lang::rust::inputs::{self, Usage};
 use crate::lang::rust::macros::{self, Form, Fragment, LooseCall};
+use crate::lang::rust::modules::template_key;
 use crate::lang::rust::tokens::{Sort, Tokens};
 use crate::lang::walk::Extent;
 use crate::name;
@@ -27,22 +31,104 @@ impl Extractor<'_> {
             macros::captures(node).into_iter().filter(|(_, name)| name.starts_with(char::is_uppercase))
         {
             let constant = self.walk.add(Term::Name(Name::new(name)));
-            self.walk.site(Name::new(name), self.offset + offset, Access::Read, constant);
+            self.site_at(Name::new(name), self.offset + offset, Access::Read, constant);
         }
 
         let name = macros::name_of(node);
         if macros::diverges(name) {
             self.mark(name!("throw"), node);
         }
-        let outer = replace(&mut self.in_thread_local, name == "thread_local");
-        let arguments = (self.depth < macros::MAX_DEPTH).then(|| Fragment::arguments(node)).flatten();
-        let sites = self.walk.body().sites.len();
-        let first = arguments.as_ref().and_then(|arguments| self.fragment(arguments));
-        if arguments.is_some_and(|arguments| !arguments.is_whole()) && !self.in_template {
-            self.missed_calls(node, sites);
+        if let Some(path) =
+            macros::included_path(node).filter(|_| self.owner_kind().is_none_or(|it| it == Kind::Module))
+        {
+            self.include(node, path);
         }
-        self.in_thread_local = outer;
+        if self.depth >= macros::MAX_DEPTH {
+            return self.standard_value(node, None);
+        }
+        if let Some(branches) = arms::branches(node) {
+            return self.branches(&branches);
+        }
+        if let Some(waits) = arms::waits(node).filter(|waits| waits.iter().all(|it| it.block.is_whole())) {
+            self.mark(name!("switch"), node);
+            let values: TermList = waits.iter().map(|wait| self.wait(wait)).collect();
+            return self.first_returning(&values);
+        }
+        if !inputs::is_known_to_take_code(name) {
+            let argument = macros::inner_predicate(node).unwrap_or_default();
+            self.conditions.add(self.range(path).end..self.range(node).end, Test::Input(name, &argument));
+        }
+        let first = self.input(node, name);
         self.standard_value(node, first)
+    }
+
+    /// Reads the input of a macro as far as it is code, and gives its first value.
+    fn input(&mut self, invocation: Node, name: &str) -> Option<TermId> {
+        let arguments = Fragment::arguments(invocation)?;
+        let was_in_thread_local = replace(&mut self.in_thread_local, name == "thread_local");
+        let adds = self.in_macro_that_adds || !name.starts_with("cfg_");
+        let was_adding = replace(&mut self.in_macro_that_adds, adds);
+        let sites = self.walk.body().sites.len();
+        let first = self.fragment(&arguments);
+        if !arguments.is_whole() && !self.in_template {
+            self.missed_calls(invocation, sites);
+        }
+        (self.in_thread_local, self.in_macro_that_adds) = (was_in_thread_local, was_adding);
+        first
+    }
+
+    fn branches(&mut self, branches: &[Branch]) -> TermId {
+        let end = |branch: &Branch| branch.block.offset + branch.block.root().end();
+        let last = self.offset + branches.last().map_or(0, end);
+        let mut values = TermList::new();
+        for branch in branches {
+            if let Some(predicate) = &branch.predicate {
+                let (start, end) = (self.offset + branch.block.offset, self.offset + end(branch));
+                self.conditions.add(start..end, Test::Cfg(predicate, true));
+                self.conditions.add(end..last, Test::Cfg(predicate, false));
+            }
+            self.offset += branch.block.offset;
+            self.read_conditions(branch.block.root());
+            // Its variables are those of the block around it.
+            values.push(self.statements(branch.block.node()));
+            self.offset -= branch.block.offset;
+        }
+        self.first_returning(&values)
+    }
+
+    /// Reads an arm of a `select!`, and gives the value of its handler.
+    fn wait(&mut self, wait: &Wait) -> TermId {
+        self.offset += wait.block.offset;
+        self.read_conditions(wait.block.root());
+        let mut parts: Vec<Node> = wait.block.root().operands().collect();
+        let handler = parts.pop();
+        let value = self.scoped(|this| {
+            let (bindings, others): (Vec<Node>, Vec<Node>) =
+                parts.into_iter().partition(|it| it.kind() == Syntax::Let);
+            this.values(others.into_iter());
+            for binding in bindings {
+                let value = this.value_in(binding, Field::Value);
+                let output = if wait.is_awaited {
+                    this.walk.implied_call(value, name!("__await"), &[])
+                } else {
+                    value
+                };
+                this.bind_whole(binding.field(Field::Pattern), TermId::UNKNOWN, output);
+            }
+            let handler =
+                handler.and_then(|it| if it.kind() == Syntax::Statement { it.first() } else { Some(it) });
+            handler.map_or(TermId::UNKNOWN, |handler| this.value(handler))
+        });
+        self.offset -= wait.block.offset;
+        value
+    }
+
+    /// All arms have one type.
+    fn first_returning(&self, arms: &[TermId]) -> TermId {
+        arms.iter()
+            .copied()
+            .find(|&arm| arm.is_known() && self.walk.term(arm) != Term::Null)
+            .unwrap_or_default()
     }
 
     pub(super) fn macro_rules(&mut self, item: Item) {
@@ -50,10 +136,12 @@ impl Extractor<'_> {
         let Some(token) = Tokens::new(text).filter(|token| token.sort == Sort::Word).nth(1) else { return };
         let start = self.start(item.node);
         let mut flags = Flags::DEFINITION | Flags::FUNCTION_LIKE;
-        flags.set(Flags::EXPORTED, item.attributes().any(|attribute| attribute.starts_with("macro_export")));
+        flags.set(Flags::EXPORTED, item.has_attribute("macro_export"));
         let extent = Extent { whole, name: start + token.range.start, head: start..start + token.range.end };
-        let decl = Decl { name: Name::new(&text[token.range]), kind: Kind::Macro, flags, ..Decl::default() };
-        self.walk.open_decl(decl, extent);
+        let (name, condition) = (Name::new(&text[token.range]), self.condition(item.node));
+        self.walk.open_decl(Decl { name, kind: Kind::Macro, flags, condition, ..Decl::default() }, extent);
+        let Usage { flags, condition } = Usage::of(text);
+        self.setting(Decl { name: inputs::key(&name), flags, condition, ..Decl::default() }, item.node);
         self.in_template = true;
         for expansion in Fragment::expansions(item.node) {
             self.fragment(&expansion);
@@ -64,6 +152,11 @@ impl Extractor<'_> {
 
     /// An item that a macro will write. What it uses belongs to the macro.
     pub(super) fn template_item(&mut self, node: Node) {
+        if let (Syntax::Module, Some(name), None) =
+            (node.kind(), node.field(Field::Name), node.field(Field::Body))
+        {
+            self.setting(Decl { name: template_key(name.identifier()), ..Decl::default() }, node);
+        }
         self.scoped(|this| {
             if node.kind() == Syntax::Function {
                 this.parameters(node);
@@ -79,13 +172,14 @@ impl Extractor<'_> {
     fn missed_calls(&mut self, invocation: Node, first_site: usize) {
         let sites = self.walk.body().sites[first_site..].iter().filter(|site| site.access == Access::Call);
         let found: FxHashSet<_> = sites.map(|site| site.position).collect();
-        for LooseCall { offset, is_method, path } in macros::loose_calls(invocation) {
+        for LooseCall { offset, is_method, receiver, path } in macros::loose_calls(invocation) {
             if found.contains(&self.walk.position(self.offset + offset)) {
                 continue;
             }
             let mut name = Name::new(path[0]);
             let mut callee = if is_method {
-                self.walk.add(Term::Member { object: TermId::UNKNOWN, name, arrow: false })
+                let object = self.loose_receiver(&receiver);
+                self.member(object, name)
             } else {
                 self.walk.name(name)
             };
@@ -95,13 +189,24 @@ impl Extractor<'_> {
             }
             let operand = self.walk.add(Term::Unary { op: UnaryOp::Spread, operand: TermId::UNKNOWN });
             let call = self.walk.call(callee, &[operand]);
-            self.walk.site(name, self.offset + offset, Access::Call, call);
+            self.site_at(name, self.offset + offset, Access::Call, call);
         }
+    }
+
+    /// Only a local is taken for a receiver: any other word may belong to the macro's grammar.
+    fn loose_receiver(&mut self, names: &[&str]) -> TermId {
+        let mut names = names.iter().map(|name| Name::new(name));
+        let Some(first) = names.next().filter(|&first| self.walk.is_local(first)) else {
+            return TermId::UNKNOWN;
+        };
+        let local = self.walk.name(first);
+        names.fold(local, |object, field| self.member(object, field))
     }
 
     /// Reads a fragment, and gives its first value.
     fn fragment(&mut self, fragment: &Fragment) -> Option<TermId> {
         self.offset += fragment.offset;
+        self.read_conditions(fragment.root());
         let node = fragment.node();
         let values = self.scoped(|this| match (fragment.form, node.kind()) {
             (Form::List, Syntax::Array) => {

@@ -1,10 +1,9 @@
 //! Items: the declarations of a module, a trait, an `impl` or a block.
 
-use itertools::Itertools;
-
 use super::{Extractor, name_of};
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Param, Term, TermId};
 use crate::lang::body::TermList;
+use crate::lang::rust::attributes::Attribute;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
 use crate::lang::walk::Extent;
 use crate::name;
@@ -17,9 +16,20 @@ pub(super) struct Item<'a, 't> {
 }
 
 impl<'t> Item<'_, 't> {
-    /// The text of each attribute, without its brackets.
-    pub fn attributes(self) -> impl Iterator<Item = &'t str> {
-        self.attributes.iter().map(|attribute| attribute.text().trim_matches(['#', '[', ']', ' ']))
+    pub fn attributes(self) -> impl Iterator<Item = Attribute<'t>> {
+        self.attributes.iter().flat_map(|attribute| Attribute::all_in(attribute.text()))
+    }
+
+    pub fn has_attribute(self, path: &str) -> bool {
+        self.attributes().any(|attribute| attribute.path == path)
+    }
+
+    /// Whether a macro is invoked among its members.
+    pub fn holds_macros(self) -> bool {
+        let is_macro = |node: Node| node.kind() == Syntax::Macro;
+        self.node
+            .listed(Field::Body)
+            .any(|it| is_macro(it) || it.kind() == Syntax::Statement && it.children().any(is_macro))
     }
 }
 
@@ -99,19 +109,12 @@ impl Extractor<'_> {
         if inherits || item.child(Syntax::Visibility).is_some() { Flags::EXPORTED } else { Flags::empty() }
     }
 
-    /// What may leave an item out of a build: its `cfg` attributes, and the macro that it is passed to.
-    pub(super) fn condition(&self, item: Item) -> Name {
-        let tests = item.attributes().filter(|attribute| attribute.starts_with("cfg("));
-        let tests = tests.chain((self.offset > 0).then_some("macro"));
-        Name::new(&tests.map(|test| format!("+{}", test.split_whitespace().join(""))).join("\n"))
-    }
-
     /// Opens the declaration of a named item, with its type parameters.
     pub(super) fn open(&mut self, item: Item, kind: Kind, flags: Flags) -> DeclId {
         let name = item.node.field(Field::Name).filter(|name| !matches!(name.text(), "" | "_"));
         let hidden = if name.is_none() { Flags::HIDDEN } else { Flags::empty() };
         let flags = flags | hidden | self.visibility(item.node);
-        let condition = self.condition(item);
+        let condition = self.condition(item.node);
         let decl = Decl { name: name.map_or(name!("_"), name_of), kind, flags, condition, ..Decl::default() };
         let id = self.walk.open_decl(decl, self.extent(item, name.unwrap_or(item.node)));
         self.walk.facts.decl_mut(id).generics = self.generics(item.node).into();
@@ -134,6 +137,10 @@ impl Extractor<'_> {
             }),
             None => {}
         }
+        if kind != Kind::EnumMember {
+            self.mark_if_open(id, item);
+            self.derives(id, item);
+        }
         self.walk.close_decl(&[]);
     }
 
@@ -144,7 +151,9 @@ impl Extractor<'_> {
             let (ty, flags) = (self.walk.share(ty), Flags::DEFINITION | Flags::HIDDEN);
             let extent =
                 Extent { whole: self.range(field), name: self.start(field), head: self.range(field) };
-            self.walk.declare(Decl { name, kind: Kind::Field, flags, ty, ..Decl::default() }, extent);
+            let condition = self.condition(field);
+            self.walk
+                .declare(Decl { name, kind: Kind::Field, flags, ty, condition, ..Decl::default() }, extent);
             params.push(Param { name, ty, ..Param::default() });
         }
         self.walk.facts.decl_mut(owner).params = params.into();
@@ -195,6 +204,7 @@ impl Extractor<'_> {
             generics.push(Param { name, ty: self.walk.share(bound), optional: true, ..Param::default() });
         }
         self.walk.facts.decl_mut(id).generics = generics;
+        self.mark_if_open(id, item);
         self.members(item.node);
         self.walk.close_decl(&[]);
     }
@@ -206,13 +216,14 @@ impl Extractor<'_> {
             Some(name) => Name::new(&format!("impl {}", name_of(name))),
             None => name!("impl"),
         };
-        let condition = self.condition(item);
+        let condition = self.condition(item.node);
         let decl = Decl { name, kind: Kind::Impl, flags: Flags::DEFINITION, condition, ..Decl::default() };
         let id = self.walk.open_decl(decl, self.extent(item, target));
         self.walk.facts.decl_mut(id).generics = self.generics(item.node).into();
         let ty = self.ty(target);
         self.set_type(id, ty);
         self.walk.name_scope(scope_name(target));
+        self.mark_if_open(id, item);
         self.members(item.node);
         if let Some(implemented) = implemented {
             self.set_trait(id, implemented);

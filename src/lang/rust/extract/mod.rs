@@ -3,7 +3,9 @@
 //! References, pointers and lifetimes are erased. Syntax that implies a call (`?`, `for`, `x[i]`) is
 //! lowered to one that the prelude answers.
 
+mod conditions;
 mod control;
+mod derives;
 mod expressions;
 mod functions;
 mod holes;
@@ -16,6 +18,7 @@ mod types;
 
 use std::ops::Range;
 
+use self::conditions::Conditions;
 use super::grammar::{self, Node};
 use crate::facts::{Access, Facts, LanguageId, Name, Term, TermId};
 use crate::lang::walk::Walk;
@@ -29,8 +32,12 @@ pub(super) fn extract(_: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> 
         depth: 0,
         in_template: false,
         in_thread_local: false,
+        in_macro_that_adds: false,
         folders: Vec::new(),
+        conditions: Conditions::default(),
     };
+    extractor.read_file_condition(tree.root());
+    extractor.read_conditions(tree.root());
     extractor.statements(tree.root());
     super::wiring::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
     Ok(extractor.walk.finish(&tree.errors))
@@ -45,8 +52,11 @@ struct Extractor<'t> {
     /// In the body of a `macro_rules`, whose items are no declarations yet.
     in_template: bool,
     in_thread_local: bool,
+    /// In the input of a macro that may give a type more members than it shows.
+    in_macro_that_adds: bool,
     /// The folder that each open inline module stands for.
     folders: Vec<String>,
+    conditions: Conditions,
 }
 
 impl Extractor<'_> {
@@ -61,7 +71,15 @@ impl Extractor<'_> {
     /// Notes a use of an identifier, unless it is a macro's parameter or the number of a tuple's field.
     fn site(&mut self, identifier: Node, access: Access, term: TermId) {
         if !identifier.text().starts_with(|first: char| first == '$' || first.is_ascii_digit()) {
-            self.walk.site(name_of(identifier), self.start(identifier), access, term);
+            self.site_at(name_of(identifier), self.start(identifier), access, term);
+        }
+    }
+
+    fn site_at(&mut self, name: Name, offset: usize, access: Access, term: TermId) {
+        let earlier = self.walk.body().sites.len();
+        self.walk.site(name, offset, access, term);
+        if let Some(site) = self.walk.builder().body.sites.get_mut(earlier) {
+            site.condition = self.conditions.at(offset);
         }
     }
 
