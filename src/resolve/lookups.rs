@@ -24,6 +24,10 @@ pub(super) enum Lookup {
     File(Name),
     /// How many of its file's directives come before a declaration.
     AmongDirectives(DeclKey),
+    /// Whether any path starts with this text.
+    Folder(Name),
+    /// Which paths start with this text.
+    Prefix(Name),
     /// Which paths end in these components.
     Suffix(Name),
     /// Which members of a sort a type has, in order.
@@ -79,6 +83,10 @@ impl Lookup {
             Lookup::AmongDirectives(decl) => decl.find(snapshot).map_or(0, |decl| {
                 snapshot.file(decl.file).directives.partition_point(|&id| id < decl.id) as u64
             }),
+            Lookup::Folder(start) => snapshot.files_starting_with(&start).next().is_some().into(),
+            Lookup::Prefix(start) => {
+                digest(&snapshot.files_starting_with(&start).map(|it| &it.path).collect::<Vec<_>>())
+            }
             Lookup::Suffix(tail) => digest(&snapshot.paths().ending_in(&tail).collect::<Vec<_>>()),
             Lookup::Members(class, sort) => {
                 let members =
@@ -143,6 +151,19 @@ impl<'s> Resolver<'s> {
     pub fn file_at(&self, path: &str) -> Option<&'s File> {
         self.record(|| Lookup::File(Name::new(path)));
         self.snapshot.file_at(path)
+    }
+
+    /// Whether the project has any file below a folder.
+    pub fn has_folder(&self, path: &str) -> bool {
+        let start = format!("{path}/");
+        self.record(|| Lookup::Folder(Name::new(&start)));
+        self.snapshot.files_starting_with(&start).next().is_some()
+    }
+
+    /// The files whose paths start with a text, in order of path.
+    pub fn files_starting_with(&self, start: &str) -> Vec<&'s File> {
+        self.record(|| Lookup::Prefix(Name::new(start)));
+        self.snapshot.files_starting_with(start).collect()
     }
 
     /// The files whose paths end in `tail` at the start of a component, in order of path.

@@ -7,17 +7,20 @@ mod dialect;
 mod extract;
 mod flow;
 mod grammar;
+mod manifests;
 mod modules;
 mod shapes;
+mod stated_paths;
 #[cfg(test)]
 mod tests;
 mod wiring;
 
+use super::manifest::manifest;
 use super::{Language, no_scan, prose};
 use crate::facts::LanguageId;
 use crate::resolve::infer::Inferred;
 
-pub(super) static LANGUAGES: &[&Language] = &[&PYTHON];
+pub(super) static LANGUAGES: &[&Language] = &[&PYTHON, &TOML, &INI, &REQUIREMENTS, &PYRIGHT];
 
 pub(super) static PYTHON: Language = Language {
     id: LanguageId(20),
@@ -37,3 +40,13 @@ pub(super) static PYTHON: Language = Language {
     scan: no_scan,
     extract: extract::extract,
 };
+
+static TOML: Language = manifest(&PYTHON, LanguageId(21), manifests::is_toml, manifests::toml);
+
+static INI: Language = manifest(&PYTHON, LanguageId(22), manifests::is_ini, manifests::ini);
+
+static REQUIREMENTS: Language =
+    manifest(&PYTHON, LanguageId(23), manifests::is_requirements, manifests::requirements);
+
+static PYRIGHT: Language =
+    manifest(&PYTHON, LanguageId(24), |name| name == "pyrightconfig.json", manifests::pyright);

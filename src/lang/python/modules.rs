@@ -1,48 +1,82 @@
 //! Finds the module that an import means, with no interpreter to ask for `sys.path`.
-//!
-//! Any folder that is not itself a package may be on the path. Those around the importing file come
-//! first, then the standard library, then the project's other packages.
 
-use std::cmp::Reverse;
+mod absolute;
+mod search_path;
+
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::dialect::Python;
-use crate::facts::{Kind, Name, Term};
-use crate::index::File;
-use crate::index::paths::{file_name, folder, join, shared_folders};
+use super::manifests::Key;
+use crate::facts::{Name, Term};
+use crate::index::paths::{file_name, folder, join};
+use crate::index::{File, FileId};
+use crate::name;
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Module, Modules, Place};
 
 /// What may follow a module's path, in order of preference.
 const ENDINGS: [&str; 5] = ["/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyw"];
-/// Folders whose modules are by custom installed at the top level.
-const SOURCE_FOLDERS: [&str; 2] = ["src", "lib"];
+
+/// The condition of a star that may not run.
+pub const PERHAPS: &str = "if";
+/// That of a star which runs only when something else has failed.
+pub const FALLBACK: &str = "except";
 
 static STANDARD_MODULES: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| include_str!("standard_modules.txt").split_whitespace().collect());
 
+pub fn is_standard(top: &str) -> bool {
+    STANDARD_MODULES.contains(top)
+}
+
 impl Modules for Python {
     fn find_module(&self, resolver: &Resolver, from: Place, specifier: Name) -> Option<Module> {
         let importer = resolver.file(from.file);
-        if specifier.starts_with('.') {
-            return relative(resolver, importer, &specifier);
+        match specifier.starts_with('.') {
+            true => relative(resolver, importer, &specifier),
+            false => absolute::find(resolver, importer, &specifier),
         }
-        Search { resolver, importer }.absolute(&specifier)
     }
 
     fn submodule(&self, resolver: &Resolver, module: Module, name: Name) -> Option<Module> {
-        let package = match module {
-            Module::Folder(path) => path.as_str(),
-            Module::File(file) => {
-                let path = &resolver.file(file).path;
-                file_name(path).starts_with("__init__.").then(|| folder(path))?
-            }
-            Module::Prelude => return matches!(&*name, "abc" | "path" | "futures").then_some(module),
-            _ => return None,
-        };
-        module_at(resolver, &join(package, &name)?)
+        match module {
+            Module::Prelude => matches!(&*name, "abc" | "path" | "futures").then_some(module),
+            _ => child(resolver, module, &name),
+        }
+    }
+
+    fn later_star_wins(&self) -> bool {
+        true
+    }
+
+    fn star_takes(&self, resolver: &Resolver, module: Module, name: Name) -> bool {
+        let Module::File(file) = module else { return !name.starts_with('_') };
+        let listed = resolver.file_at(&resolver.file(file).path).and_then(|it| Key::All.lists_in(it).next());
+        listed.is_none_or(|names| names.contains(&name.as_str()))
+    }
+
+    fn star_brings_modules(&self) -> bool {
+        false
+    }
+
+    fn implementation_of(&self, resolver: &Resolver, file: FileId) -> Option<FileId> {
+        let stem = resolver.file(file).path.strip_suffix(".pyi")?;
+        Some(resolver.file_at(&format!("{stem}.py"))?.id)
+    }
+
+    fn description_of(&self, resolver: &Resolver, file: FileId) -> Option<FileId> {
+        let stem = resolver.file(file).path.strip_suffix(".py")?;
+        Some(resolver.file_at(&format!("{stem}.pyi"))?.id)
+    }
+
+    fn is_built(&self, _: &Resolver, _: FileId, condition: Name) -> Option<bool> {
+        match &*condition {
+            PERHAPS => None,
+            other => Some(other != FALLBACK),
+        }
     }
 }
 
@@ -54,11 +88,61 @@ fn relative(resolver: &Resolver, importer: &File, specifier: &str) -> Option<Mod
     found.or_else(|| Some(Module::Folder(Name::new(&path))))
 }
 
+/// The module at a dotted path inside another.
+fn descend(resolver: &Resolver, top: Module, path: &str) -> Option<Module> {
+    path.split('.').filter(|name| !name.is_empty()).try_fold(top, |outer, name| {
+        let inner = outer.choices(resolver).into_iter().filter_map(|outer| {
+            // What the project's portions lack may be in a library's.
+            let is_shared =
+                || matches!(outer, Module::SharedFolder(_)) || extended_package(resolver, outer).is_some();
+            child(resolver, outer, name).or_else(|| is_shared().then(|| shared_folder([])))
+        });
+        Module::one_of(resolver, inner)
+    })
+}
+
+/// A file or a folder in a package.
+fn child(resolver: &Resolver, package: Module, name: &str) -> Option<Module> {
+    let folders: Vec<&str> = match package {
+        Module::Folder(path) => vec![path.as_str()],
+        Module::SharedFolder(paths) => paths.as_str().lines().collect(),
+        Module::File(file) => {
+            let path = &resolver.file(file).path;
+            vec![file_name(path).starts_with("__init__.").then(|| folder(path))?]
+        }
+        _ => return None,
+    };
+    let paths = folders.into_iter().filter_map(|folder| join(folder, name)).collect_vec();
+    let in_other_portion = || {
+        let outer = file_name(extended_package(resolver, package)?);
+        let files =
+            ENDINGS.iter().flat_map(|ending| resolver.files_ending_in(&format!("{outer}/{name}{ending}")));
+        Some(Module::one_of(resolver, files.map(|it| Module::File(it.id)))?.or_outside(resolver))
+    };
+    paths.iter().find_map(|path| module_at(resolver, path)).or_else(in_other_portion).or_else(|| {
+        let mut portions = paths.into_iter().filter(|path| resolver.has_folder(path)).peekable();
+        let first = portions.peek()?;
+        Some(match package {
+            Module::SharedFolder(_) => shared_folder(portions),
+            _ => Module::Folder(Name::new(first)),
+        })
+    })
+}
+
+/// The folder of a package that sets its `__path__`, as `pkgutil.extend_path` has it do.
+fn extended_package<'s>(resolver: &Resolver<'s>, package: Module) -> Option<&'s str> {
+    let Module::File(file) = package else { return None };
+    let is_extended = !resolver.declared_under(file, None, name!("__path__")).is_empty();
+    is_extended.then(|| folder(&resolver.file(file).path))
+}
+
+fn shared_folder(portions: impl IntoIterator<Item = String>) -> Module {
+    Module::SharedFolder(Name::new(&portions.into_iter().join("\n")))
+}
+
 fn module_at(resolver: &Resolver, path: &str) -> Option<Module> {
-    ENDINGS
-        .iter()
-        .find_map(|ending| resolver.file_at(&format!("{path}{ending}")))
-        .map(|it| Module::File(it.id))
+    let found = ENDINGS.iter().find_map(|ending| resolver.file_at(&format!("{path}{ending}")));
+    found.map(|file| Module::File(file.id))
 }
 
 fn package_at(resolver: &Resolver, path: &str) -> Option<Module> {
@@ -66,94 +150,15 @@ fn package_at(resolver: &Resolver, path: &str) -> Option<Module> {
     found.map(|file| Module::File(file.id))
 }
 
-/// The search for one file's absolute imports.
-struct Search<'r, 's> {
-    resolver: &'r Resolver<'s>,
-    importer: &'s File,
-}
-
-/// A file that an import would find if `root` were on the path.
-struct Candidate<'s> {
-    root: &'s str,
-    file: &'s File,
-}
-
-impl<'s> Search<'_, 's> {
-    fn absolute(&self, specifier: &str) -> Option<Module> {
-        let top = specifier.split('.').next()?;
-        if let Some(found) = self.best(specifier) {
-            return Some(Module::File(found.file.id));
-        }
-        if STANDARD_MODULES.contains(top) {
-            return Some(Module::Prelude);
-        }
-        if let Some(package) = self.namespace_package(specifier) {
-            return Some(package);
-        }
-        // A script in some other folder is the project's if the path is set by hand, so it is not ruled out.
-        let may_be_own = self.best(top).is_some() || self.candidates(top).any(|it| !self.is_package(it.root));
-        (!may_be_own).then_some(Module::Outside)
-    }
-
-    fn best(&self, specifier: &str) -> Option<Candidate<'s>> {
-        let reachable = self.candidates(specifier).filter(|it| self.is_on_path(it, specifier));
-        reachable.min_by_key(|it| {
-            let shared = shared_folders(&it.file.path, &self.importer.path);
-            (!self.surrounds(it.root), Reverse(shared), it.root.matches('/').count())
-        })
-    }
-
-    fn candidates(&self, specifier: &str) -> impl Iterator<Item = Candidate<'s>> {
-        let path = specifier.replace('.', "/");
-        ENDINGS.iter().flat_map(move |ending| {
-            let tail = format!("{path}{ending}");
-            self.resolver.files_ending_in(&tail).into_iter().map(move |file| Candidate {
-                root: file.path[..file.path.len() - tail.len()].trim_end_matches('/'),
-                file,
-            })
-        })
-    }
-
-    fn is_on_path(&self, &Candidate { root, file }: &Candidate, specifier: &str) -> bool {
-        let top = specifier.split('.').next().unwrap_or_default();
-        let has_package = join(root, top).is_some_and(|path| self.is_package(&path));
-        if STANDARD_MODULES.contains(top) {
-            let mut folders = std::iter::successors(Some(root), |&it| (!it.is_empty()).then(|| folder(it)));
-            let is_near = root.is_empty() || root == folder(&self.importer.path);
-            let is_regular = has_package || (top == specifier && file.id != self.importer.id);
-            return is_near && is_regular && !folders.any(|folder| self.is_package(folder));
-        }
-        // A stray `__init__.py` at the top of a project or of its sources does not hide what is there.
-        let is_customary = root.is_empty() || SOURCE_FOLDERS.contains(&file_name(root));
-        if self.is_package(root) {
-            return is_customary && !root.contains('/');
-        }
-        is_customary || has_package || top != specifier || self.surrounds(root)
-    }
-
-    /// A folder with no `__init__.py` shows only in the paths of the modules that are imported from it.
-    fn namespace_package(&self, specifier: &str) -> Option<Module> {
-        let outline = self.resolver.file_at(&self.importer.path)?.outline();
-        let imports = outline.decls().filter(|(_, decl)| decl.kind == Kind::Import);
-        let paths = imports.filter_map(|(_, decl)| match outline.terms.get(decl.ty) {
-            Term::Module(module) => Some(module.to_string()),
-            Term::Scoped { scope, name } => match outline.terms.get(scope) {
-                Term::Module(module) if *module == *specifier => Some(format!("{module}.{name}")),
-                _ => None,
-            },
+/// The module of each import of a file, with the member that it takes, if any.
+fn imported_paths(file: &File) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let outline = file.outline();
+    file.imports.iter().filter_map(|&id| match outline.terms.get(outline[id].ty) {
+        Term::Module(module) => Some((module.as_str(), "")),
+        Term::Scoped { scope, name } => match outline.terms.get(scope) {
+            Term::Module(module) => Some((module.as_str(), name.as_str())),
             _ => None,
-        });
-        let mut inside =
-            paths.filter(|path| path.strip_prefix(specifier).is_some_and(|it| it.starts_with('.')));
-        let root = inside.find_map(|path| self.best(&path))?.root;
-        Some(Module::Folder(Name::new(&join(root, &specifier.replace('.', "/"))?)))
-    }
-
-    fn is_package(&self, path: &str) -> bool {
-        package_at(self.resolver, path).is_some()
-    }
-
-    fn surrounds(&self, root: &str) -> bool {
-        root.is_empty() || self.importer.path.strip_prefix(root).is_some_and(|rest| rest.starts_with('/'))
-    }
+        },
+        _ => None,
+    })
 }

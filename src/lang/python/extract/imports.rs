@@ -1,11 +1,15 @@
 //! Imports, and the names that a module gives to `import *`.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::ScopeKind;
 use super::{Extractor, name_of};
 use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId};
 use crate::lang::python::grammar::{Field, Node, Syntax};
+use crate::lang::python::manifests::{Key, Settings, imported_key};
+use crate::lang::python::modules::{FALLBACK, PERHAPS, is_standard};
+use crate::lang::python::stated_paths;
 use crate::lang::walk::Extent;
 
 #[derive(Default)]
@@ -14,6 +18,12 @@ pub struct Exports {
     listed: FxHashSet<Name>,
     /// Whether there is an `__all__`, and no part of it is computed.
     is_complete: bool,
+    /// The condition of each star that may not run, by where it starts.
+    conditions: FxHashMap<usize, Name>,
+    /// What the file says about modules. It matters only if the file imports, so the first import declares it.
+    settings: Settings,
+    /// The keys of the packages that it has imported from.
+    imported: FxHashSet<Name>,
 }
 
 impl Exports {
@@ -32,8 +42,25 @@ impl Exports {
             listed.extend(parts().filter(|part| part.kind() == Syntax::StringContent).map(name_of));
             *is_complete.get_or_insert(true) &= parts().all(|part| part.kind() != Syntax::Identifier);
         }
-        Exports { listed, is_complete: is_complete.unwrap_or(false) }
+        let is_complete = is_complete.unwrap_or(false);
+        let (mut settings, mut conditions) = (stated_paths::read(module), FxHashMap::default());
+        let branching =
+            module.children().filter(|it| matches!(it.kind(), Syntax::If | Syntax::Try | Syntax::With));
+        for statement in branching.filter(|it| it.text().contains("import *")) {
+            let handlers = statement.descendants().filter(|it| it.kind() == Syntax::Except);
+            conditions.extend(stars_in(statement).map(|start| (start, Name::new(PERHAPS))));
+            conditions.extend(handlers.flat_map(stars_in).map(|start| (start, Name::new(FALLBACK))));
+        }
+        if is_complete && module.text().contains("import *") {
+            settings.mark(Key::All);
+            settings.add(Key::All, listed.iter().map(|it| it.as_str()).sorted());
+        }
+        Exports { listed, is_complete, conditions, settings, imported: FxHashSet::default() }
     }
+}
+
+fn stars_in(node: Node) -> impl Iterator<Item = usize> {
+    node.descendants().filter(|it| it.kind() == Syntax::Wildcard).map(Node::start)
 }
 
 impl Extractor<'_> {
@@ -49,7 +76,7 @@ impl Extractor<'_> {
             let path = item.field(Field::Name).unwrap_or(item);
             let (Some(first), Some(last)) = (path.first(), path.last_identifier()) else { continue };
             let specifier = specifier(path);
-            let module = self.walk.add(Term::Module(specifier));
+            let module = self.imported_module(specifier);
             self.site(last, Access::Import, module);
             match item.field(Field::Alias) {
                 None if first != last => {
@@ -68,11 +95,12 @@ impl Extractor<'_> {
 
     pub(super) fn import_from(&mut self, statement: Node) {
         let Some(path) = statement.field(Field::Module) else { return };
-        let module = self.walk.add(Term::Module(specifier(path)));
-        if statement.child(Syntax::Wildcard).is_some() {
+        let module = self.imported_module(specifier(path));
+        if let Some(wildcard) = statement.child(Syntax::Wildcard) {
             self.declare_dependency(statement, path, module);
             let ty = self.walk.share(module);
-            let star = Decl { kind: Kind::Using, flags: Flags::EXPORTED, ty, ..Decl::default() };
+            let condition = self.exports.conditions.get(&wildcard.start()).copied().unwrap_or_default();
+            let star = Decl { kind: Kind::Using, flags: Flags::EXPORTED, ty, condition, ..Decl::default() };
             self.walk.declare(star, extent(statement, path));
         }
         for item in statement.fields(Field::Name) {
@@ -85,6 +113,18 @@ impl Extractor<'_> {
                 self.type_variables.insert(name_of(bound), TermId::UNKNOWN);
             }
         }
+    }
+
+    /// The term for the module of an import, which also shows that the folder it starts with is a package.
+    fn imported_module(&mut self, specifier: Name) -> TermId {
+        std::mem::take(&mut self.exports.settings).write(&mut self.walk.facts);
+        let start = specifier.split('.').next_tuple().filter(|(top, _)| !top.is_empty() && !is_standard(top));
+        if let Some(key) = start.map(|(top, inner)| Name::new(&imported_key(top, inner)))
+            && self.exports.imported.insert(key)
+        {
+            self.walk.facts.setting(key, &[]);
+        }
+        self.walk.add(Term::Module(specifier))
     }
 
     /// The module that `a.b.c` spells, if it is imported so. Its packages then need no `__init__.py`.
