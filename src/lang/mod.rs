@@ -57,6 +57,11 @@ impl Language {
     pub fn is_manifest(&self) -> bool {
         self.manifest_name.is_some()
     }
+
+    /// Whether its files are read only in case they are manifests. Most are data, and no part of the project.
+    pub fn is_speculative(&self) -> bool {
+        self.id == typescript::ANY_JSON.id
+    }
 }
 
 static FOLDERS: &[&[&Language]] =

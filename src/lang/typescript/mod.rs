@@ -20,7 +20,7 @@ const CALL_METHOD: &str = "()";
 const CONSTRUCTOR: &str = "constructor";
 
 pub(super) static LANGUAGES: &[&Language] =
-    &[&TYPESCRIPT, &TSX, &JAVASCRIPT, &TSCONFIG, &SHARED_TSCONFIG, &PACKAGE];
+    &[&TYPESCRIPT, &TSX, &JAVASCRIPT, &TSCONFIG, &PACKAGE, &LERNA, &PNPM_WORKSPACE, &ANY_JSON];
 
 pub(super) static TYPESCRIPT: Language = Language {
     id: LanguageId(10),
@@ -63,5 +63,15 @@ pub(super) static TSCONFIG: Language =
 pub(super) static PACKAGE: Language =
     manifest(&TYPESCRIPT, LanguageId(14), |name| name == "package.json", manifests::package);
 
-pub(super) static SHARED_TSCONFIG: Language =
-    manifest(&TYPESCRIPT, LanguageId(15), manifests::is_shared_tsconfig, manifests::shared_tsconfig);
+static LERNA: Language = manifest(&TYPESCRIPT, LanguageId(16), |name| name == "lerna.json", manifests::lerna);
+
+static PNPM_WORKSPACE: Language = manifest(
+    &TYPESCRIPT,
+    LanguageId(17),
+    |name| name == manifests::PNPM_WORKSPACE,
+    manifests::pnpm_workspace,
+);
+
+/// Comes after every other manifest, in the last folder of the table, since it takes any name that they leave.
+pub(super) static ANY_JSON: Language =
+    manifest(&TYPESCRIPT, LanguageId(15), manifests::may_be_extended, manifests::extended);

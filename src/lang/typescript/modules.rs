@@ -1,29 +1,35 @@
 //! Finds the file that a specifier means: by path, by `tsconfig.json`, or as a package of the project.
 
+mod configs;
+mod entries;
+mod files;
+mod outputs;
+mod packages;
+mod versions;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::dialect::TypeScript;
-use super::manifests::{Key, package_key};
+use super::manifests::Key;
 use crate::facts::{Flags, Kind, Name};
-use crate::index::File;
-use crate::index::paths::{self, folder, join};
+use crate::index::paths::folder;
+use crate::index::{File, FileId};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Module, Modules, Place};
 
-/// How many configurations are read for one file.
-const MAX_CONFIGURATIONS: usize = 16;
+/// Starts the specifier of a `require`, since a package may answer it with another file.
+pub const REQUIRED: &str = "require ";
+/// Starts that of an `import()`, which stays an import whatever its file is compiled to.
+pub const LOADED: &str = "import ";
 
-/// What a specifier may leave out, best first. A declaration file wins over the script that it describes.
-const EXTENSIONS: [&str; 7] = ["ts", "tsx", "d.ts", "js", "jsx", "mjs", "cjs"];
+/// Each extension of a declaration file, with those of the scripts that it may describe.
+const DESCRIBED: [(&str, &[&str]); 3] =
+    [(".d.ts", &[".js", ".jsx"]), (".d.mts", &[".mjs"]), (".d.cts", &[".cjs"])];
 
-/// The sources that a specifier with the extension of a compiler's output may mean.
-const SOURCES: [(&str, &[&str]); 7] = [
-    (".js", &["ts", "tsx", "d.ts", "js", "jsx"]),
-    (".jsx", &["tsx", "jsx"]),
-    (".mjs", &["mts", "d.mts", "mjs"]),
-    (".cjs", &["cts", "d.cts", "cjs"]),
-    (".d.ts", &["ts", "tsx", "d.ts"]),
-    (".d.mts", &["mts", "d.mts"]),
-    (".d.cts", &["cts", "d.cts"]),
-];
+static BUILT_IN: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| include_str!("modules/built_in.txt").split_whitespace().collect());
 
 impl Modules for TypeScript {
     /// The empty specifier is the module in which it is written.
@@ -31,182 +37,128 @@ impl Modules for TypeScript {
         if specifier.is_empty() {
             return Some(Module::File(from.file));
         }
-        let search = Search { resolver, folder: folder(&resolver.file(from.file).path) };
-        let found = |file: &File| Module::File(file.id);
-        if specifier.starts_with('.') {
-            return search.module_at(search.folder, &specifier).map(found);
-        }
-        let mapped = search.by_configuration(&specifier).or_else(|| search.by_package_imports(&specifier));
-        if let Some(module) = mapped.map(found).or_else(|| search.ambient(&specifier)) {
-            return Some(module);
-        }
-        match search.package(&specifier) {
-            Some((manifest, subpath)) => search.in_package(manifest, subpath).map(found),
-            None => is_package_name(&specifier).then_some(Module::Outside),
-        }
+        let (form, specifier) = match (specifier.strip_prefix(REQUIRED), specifier.strip_prefix(LOADED)) {
+            (Some(rest), _) => (Form::Require, rest),
+            (_, Some(rest)) => (Form::Dynamic, rest),
+            _ => (Form::Static, specifier.as_str()),
+        };
+        Search { resolver, importer: resolver.file(from.file), form }.find(specifier)
     }
+
+    fn implementation_of(&self, resolver: &Resolver, file: FileId) -> Option<FileId> {
+        let path = &resolver.file(file).path;
+        let (stem, scripts) =
+            DESCRIBED.iter().find_map(|(own, scripts)| Some((path.strip_suffix(own)?, scripts)))?;
+        Some(scripts.iter().find_map(|script| resolver.file_at(&format!("{stem}{script}")))?.id)
+    }
+
+    fn description_of(&self, resolver: &Resolver, file: FileId) -> Option<FileId> {
+        let path = &resolver.file(file).path;
+        let described = DESCRIBED.iter().find_map(|(extension, scripts)| {
+            Some(format!("{}{extension}", scripts.iter().find_map(|script| path.strip_suffix(script))?))
+        });
+        Some(resolver.file_at(&described?)?.id)
+    }
+}
+
+/// How a module is asked for.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Static,
+    Dynamic,
+    Require,
 }
 
 struct Search<'r, 's> {
     resolver: &'r Resolver<'s>,
-    /// That of the importing file.
-    folder: &'s str,
+    importer: &'s File,
+    form: Form,
 }
 
 impl<'s> Search<'_, 's> {
-    /// The source at a path, which may leave out its extension or name a folder.
-    fn module_at(&self, base: &str, relative: &str) -> Option<&'s File> {
-        let path = join(base, relative)?;
-        let names_folder = relative.ends_with(['/', '.']);
-        let file = if names_folder { None } else { self.file_at(&path) };
-        file.or_else(|| self.entry(self.resolver.file_at(&join(&path, "package.json")?)?))
-            .or_else(|| self.file_at(&join(&path, "index")?))
-    }
-
-    fn file_at(&self, path: &str) -> Option<&'s File> {
-        let source = |path: &str| {
-            let file = self.resolver.file_at(path)?;
-            (file.language().family == super::TYPESCRIPT.family && !file.language().is_manifest())
-                .then_some(file)
-        };
-        let with = |stem: &str, extensions: &[&str]| {
-            extensions.iter().find_map(|extension| source(&format!("{stem}.{extension}")))
-        };
-        match SOURCES.iter().find_map(|(output, sources)| Some((path.strip_suffix(output)?, sources))) {
-            Some((stem, sources)) => with(stem, sources),
-            None => with(path, &EXTENSIONS).or_else(|| source(path)),
+    fn find(&self, specifier: &str) -> Option<Module> {
+        if specifier.starts_with('.') {
+            return self.module_at(self.folder(), specifier).or_else(|| self.in_root_dirs(specifier));
         }
+        let mapped = self.by_configuration(specifier).or_else(|| self.by_package_imports(specifier));
+        mapped.or_else(|| self.installed(specifier))
     }
 
-    fn nearest(&self, names: &[&str]) -> Option<&'s File> {
-        let mut folders =
-            std::iter::successors(Some(self.folder), |&it| (!it.is_empty()).then(|| folder(it)));
-        folders.find_map(|folder| names.iter().find_map(|name| self.resolver.file_at(&join(folder, name)?)))
-    }
-
-    /// By the nearest configuration, or by one that it refers to: a solution's own is often empty.
-    fn by_configuration(&self, specifier: &str) -> Option<&'s File> {
-        let nearest = self.nearest(&["tsconfig.json", "jsconfig.json"])?;
-        let referred = Key::References.of(nearest).concat().into_iter();
-        let referred = referred.filter_map(|path| self.configuration_at(folder(&nearest.path), path));
-        let beside = referred.filter(|other| folder(&other.path) == folder(&nearest.path));
-        std::iter::once(nearest).chain(beside).find_map(|root| self.by_options(root, specifier))
-    }
-
-    fn by_options(&self, root: &'s File, specifier: &str) -> Option<&'s File> {
-        let lineage = self.lineage(root);
-        // Each option is relative to the file that states it, unless it says `${configDir}`.
-        let locate = |base: &str, path: &str| match path.strip_prefix("${configDir}") {
-            Some(rest) => join(folder(&root.path), rest),
-            None => join(base, path),
-        };
-        let base_url =
-            lineage.iter().find_map(|it| locate(folder(&it.path), Key::BaseUrl.of(it).concat().first()?));
-        let mapped = lineage.iter().find(|it| !Key::Paths.of(it).is_empty()).and_then(|holder| {
-            let base = base_url.as_deref().unwrap_or(folder(&holder.path));
-            let targets = targets(&Key::Paths.of(holder), specifier);
-            targets.iter().find_map(|target| self.module_at("", &locate(base, target)?))
-        });
-        mapped.or_else(|| self.module_at(base_url.as_deref()?, specifier))
-    }
-
-    /// A configuration and all that it extends, each before those that it overrides.
-    fn lineage(&self, root: &'s File) -> Vec<&'s File> {
-        let (mut lineage, mut pending) = (Vec::new(), vec![root]);
-        while let Some(next) = pending.pop().filter(|_| lineage.len() < MAX_CONFIGURATIONS) {
-            if lineage.iter().any(|seen: &&File| seen.id == next.id) {
-                continue;
-            }
-            lineage.push(next);
-            pending.extend(Key::Extends.of(next).concat().into_iter().filter_map(|base| {
-                if base.starts_with('.') {
-                    return self.configuration_at(folder(&next.path), base);
-                }
-                let (manifest, subpath) = self.package(base)?;
-                self.configuration_at(folder(&manifest.path), subpath)
-            }));
+    /// What a bare specifier means where nothing maps it.
+    fn installed(&self, specifier: &str) -> Option<Module> {
+        if BUILT_IN.contains(specifier) || specifier.contains(':') {
+            return self.ambient(specifier).or(Some(Module::Outside));
         }
-        lineage
-    }
-
-    fn configuration_at(&self, base: &str, path: &str) -> Option<&'s File> {
-        let endings = ["", ".json", "/tsconfig.json"];
-        endings.iter().find_map(|ending| self.resolver.file_at(&join(base, &format!("{path}{ending}"))?))
-    }
-
-    /// `#name`, which the `imports` of the nearest package map.
-    fn by_package_imports(&self, specifier: &str) -> Option<&'s File> {
-        let manifest = specifier.starts_with('#').then(|| self.nearest(&["package.json"]))??;
-        targets(&Key::Subpath.of(manifest), specifier)
-            .iter()
-            .find_map(|target| self.source_of(manifest, target))
+        let (name, subpath) = split_package(specifier);
+        let found = self.package(name);
+        if found.folders.is_empty() {
+            let is_library = found.may_be_library && is_package_name(name) && !self.is_alias(specifier);
+            return self.ambient(specifier).or(is_library.then_some(Module::Outside));
+        }
+        let own = found.folders.iter().filter_map(|folder| self.in_package(folder, subpath));
+        self.one_of(own.chain(found.may_be_library.then_some(Module::Outside)))
+            .or_else(|| self.ambient(specifier))
     }
 
     /// A script's `declare module "name"`. In a module, the same words only add to a library.
     fn ambient(&self, specifier: &str) -> Option<Module> {
         let entries = self.resolver.entries(Name::new(&format!("\"{specifier}\""))).iter();
         let namespaces = entries.filter(|entry| entry.kind == Kind::Namespace).map(|entry| entry.decl);
-        let declared = namespaces.filter(|&decl| self.resolver.decl(decl).has(Flags::GLOBAL));
-        declared.min_by_key(|decl| &self.resolver.file(decl.file).path).map(Module::Inline)
+        let is_prelude = |file| self.resolver.file(file).is_prelude;
+        let declared =
+            namespaces.filter(|&it| self.resolver.decl(it).has(Flags::GLOBAL) || is_prelude(it.file));
+        declared
+            .min_by_key(|&it| (!is_prelude(it.file), self.resolver.nearness(self.importer.id, it)))
+            .map(Module::Inline)
     }
 
-    /// The nearest package of the project that a specifier names, and the rest of the specifier.
-    fn package<'a>(&self, specifier: &'a str) -> Option<(&'s File, &'a str)> {
-        let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
-        let (name, subpath) = specifier.split_at(slash.map_or(specifier.len(), |(at, _)| at));
-        let importer = format!("{}/", self.folder);
-        let manifests = self.resolver.settings(package_key(name)).into_iter().map(|(manifest, _)| manifest);
-        // The fixtures of tests often borrow the names of real libraries.
-        let usable = manifests.filter(|it| !paths::is_test_path(&it.path) || paths::is_test_path(&importer));
-        usable
-            .rev()
-            .max_by_key(|it| paths::shared_folders(&it.path, &importer))
-            .map(|manifest| (manifest, subpath))
+    fn folder(&self) -> &'s str {
+        folder(&self.importer.path)
     }
 
-    fn in_package(&self, manifest: &'s File, subpath: &str) -> Option<&'s File> {
-        let exported = targets(&Key::Subpath.of(manifest), &format!(".{subpath}"));
-        let root = folder(&manifest.path);
-        (exported.iter().find_map(|target| self.source_of(manifest, target)))
-            .or_else(|| self.module_at(root, &format!(".{subpath}")))
-            .or_else(|| self.module_at(root, &format!("src{subpath}")))
+    /// Whether the compiler reads the importer. Else only what runs counts.
+    fn is_typed(&self) -> bool {
+        self.importer.language().id != super::JAVASCRIPT.id
     }
 
-    fn entry(&self, manifest: &'s File) -> Option<&'s File> {
-        Key::Entries.of(manifest).concat().into_iter().find_map(|entry| self.source_of(manifest, entry))
+    /// Whether any configuration has an option. Most projects then need no search for a file's own.
+    fn is_ever_stated(&self, key: Key) -> bool {
+        !self.resolver.entries(key.name()).is_empty()
     }
 
-    /// A package names what its build writes, such as `dist/esm/a.js`. If that is not there, this is `src/a`.
-    fn source_of(&self, manifest: &'s File, target: &str) -> Option<&'s File> {
-        let at = |path: &str| {
-            let path = join(folder(&manifest.path), path)?;
-            self.file_at(&path).or_else(|| self.file_at(&join(&path, "index")?))
-        };
-        let target = target.trim_start_matches("./");
-        let stem = SOURCES.iter().find_map(|(output, _)| target.strip_suffix(output)).unwrap_or(target);
-        at(target)
-            .or_else(|| stem.match_indices('/').find_map(|(slash, _)| at(&format!("src{}", &stem[slash..]))))
+    fn one_of(&self, modules: impl IntoIterator<Item = Module>) -> Option<Module> {
+        Module::one_of(self.resolver, modules)
     }
 }
 
-/// The targets of the mapping that fits best: an exact one, or else the one with the longest prefix.
-fn targets(mappings: &[Vec<&str>], specifier: &str) -> Vec<String> {
-    let fits = mappings.iter().filter_map(|mapping| {
-        let (pattern, targets) = mapping.split_first()?;
-        match pattern.split_once('*') {
-            Some((prefix, suffix)) => Some((
-                (prefix.len(), suffix.len()),
-                specifier.strip_prefix(prefix)?.strip_suffix(suffix)?,
-                targets,
-            )),
-            None => (*pattern == specifier).then_some(((usize::MAX, 0), "", targets)),
-        }
-    });
-    let Some((_, starred, targets)) = fits.max_by_key(|(rank, ..)| *rank) else { return Vec::new() };
-    targets.iter().map(|target| target.replace('*', starred)).collect()
+/// The name of the package that a specifier starts with, and the rest with its slash.
+fn split_package(specifier: &str) -> (&str, &str) {
+    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    specifier.split_at(slash.map_or(specifier.len(), |(at, _)| at))
 }
 
 /// `@/a`, `~/a` and `#a` cannot be packages, so they are aliases for the project's own files.
 fn is_package_name(specifier: &str) -> bool {
     specifier.strip_prefix('@').unwrap_or(specifier).starts_with(char::is_alphanumeric)
+}
+
+/// One of the lists that start with a pattern.
+struct Mapping<'a> {
+    pattern: &'static str,
+    /// What stands for the pattern's `*`.
+    starred: &'a str,
+    values: Vec<&'static str>,
+}
+
+/// The mapping that fits best: an exact one, or else the one with the longest prefix.
+fn best_mapping<'a>(key: Key, manifest: &File, specifier: &'a str) -> Option<Mapping<'a>> {
+    let fits = key.lists_in(manifest).filter_map(|list| {
+        let (&pattern, values) = list.split_first()?;
+        let (rank, starred) = match pattern.split_once('*') {
+            Some((prefix, suffix)) => (prefix.len(), specifier.strip_prefix(prefix)?.strip_suffix(suffix)?),
+            None => (pattern == specifier).then_some((usize::MAX, ""))?,
+        };
+        Some(((rank, pattern.len()), Mapping { pattern, starred, values: values.to_vec() }))
+    });
+    fits.max_by_key(|(rank, _)| *rank).map(|(_, mapping)| mapping)
 }

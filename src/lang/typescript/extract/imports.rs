@@ -2,6 +2,7 @@
 
 use super::{Extractor, Field, Heading, Node, Syntax, commonjs, variables};
 use crate::facts::{Access, Flags, Kind, Name, Term, TermId};
+use crate::lang::typescript::modules::{LOADED, REQUIRED};
 use crate::name;
 
 /// Whether a file is a module. The declarations of any other file are global.
@@ -35,7 +36,7 @@ impl<'t> Extractor<'t> {
     pub(super) fn import(&mut self, node: Node<'t>) {
         let required = node.child(Syntax::ImportRequire);
         let Some(source) = required.unwrap_or(node).field(Field::Source) else { return };
-        let module = self.walk.add(Term::Module(source.as_name()));
+        let module = self.module(source, required.unwrap_or(node));
         let clause = node.child(Syntax::ImportClause).or(required);
         let parts = clause.into_iter().flat_map(Node::children);
         let mut binds_name = false;
@@ -79,7 +80,8 @@ impl<'t> Extractor<'t> {
             let require = self.walk.prelude_call(name!("require"), &[TermId::UNKNOWN]);
             self.walk.site(name!("require"), callee.start(), Access::Call, require);
         }
-        let mut path = self.walk.add(Term::Module(loaded_specifier(call).map_or(Name::EMPTY, Node::as_name)));
+        let Some(specifier) = loaded_specifier(call) else { return };
+        let mut path = self.module(specifier, call);
         if let Some(name) = value.bare().field(Field::Name) {
             path = self.imported(path, name.as_name(), name);
         }
@@ -89,6 +91,18 @@ impl<'t> Extractor<'t> {
                 this.offer(name.as_name(), whole, part);
             }
         });
+    }
+
+    /// The module that a statement or a call asks for.
+    fn module(&mut self, specifier: Node<'t>, asker: Node<'t>) -> TermId {
+        let form = match asker.kind() {
+            Syntax::Call if asker.child(Syntax::ImportKeyword).is_some() => LOADED,
+            Syntax::Call | Syntax::ImportRequire => REQUIRED,
+            _ => "",
+        };
+        // Only a package tells the forms apart.
+        let form = if specifier.unquoted().starts_with('.') { "" } else { form };
+        self.walk.add(Term::Module(Name::new(&format!("{form}{}", specifier.unquoted()))))
     }
 
     /// The path of what a module exports under a name, with a site where the source spells it.
@@ -105,7 +119,7 @@ impl<'t> Extractor<'t> {
 
     /// Records an import that binds no name, and returns its module.
     pub(super) fn dependency(&mut self, specifier: Node<'t>, whole: Node<'t>) -> TermId {
-        let module = self.walk.add(Term::Module(specifier.as_name()));
+        let module = self.module(specifier, whole);
         let mut heading = Heading::new(specifier, whole).kind(Kind::Import);
         heading.decl.name = Name::new(&format!("\"{}\"", specifier.unquoted()));
         self.declare_path(heading, module);
