@@ -15,6 +15,7 @@ use gix::bstr::ByteSlice;
 use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
 use gix::filter::plumbing::worktree::{encode_to_git, encoding};
 use gix::hash::Kind;
+use gix::index::Entry;
 use gix::index::entry::Flags;
 
 pub use clean::CleanFiles;
@@ -122,16 +123,22 @@ impl WorkTree {
 
     /// The paths in the index, relative to the top. A submodule is one path.
     pub fn tracked(&self) -> Result<Vec<String>, String> {
-        self.index_paths(Flags::empty())
+        self.index_paths(|_| true)
+    }
+
+    /// Those that the index names, checked out or not.
+    pub fn submodules(&self) -> Vec<String> {
+        self.index_paths(|entry| entry.mode.is_submodule()).unwrap_or_default()
     }
 
     /// The files and folders that a sparse checkout leaves out, relative to the top.
     pub fn not_checked_out(&self) -> Vec<String> {
         let is_sparse = self.git_folder.join("info/sparse-checkout").is_file();
-        if is_sparse { self.index_paths(Flags::SKIP_WORKTREE).unwrap_or_default() } else { Vec::new() }
+        let is_left_out = |entry: &Entry| entry.flags.contains(Flags::SKIP_WORKTREE);
+        if is_sparse { self.index_paths(is_left_out).unwrap_or_default() } else { Vec::new() }
     }
 
-    fn index_paths(&self, flags: Flags) -> Result<Vec<String>, String> {
+    fn index_paths(&self, is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<String>, String> {
         let path = self.index_file();
         if !path.is_file() {
             return Ok(Vec::new());
@@ -145,7 +152,7 @@ impl WorkTree {
         Ok(index
             .entries()
             .iter()
-            .filter(|entry| entry.flags.contains(flags))
+            .filter(|entry| is_wanted(entry))
             .filter_map(|entry| entry.path(&index).to_str().ok())
             .map(|path| path.trim_end_matches('/').to_owned())
             .collect())

@@ -78,6 +78,10 @@ impl Loaded {
         })
     }
 
+    pub fn folders(&self) -> Vec<String> {
+        self.tree.folders()
+    }
+
     pub fn report(&self) -> Report {
         let snapshot = self.indexer.snapshot.as_deref();
         Report {

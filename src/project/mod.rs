@@ -42,7 +42,9 @@ pub use engine::Engine;
 use graphs::Graphs;
 pub use graphs::{GraphAnswer, GraphMode, GraphOptions, GraphRequest};
 use history::History;
-pub use history::{Commit, Names, PullRequestPart, Purpose, Revision, Runs, Tip, Unbuilt, WORKTREE};
+pub use history::{
+    Commit, Contents, Held, Names, PullRequestPart, Purpose, Revision, Runs, Tip, Unbuilt, WORKTREE,
+};
 use ledger::Ledger;
 use loaded::Loaded;
 pub use notices::Notice;

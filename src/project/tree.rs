@@ -95,6 +95,10 @@ impl Tree {
         self.checkouts.values().filter_map(|checkout| checkout.warning.clone())
     }
 
+    pub fn folders(&self) -> Vec<String> {
+        self.folders.keys().cloned().collect()
+    }
+
     /// The folders of submodules and nested clones.
     pub fn nested_repositories(&self) -> Vec<String> {
         self.checkouts.keys().filter(|folder| !folder.is_empty()).cloned().collect()

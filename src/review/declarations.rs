@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::delta::Declared;
 use super::doubts::is_vendored;
-use super::findings::{Draft, Spot, described, evidence};
+use super::findings::{Draft, Grounds, Spot, described, evidence};
 use super::signature::is_resignatured;
 use super::suspects::Suspects;
 use super::trial::{Earlier, Judge, Past, Trial, Witness};
@@ -108,6 +108,7 @@ fn duplicate(judge: &Judge, new: Declared) -> Option<Draft> {
         },
         message: format!("`{symbol}` is defined twice: here, and as {}", described(first)),
         evidence: judge.earlier().filter_map(shown).chain(edited).collect(),
+        grounds: Grounds::NONE,
         is_precise,
         symbol,
         spot,
@@ -164,6 +165,7 @@ fn lost_import(judge: &Judge, import: Declared) -> Option<Draft> {
             FindingClass::of_fault(is_precise)
         },
         is_precise,
+        grounds: Grounds { lost_files: vec![gone.path.clone()], ..Grounds::NONE },
         symbol: gone.path.to_string(),
         message: format!("`{}` is removed or renamed, but this file imports it", gone.path),
         evidence: vec![

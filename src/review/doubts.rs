@@ -7,6 +7,7 @@ use super::trial::Earlier;
 use crate::facts::{Access, Body, Flags, Kind, Name, Site, Term, UnaryOp};
 use crate::index::paths::folder;
 use crate::index::{DeclRef, File};
+use crate::lang::Language;
 use crate::resolve::{Certainty, Fault, FaultKind};
 
 const VENDOR_FOLDERS: &[&str] =
@@ -72,6 +73,19 @@ pub fn may_be_supplied(sound: &Earlier, spot: &Spot, fault: Fault, target: DeclR
     }
 }
 
+/// Whether stubs alone declare a symbol, so that the code which runs is out of sight.
+pub fn is_only_described(sound: &Earlier, target: DeclRef) -> bool {
+    let snapshot = sound.delta.before;
+    let is_lone_stub = |file: &File| {
+        let Some((stem, extension)) = file.path.rsplit_once('.') else { return false };
+        let Language { extensions, conventions, .. } = file.language();
+        let mut others = extensions.iter().filter(|&&other| other != extension);
+        conventions.stub_extensions.has(extension)
+            && others.all(|other| snapshot.file_at(&format!("{stem}.{other}")).is_none())
+    };
+    sound.resolver.symbol(target).declarations.iter().all(|decl| is_lone_stub(snapshot.file(decl.file)))
+}
+
 /// Whether a file beside or above a path takes in all the macros of a library.
 fn has_foreign_macros(delta: &Delta, path: &str) -> bool {
     let takes_them = |file: &File| {
@@ -87,9 +101,15 @@ fn has_foreign_macros(delta: &Delta, path: &str) -> bool {
 fn gained_foreign_trait(delta: &Delta, file: &File) -> bool {
     let terms = &file.outline().terms;
     let is_unknown = |name: Name| delta.after.entries(name).iter().all(|entry| entry.kind != Kind::Trait);
-    Declared::all_in(file).filter(|it| it.decl.kind == Kind::Impl && delta.origin(it.at).is_none()).any(
-        |it| terms.items(it.decl.bases).iter().any(|&base| terms.last_name(base).is_some_and(is_unknown)),
-    )
+    // What a new type derives mends no other.
+    let is_gained = |it: &Declared| {
+        let is_of_new_type =
+            it.parent().is_some_and(|of| of.decl.kind.is_type() && delta.origin(of.at).is_none());
+        it.decl.kind == Kind::Impl && delta.origin(it.at).is_none() && !is_of_new_type
+    };
+    Declared::all_in(file).filter(is_gained).any(|it| {
+        terms.items(it.decl.bases).iter().any(|&base| terms.last_name(base).is_some_and(is_unknown))
+    })
 }
 
 /// How many macros a file uses where they may declare something.

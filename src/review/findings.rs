@@ -1,5 +1,7 @@
 //! Turns drafts into findings: orders them, names them, and marks those that rest on a conflict.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -10,7 +12,7 @@ use crate::index::DeclRef;
 use crate::index::paths::file_name;
 use crate::lang;
 use crate::protocol::review::{Evidence, Finding, FindingClass, FindingKind, Provenance, Side, Subject};
-use crate::resolve::Resolver;
+use crate::resolve::{FaultKind, Resolver};
 
 /// A place in the examined tree.
 #[derive(Clone)]
@@ -34,6 +36,24 @@ pub struct Draft {
     pub symbol: String,
     pub message: String,
     pub evidence: Vec<Evidence>,
+    pub grounds: Grounds,
+}
+
+/// What a draft rests on, for weighing it against what is not indexed.
+#[derive(Clone)]
+pub struct Grounds {
+    pub fault: Option<FaultKind>,
+    /// The files that gave the code its meaning, and that the examined tree's snapshot lacks.
+    pub lost_files: Vec<Arc<str>>,
+    /// The short name of what the code meant. Empty for a whole file.
+    pub declared_name: Name,
+    /// Whether no earlier tree has the code.
+    pub is_new: bool,
+}
+
+impl Grounds {
+    pub const NONE: Grounds =
+        Grounds { fault: None, lost_files: Vec::new(), declared_name: Name::EMPTY, is_new: false };
 }
 
 impl Draft {
@@ -109,7 +129,7 @@ pub fn finish(mut drafts: Vec<Draft>, conflicts: &[Conflict]) -> Vec<Finding> {
     });
     let mut earlier = FxHashMap::<String, usize>::default();
     let mut findings: Vec<Finding> = conflicts.iter().map(conflict).collect();
-    for Draft { spot, kind, class, is_precise, symbol, message, evidence } in drafts {
+    for Draft { spot, kind, class, is_precise, symbol, message, evidence, .. } in drafts {
         let mut files = std::iter::once(&spot.path).chain(evidence.iter().map(|it| &it.file));
         let shadowed_by =
             files.find(|&file| conflicts.iter().any(|conflict| conflict.path == *file)).cloned();

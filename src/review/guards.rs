@@ -1,5 +1,5 @@
-//! Lowers to warnings the faults that the text allows for, in ways that facts do not record. It reads only
-//! files that a finding concerns, and never drops a finding.
+//! Lowers to warnings the faults that the text allows for, in ways that facts do not record, and drops those
+//! that it is meant to have. It reads only files that a finding concerns.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -9,21 +9,18 @@ use rustc_hash::FxHashMap;
 
 use super::Read;
 use super::delta::{Declared, Delta};
+use super::expectations::{Expectation, Reading};
 use super::findings::Draft;
 use super::trial::Trial;
 use crate::facts::Name;
 use crate::index::File;
-use crate::project::Stale;
+use crate::project::{Contents, Stale};
 use crate::protocol::review::{FindingClass, FindingKind};
 
-/// Comments that make a compiler accept the next line.
-const PRAGMAS: &[&str] = &["@ts-expect-error", "@ts-ignore"];
-/// What a handler catches when it expects a name to be missing.
-const ABSENCES: &[&str] = &["AttributeError", "ImportError", "ModuleNotFoundError", "NameError"];
 /// Words above a type that give it no member which cgd does not know of.
 const PLAIN_ATTRIBUTES: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd dataclass derive";
 
-pub fn lower(drafts: &mut [Draft], trial: Trial, read: Read) -> Result<(), Stale> {
+pub fn lower(drafts: &mut Vec<Draft>, trial: Trial, read: Read, tree: &Contents) -> Result<(), Stale> {
     // One change may break hundreds of uses in a few files.
     let texts = RefCell::new(FxHashMap::<u128, Arc<str>>::default());
     let read_once = |file: &File| -> Result<Arc<str>, Stale> {
@@ -32,11 +29,23 @@ pub fn lower(drafts: &mut [Draft], trial: Trial, read: Read) -> Result<(), Stale
         texts.borrow_mut().insert(file.content_hash, text.clone());
         Ok(text)
     };
-    let sure = drafts.iter_mut().filter(|it| it.is_precise && it.class != FindingClass::Advisory);
-    for (path, drafts) in sure.into_group_map_by(|draft| draft.spot.path.clone()) {
+    for (path, mut in_file) in std::mem::take(drafts).into_iter().into_group_map_by(|it| it.spot.path.clone())
+    {
         if let Some(file) = trial.delta.after.file_at(&path) {
-            lower_in_file(drafts, file, trial, &read_once)?;
+            let text = read_once(file)?;
+            let reading = Reading::new(file, &text, tree);
+            in_file.retain_mut(|draft| {
+                let is_fault = draft.class != FindingClass::Advisory;
+                let expectation = if is_fault { reading.expectation(draft) } else { Expectation::None };
+                if expectation == Expectation::Allowed {
+                    draft.doubt();
+                }
+                expectation != Expectation::Meant
+            });
+            let sure = in_file.iter_mut().filter(|it| it.is_precise && it.class != FindingClass::Advisory);
+            lower_in_file(sure.collect(), file, trial, &read_once)?;
         }
+        drafts.extend(in_file);
     }
     Ok(())
 }
@@ -44,9 +53,7 @@ pub fn lower(drafts: &mut [Draft], trial: Trial, read: Read) -> Result<(), Stale
 fn lower_in_file(drafts: Vec<&mut Draft>, file: &File, trial: Trial, read: Read) -> Result<(), Stale> {
     let text = read(file)?;
     let last_line = drafts.iter().map(|draft| draft.spot.position.line as usize).max();
-    // Only where blocks are indented does a guard, a handler, follow what it guards.
-    let last_line = last_line.filter(|_| !file.language().lexicon.indents_blocks);
-    let lines = text.lines().take(last_line.unwrap_or(usize::MAX)).collect_vec();
+    let lines = text.lines().take(last_line.unwrap_or(0)).collect_vec();
     for draft in drafts {
         if is_guarded(draft, &lines, file) {
             draft.doubt();
@@ -109,16 +116,14 @@ fn is_guarded(draft: &Draft, lines: &[&str], file: &File) -> bool {
     let is_indexed =
         [format!("['{name}']"), format!("[\"{name}\"]")].iter().any(|it| line.contains(it.as_str()));
     is_indexed && draft.kind == FindingKind::BrokenReference
-        || lines[..at].last().is_some_and(|above| PRAGMAS.iter().any(|&pragma| above.contains(pragma)))
 }
 
-/// Whether a line, or a block around it, tests for a name or catches its absence.
+/// Whether a line, or a block around it, tests for a name.
 fn may_be_absent(lines: &[&str], at: usize, name: &str) -> bool {
     let quoted = [format!("'{name}'"), format!("\"{name}\"")];
-    around(lines, at).into_iter().any(|(index, depth)| {
+    around(lines, at).into_iter().any(|(index, _)| {
         let code = lines[index].trim();
         code.contains("hasattr(") && quoted.iter().any(|it| code.contains(it.as_str()))
-            || code.starts_with("try:") && catches_absence(&lines[index + 1..], depth)
     })
 }
 
@@ -144,13 +149,6 @@ fn around(lines: &[&str], at: usize) -> Vec<(usize, usize)> {
         found.extend(indentation(lines[index]).filter(|&own| own < depth).map(|own| (index, own)));
     }
     found
-}
-
-/// `lines` follow a `try` at this depth.
-fn catches_absence(lines: &[&str], depth: usize) -> bool {
-    let outside = lines.iter().filter(|line| indentation(line).is_some_and(|own| own <= depth));
-    let mut handlers = outside.take_while(|line| line.trim_start().starts_with("except"));
-    handlers.any(|handler| ABSENCES.iter().any(|&error| handler.contains(error)))
 }
 
 /// `None` for a line with no code.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::delta::{Declared, Delta, Use};
 use super::edits::Texts;
-use super::findings::{Draft, Spot, evidence};
+use super::findings::{Draft, Grounds, Spot, evidence};
 use super::suspects::mentions_any;
 use super::tokens::Part;
 use super::{Merge, Read};
@@ -120,6 +120,7 @@ impl<'s> Meeting<'_, 's> {
             spot: Spot::of_declaration(&self.now, function, Subject::Definition),
             kind: FindingKind::InterferenceConfluence,
             class: FindingClass::Advisory,
+            grounds: Grounds::NONE,
             is_precise: true,
             message: format!("both sides change `{symbol}`, and neither has seen the result"),
             evidence: vec![changes(target.side, on_target), changes(head.side, on_head)],
@@ -159,6 +160,7 @@ impl<'s> Meeting<'_, 's> {
         Ok(Some(Draft {
             kind: FindingKind::InterferenceDataflow,
             class: FindingClass::Advisory,
+            grounds: Grounds::NONE,
             is_precise: binding.class == Class::Precise,
             message: format!(
                 "the {} changes `{symbol}`, and the {} adds a call of it{caller}",
@@ -188,6 +190,7 @@ impl<'s> Meeting<'_, 's> {
             spot: Spot::of_declaration(&self.now, method, Subject::Override),
             kind: FindingKind::InterferenceOverride,
             class: FindingClass::Advisory,
+            grounds: Grounds::NONE,
             is_precise: true,
             message: format!(
                 "the {} changes `{symbol}`, and the {} overrides it",

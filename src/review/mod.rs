@@ -10,6 +10,7 @@ mod delta;
 mod diff;
 mod doubts;
 mod edits;
+mod expectations;
 mod findings;
 mod guards;
 mod interference;
@@ -18,27 +19,34 @@ mod signature;
 mod suspects;
 mod tokens;
 mod trial;
+mod unread;
 mod uses;
 
 use std::sync::Arc;
 
 use crate::index::{File, Snapshot};
-use crate::project::Stale;
-use crate::protocol::review::{EditedSymbol, Finding};
+use crate::project::{Contents, Stale};
+use crate::protocol::review::{Edit, EditedSymbol, Finding};
 use delta::Delta;
 pub use diff::{Scope, diff};
 use findings::Draft;
 use suspects::{Quest, Suspects};
 use trial::Trial;
+use unread::Trees;
 
 /// Gives the text of a file of any of the snapshots. Facts leave out the values of literals, so only
 /// text tells whether a body was edited.
 pub type Read<'a> = &'a dyn Fn(&File) -> Result<Arc<str>, Stale>;
 
+/// Gives all that is in the tree of any of the snapshots, indexed or not.
+pub type Open<'a> = &'a dyn Fn(&Snapshot) -> Contents<'a>;
+
 pub struct Check {
     /// In order of path and line, as the findings are.
     pub changed: Vec<EditedSymbol>,
     pub findings: Vec<Finding>,
+    /// The files that are still there and no longer indexed, so that their uses were not checked.
+    pub unread: Vec<Arc<str>>,
 }
 
 /// The four trees of a merge, and the files that could not be merged.
@@ -64,27 +72,37 @@ pub struct Conflict {
 }
 
 /// What was edited since `base`, and what that breaks. Runs on the current rayon pool.
-pub fn check(base: &Snapshot, edited: &Snapshot, read: Read) -> Result<Check, Stale> {
+pub fn check(base: &Snapshot, edited: &Snapshot, read: Read, open: Open) -> Result<Check, Stale> {
     let delta = Delta::new(base, edited);
-    let drafts = faults(Trial { delta: &delta, head: None }, Quest::Faults, read)?;
-    Ok(Check { changed: edits::edited_symbols(&delta, read)?, findings: findings::finish(drafts, &[]) })
+    let trial = Trial { delta: &delta, head: None };
+    let trees = Trees::new(trial, open);
+    let drafts = faults(trial, Quest::Faults, read, &trees)?;
+    let paths = delta.old_files.iter().map(|file| file.path.clone());
+    let unread: Vec<Arc<str>> = paths.filter(|path| trees.has_unread(path)).collect();
+    let mut changed = edits::edited_symbols(&delta, read)?;
+    changed.retain(|it| {
+        it.change != Edit::Removed || unread.binary_search_by(|path| (**path).cmp(&it.path)).is_err()
+    });
+    Ok(Check { changed, findings: findings::finish(drafts, &[]), unread })
 }
 
 /// What a merge breaks, and what its reviewer should see, in order of file and line. Runs on the
 /// current rayon pool.
-pub fn review(merge: Merge, read: Read) -> Result<Vec<Finding>, Stale> {
+pub fn review(merge: Merge, read: Read, open: Open) -> Result<Vec<Finding>, Stale> {
     let (from_target, from_head) =
         (Delta::new(merge.target, merge.merged), Delta::new(merge.head, merge.merged));
     // A fault that the target has is no finding, so only what differs from the target is examined.
-    let mut drafts = faults(Trial { delta: &from_target, head: Some(&from_head) }, Quest::Rebindings, read)?;
+    let trial = Trial { delta: &from_target, head: Some(&from_head) };
+    let mut drafts = faults(trial, Quest::Rebindings, read, &Trees::new(trial, open))?;
     drafts.extend(interference::hazards(merge, &from_target, &from_head, read)?);
     Ok(findings::finish(drafts, merge.conflicts))
 }
 
-fn faults(trial: Trial, quest: Quest, read: Read) -> Result<Vec<Draft>, Stale> {
+fn faults(trial: Trial, quest: Quest, read: Read, trees: &Trees) -> Result<Vec<Draft>, Stale> {
     let suspects = Suspects::of(trial.delta, quest);
     let mut drafts = uses::faults(trial, &suspects);
     drafts.extend(declarations::faults(trial, &suspects, &drafts));
-    guards::lower(&mut drafts, trial, read)?;
+    trees.excuse(&mut drafts);
+    guards::lower(&mut drafts, trial, read, &trees.now)?;
     Ok(drafts)
 }

@@ -1,11 +1,15 @@
 //! Weighs a fault against the past: it is a finding if the same code was sound in an earlier tree, and it
 //! blocks if no guess went into either judgement.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
+
 use super::delta::{Declared, Delta};
-use super::doubts::may_be_supplied;
-use super::findings::{Draft, Spot, declaration, described};
-use crate::facts::Kind;
-use crate::index::{DeclRef, FileId};
+use super::doubts::{is_only_described, may_be_supplied};
+use super::findings::{Draft, Grounds, Spot, declaration, described};
+use crate::facts::{Kind, Name};
+use crate::index::{DeclRef, File, FileId};
 use crate::protocol::review::{Evidence, FindingClass, FindingKind, Side, Subject};
 use crate::resolve::{Certainty, Fault, FaultKind, Resolver};
 
@@ -64,6 +68,32 @@ impl<'d, 's> Trial<'d, 's> {
     }
 }
 
+impl Earlier<'_, '_> {
+    fn is_lost(&self, file: &File) -> bool {
+        !file.is_prelude && self.delta.after.file_at(&file.path).is_none()
+    }
+
+    /// The files that declared a symbol, and that the examined tree's snapshot lacks.
+    fn lost_homes(&self, target: DeclRef) -> Vec<Arc<str>> {
+        let symbol = self.resolver.symbol(target);
+        let homes = symbol.declarations.iter().map(|decl| self.delta.before.file(decl.file));
+        homes.filter(|file| self.is_lost(file)).map(|file| file.path.clone()).unique().collect()
+    }
+
+    /// Those, or else the ones through which a use may have reached a symbol that is still declared.
+    fn lost_files(&self, witness: Witness, fault: Fault) -> Vec<Arc<str>> {
+        let (homes, delta) = (self.lost_homes(witness.target), self.delta);
+        let is_cut_off = matches!(fault.kind, FaultKind::Missing | FaultKind::OutOfReach)
+            && delta.fate(witness.target).is_some();
+        if !homes.is_empty() || !is_cut_off {
+            return homes;
+        }
+        let view = delta.before.view(witness.file);
+        let seen = delta.old_files.iter().filter(|file| view.sees(file.id) && self.is_lost(file));
+        seen.map(|file| file.path.clone()).collect()
+    }
+}
+
 impl<'d, 's> Judge<'d, 's> {
     pub fn earlier(&self) -> impl Iterator<Item = &Earlier<'d, 's>> {
         std::iter::once(&self.before).chain(&self.head)
@@ -95,7 +125,7 @@ impl<'d, 's> Judge<'d, 's> {
     ) -> Draft {
         let is_sure =
             fault.certainty != Certainty::Doubtful && !may_be_supplied(sound, &spot, fault, witness.target);
-        let is_precise = witness.is_precise && is_sure;
+        let is_precise = witness.is_precise && is_sure && !is_only_described(sound, witness.target);
         let old = Declared::at(sound.delta.before, witness.target);
         let is_import = old.decl.kind == Kind::Import && !witness.is_precise;
         let new = fault.at.or_else(|| self.successor(sound, old));
@@ -126,7 +156,13 @@ impl<'d, 's> Judge<'d, 's> {
         };
         let evidence = vec![was, self.cause(sound, old, new.filter(|_| !is_gone))];
         let class = if is_own { FindingClass::Review } else { FindingClass::of_fault(is_precise) };
-        Draft { kind: kind_of(fault, is_gone), class, is_precise, symbol, message, evidence, spot }
+        let grounds = Grounds {
+            fault: Some(fault.kind),
+            lost_files: sound.lost_files(witness, fault),
+            declared_name: if old.decl.kind == Kind::Module { Name::EMPTY } else { old.decl.name },
+            is_new: false,
+        };
+        Draft { kind: kind_of(fault, is_gone), class, is_precise, symbol, message, evidence, spot, grounds }
     }
 
     /// The finding for new code. It never bound, so nothing shows that the fault is not cgd's own.
@@ -135,6 +171,8 @@ impl<'d, 's> Judge<'d, 's> {
             return None;
         }
         let delta = self.before.delta;
+        let mut grounds =
+            Grounds { fault: Some(fault.kind), declared_name: spot.name, is_new: true, ..Grounds::NONE };
         let (symbol, evidence) = match fault.at {
             Some(at) => {
                 let side = if self.head.is_some() { Side::Head } else { Side::Worktree };
@@ -159,6 +197,7 @@ impl<'d, 's> Judge<'d, 's> {
                 if may_be_supplied(&self.before, &spot, fault, old.at) {
                     return None;
                 }
+                grounds.lost_files = self.before.lost_homes(old.at);
                 (
                     self.before.resolver.symbol(old.at).qualified_name.clone(),
                     declaration(self.before.side, old),
@@ -171,6 +210,7 @@ impl<'d, 's> Judge<'d, 's> {
             is_precise: false,
             message: self.message(&spot, fault, &symbol, fault.at),
             evidence: vec![evidence],
+            grounds,
             symbol,
             spot,
         })

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::delta::{Declared, Use};
-use super::findings::{Draft, Spot, described};
+use super::findings::{Draft, Grounds, Spot, described};
 use super::suspects::Suspects;
 use super::trial::{Earlier, Judge, Past, Trial, Witness};
 use crate::facts::{Access, Body, Kind, Term};
@@ -109,6 +109,7 @@ fn rebound(judge: &Judge, call: &Use, origin: impl Fn(&Earlier) -> Option<Use>) 
         kind: FindingKind::BrokenReference,
         class: FindingClass::Advisory,
         is_precise: true,
+        grounds: Grounds::NONE,
         symbol: judge.now.symbol(target).qualified_name.clone(),
         message: format!(
             "the call of `{}` bound to {was}, and binds to {} after the merge",

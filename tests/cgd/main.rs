@@ -47,5 +47,6 @@ mod store;
 mod store_faults;
 mod tool_table;
 mod typescript;
+mod unread;
 mod watches;
 mod wire;

@@ -12,9 +12,9 @@ use crate::protocol::Error;
 use crate::source::{self, Scope, Skip};
 
 /// A few small trees that name each other many times can spell more paths than any memory holds.
-const MAX_PATHS: usize = 2_000_000;
+pub(super) const MAX_PATHS: usize = 2_000_000;
 /// No system opens a longer path.
-const MAX_PATH_BYTES: usize = 4096;
+pub(super) const MAX_PATH_BYTES: usize = 4096;
 
 /// By path from the project's root.
 #[derive(Default)]
@@ -69,7 +69,11 @@ impl Listing {
 }
 
 /// `None` if the commit does not have the project's folder.
-fn root_folder(repository: &Repository, root: &Path, recipe: &Recipe) -> Result<Option<Id>, Error> {
+pub(super) fn root_folder(
+    repository: &Repository,
+    root: &Path,
+    recipe: &Recipe,
+) -> Result<Option<Id>, Error> {
     let mut folder = recipe.tree.id;
     for name in repository.work_tree().way_down(root).split_terminator('/') {
         let items = repository.items(&recipe.tree, folder)?;

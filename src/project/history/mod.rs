@@ -4,6 +4,7 @@
 //! Asking for one never builds it: the asker gets an [`Unbuilt`] to run where waiting does no harm.
 
 mod build;
+mod contents;
 mod listing;
 mod revision;
 mod runs;
@@ -23,6 +24,7 @@ use crate::git::{Repository, Tree, WorkTree};
 use crate::index::{File, IncludePaths, Snapshot};
 use crate::protocol::{Code, Error, Progress};
 use crate::source;
+pub use contents::{Contents, Held};
 use listing::Listing;
 pub use revision::{Names, PullRequestPart, Revision, Tip, WORKTREE};
 pub use runs::Runs;

@@ -99,7 +99,8 @@ impl<'a> Plan<'a> {
         let [base, target, head, merged] = std::array::from_fn(|place| &*commits[place].snapshot);
         let conflicts = self.conflicts(&merge);
         let trees = review::Merge { base, target, head, merged, conflicts: &conflicts };
-        let findings = review::review(trees, &|file| self.project.source(file))?;
+        let findings =
+            review::review(trees, &|file| self.project.source(file), &|tree| self.project.contents(tree))?;
         let findings = self.placed(findings, merged, head)?;
         let brief = brief(&review::diff(base, head, &Scope::Changed, &|file| self.project.source(file))?);
 

@@ -1,5 +1,7 @@
 //! `check_changes`: what the uncommitted edits break.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -33,8 +35,9 @@ pub struct CheckChanges {
 pub fn checked(context: &Context, base: &str) -> Result<Checked, Failure> {
     let [before, edited] = context.to_compare([base, ""])?;
     let read = |file: &_| context.project.source(file);
-    let Check { changed, findings } =
-        review::check(before.context().snapshot, edited.context().snapshot, &read)?;
+    let open = |tree: &_| context.project.contents(tree);
+    let Check { changed, findings, unread } =
+        review::check(before.context().snapshot, edited.context().snapshot, &read, &open)?;
     let rows = findings.into_iter().sorted_by_key(|finding| !finding.blocking).map(row).collect_vec();
     Ok(Checked {
         base: base.into(),
@@ -42,10 +45,18 @@ pub fn checked(context: &Context, base: &str) -> Result<Checked, Failure> {
         blocking_total: rows.iter().filter(|row| row.blocking).count(),
         changed_total: changed.len(),
         truncated: false,
-        notes: before.note().into_iter().collect(),
+        notes: before.note().into_iter().chain(unread_note(&unread)).collect(),
         changed,
         rows,
     })
+}
+
+fn unread_note(paths: &[Arc<str>]) -> Option<String> {
+    let others = match paths.len().checked_sub(1)? {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    Some(format!("Still there but no longer indexed, so uses are not checked: {}{others}.", paths[0]))
 }
 
 fn row(finding: Finding) -> CheckRow {
