@@ -83,6 +83,16 @@ pub trait Modules {
     /// What the specifier of a `Term::Module` means. `None` if it should be the project's and is not there.
     fn find_module(&self, resolver: &Resolver, from: Place, specifier: Name) -> Option<Module>;
 
+    /// Whether the project states that a specifier is a library's, as against having no module of that name.
+    fn is_stated_library(&self, _resolver: &Resolver, _from: Place, _specifier: Name) -> bool {
+        false
+    }
+
+    /// Whether a file may get members by code that is not followed.
+    fn gains_members(&self, _resolver: &Resolver, _file: FileId) -> bool {
+        false
+    }
+
     /// A module's member that it does not declare: a file of a package. Never asked of a [`Module::OneOf`].
     fn submodule(&self, _resolver: &Resolver, _module: Module, _name: Name) -> Option<Module> {
         None
