@@ -1,8 +1,9 @@
 //! Who calls a symbol. Every tool and command that lists callers asks here.
 
 use super::calls::is_call;
+use super::testing;
 use crate::facts::{Access, Kind};
-use crate::index::{Snapshot, paths};
+use crate::index::Snapshot;
 use crate::protocol::Selection;
 use crate::resolve::{Edge, Resolver, Symbol, Via, uses_of};
 
@@ -52,16 +53,17 @@ pub fn callers(
     mut keep: impl FnMut(&Edge) -> bool,
 ) -> Page<Caller> {
     let can_be_handed_on = symbol.kind.is_function() || symbol.kind == Kind::Macro;
+    let resolver = Resolver::new(snapshot);
     let caller = |(edge, via): (Edge, Via)| {
         let path = &snapshot.file(edge.file).path;
         let is_selected =
             selection.path_prefix.as_ref().is_none_or(|prefix| path.starts_with(prefix.as_str()))
-                && !(selection.exclude_tests && paths::is_test_path(path));
+                && !(selection.exclude_tests && testing::holds_use(&resolver, &edge));
         let is_reference = !is_call(snapshot, &edge);
         let counts = !is_reference || (can_be_handed_on && edge.site.access != Access::Import);
         (is_selected && counts && keep(&edge)).then_some(Caller { edge, via, is_reference })
     };
     let rows = uses_of(snapshot, symbol).into_iter().filter_map(caller).collect();
-    let has_unseen = Resolver::new(snapshot).is_called_implicitly(symbol);
+    let has_unseen = resolver.is_called_implicitly(symbol);
     Page { has_unseen, ..Page::of(rows, selection.offset, selection.limit) }
 }

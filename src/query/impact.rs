@@ -5,9 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::search::Standing;
-use super::{Found, calls, references};
-use crate::facts::{Access, Flags, Kind};
+use super::{Found, calls, references, testing};
+use crate::facts::{Access, Kind};
 use crate::index::{DeclRef, File, FileId};
 use crate::resolve::{Class, Edge, Relation, Relative, Resolver, Symbol, SymbolId, Via, uses_of};
 
@@ -39,6 +38,8 @@ pub struct Affected<'s> {
     pub file: &'s File,
     /// Where the call or the use is written.
     pub site_line: u32,
+    /// Whether it exists only for tests.
+    pub is_test: bool,
     pub depth: usize,
     pub tie: Tie,
     pub class: Class,
@@ -70,11 +71,11 @@ pub fn impact<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>, depth: usize) -
     let (seen, ring) = (FxHashSet::from_iter([Ok(symbol.id)]), vec![(symbol.clone(), true)]);
     let mut search = Search { resolver, seen, ring, depth: 0, work_left: MAX_WORK, is_cut: false };
     let affected = (0..depth).flat_map(|_| search.widen()).collect_vec();
-    let mut tests = affected.iter().filter(|each| each.is_test()).cloned().collect_vec();
+    let mut tests = affected.iter().filter(|each| each.is_test).cloned().collect_vec();
     let is_cut = search.is_cut;
     search.work_left = search.work_left.min(MAX_WORK_FOR_TESTS);
     while !tests.iter().any(Affected::is_test_case) && !search.ring.is_empty() {
-        tests.extend(search.widen().into_iter().filter(Affected::is_test));
+        tests.extend(search.widen().into_iter().filter(|each| each.is_test));
     }
     Impact { affected, tests, is_cut }
 }
@@ -88,6 +89,7 @@ pub fn users<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>) -> Vec<Affected<
             .or_else(|| route_around(resolver, &edge)),
         file: snapshot.file(edge.file),
         site_line: edge.site.position.line,
+        is_test: testing::holds_use(resolver, &edge),
         depth: 1,
         tie: match edge.site.access {
             _ if matches!(via, Via::Base(_)) => Tie::CallsThroughBase,
@@ -159,6 +161,7 @@ impl<'s> Search<'_, 's> {
             found: Some(found),
             file,
             site_line,
+            is_test: self.resolver.is_test_code(file.id, Some(heir.at)),
             depth: 1,
             tie,
             class: heir.class,
@@ -177,16 +180,11 @@ impl Affected<'_> {
         self.found.as_ref().map(|found| found.symbol.id).ok_or(self.file.id)
     }
 
-    pub fn is_test(&self) -> bool {
-        let standing = Standing::of_file(self.file);
-        self.found.as_ref().map_or(standing, |found| standing.within(found.decl)) == Standing::Test
-    }
-
     /// Whether code among the tests is run as one, and is not just a helper.
     fn is_test_case(&self) -> bool {
-        self.found.as_ref().is_none_or(|found| {
-            found.decl.has(Flags::TEST) || found.symbol.name.to_ascii_lowercase().starts_with("test")
-        })
+        self.found
+            .as_ref()
+            .is_none_or(|found| found.is_test() || found.symbol.name.to_ascii_lowercase().starts_with("test"))
     }
 }
 

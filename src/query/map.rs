@@ -72,7 +72,7 @@ pub fn entry_points(snapshot: &Snapshot) -> Vec<EntryPoint<'_>> {
         let line = first_statement(&resolver, file).or_else(|| first_export(file))?;
         Some(EntryPoint { file, line, function: None })
     };
-    let entries = snapshot.files().filter(|file| !paths::is_test_path(&file.path)).filter_map(entry);
+    let entries = snapshot.files().filter(|file| !resolver.is_test_code(file.id, None)).filter_map(entry);
     entries.sorted_by_key(|it| (it.file.path.matches('/').count(), it.function.is_none())).collect()
 }
 
@@ -128,10 +128,11 @@ fn is_landmark(kind: Kind) -> bool {
 
 fn used_by(resolver: &Resolver, file: &File, names: &FxHashSet<Name>) -> FxHashSet<DeclRef> {
     let (mut used, mut bound) = (FxHashSet::default(), FxHashMap::<Name, usize>::default());
-    if paths::is_test_path(&file.path) {
+    if resolver.is_test_code(file.id, None) {
         return used;
     }
-    for body in file.facts.bodies().iter() {
+    let is_in_tests = |id| resolver.is_test_code(file.id, Some(DeclRef { file: file.id, id }));
+    for body in file.facts.bodies().iter().filter(|body| !body.owner.is_some_and(is_in_tests)) {
         for site in body.sites.iter().filter(|site| names.contains(&site.name)) {
             let times = bound.entry(site.name).or_default();
             *times += 1;

@@ -18,6 +18,7 @@ pub mod reach;
 pub mod references;
 pub mod search;
 pub mod suggest;
+pub mod testing;
 pub mod text;
 
 use std::iter::successors;
@@ -74,6 +75,11 @@ impl<'s> Found<'s> {
     pub fn is_callable(&self) -> bool {
         let is_code = self.decl.has(Flags::FUNCTION_LIKE) || self.decl.body.is_some();
         self.symbol.kind.is_function() || (self.symbol.kind == Kind::Macro && is_code)
+    }
+
+    /// Whether a runner takes it for a test, and not just for a helper of tests.
+    pub fn is_test(&self) -> bool {
+        self.decl.has(Flags::TEST)
     }
 
     pub fn signature(&self) -> &'s str {

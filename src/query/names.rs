@@ -6,26 +6,29 @@ use itertools::Itertools;
 
 use super::Found;
 use crate::facts::Name;
-use crate::index::{Entry, File};
+use crate::index::{DeclRef, Entry, File, FileId};
+use crate::lang;
 use crate::resolve::Resolver;
 
 /// What users put between the parts of a name. Either is accepted for every language.
 const SEPARATORS: [&str; 2] = ["::", "."];
 
-/// The symbols whose qualified name ends in `text`, in order of path and line. A leading separator asks
-/// for the whole name. With `files`, only those declared there, and as they are declared there.
+/// The symbols whose qualified name ends in `text`, or that code could name by it, in order of path and
+/// line. A leading separator asks for the whole name. With `files`, only those declared there, and as they
+/// are declared there.
 pub fn named<'s>(resolver: &Resolver<'s>, text: &str, files: Option<&[&File]>) -> Vec<Found<'s>> {
     let snapshot = resolver.snapshot();
-    let in_files =
-        |entry: &Entry| files.is_none_or(|files| files.iter().any(|file| file.id == entry.decl.file));
+    let is_in_files = |id: FileId| files.is_none_or(|files| files.iter().any(|file| file.id == id));
     let mut found = Vec::new();
     for (qualifier, name) in readings(text) {
         let Some(name) = Name::existing(name) else { continue };
         let qualifier = Qualifier::new(qualifier);
         let entries = snapshot.entries(name).iter();
-        let entries = entries.filter(|entry| in_files(entry) && snapshot.is_listed(entry.decl));
+        let entries = entries.filter(|entry| is_in_files(entry.decl.file) && snapshot.is_listed(entry.decl));
         found.extend(entries.filter_map(|entry| qualifier.admit(resolver, entry)));
     }
+    let along_path = at_path(resolver, text).into_iter().filter(|at| is_in_files(at.file));
+    found.extend(along_path.map(|at| Found::at(resolver, at)));
     found.sort_by_key(|each| {
         (each.at != each.symbol.primary, !each.decl.is_definition(), snapshot.place(each.at))
     });
@@ -33,6 +36,14 @@ pub fn named<'s>(resolver: &Resolver<'s>, text: &str, files: Option<&[&File]>) -
     let shown =
         symbols.map(|each| if files.is_some() { each } else { Found::primary(snapshot, each.symbol) });
     shown.sorted_by_key(|each| snapshot.place(each.at)).collect()
+}
+
+/// What a text means as a path through modules, in any language that has such paths.
+fn at_path(resolver: &Resolver, text: &str) -> Vec<DeclRef> {
+    let path: Option<Vec<Name>> = parts(text).iter().map(|part| Name::existing(part)).collect();
+    let Some(path) = path.filter(|path| path.len() > 1) else { return Vec::new() };
+    let families = lang::all().unique_by(|language| language.family);
+    families.flat_map(|language| resolver.fuel.spend(|| language.rules.at_path(resolver, &path))).collect()
 }
 
 /// What follows the last separator.

@@ -34,6 +34,8 @@ struct SymbolLine<'a> {
     end_line: u32,
     definition: bool,
     symbol_id: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    test: bool,
 }
 
 #[derive(Serialize)]
@@ -59,7 +61,8 @@ struct Target<'a> {
 
 fn symbol_lines(resolver: &Resolver, file: &File) -> String {
     let mut lines = Lines::default();
-    for Found { symbol, decl, .. } in query::outline(resolver, file) {
+    for found in query::outline(resolver, file) {
+        let Found { symbol, decl, .. } = &found;
         lines.push(&SymbolLine {
             path: &file.path,
             name: &decl.name,
@@ -70,6 +73,7 @@ fn symbol_lines(resolver: &Resolver, file: &File) -> String {
             end_line: decl.end_line,
             definition: decl.is_definition(),
             symbol_id: symbol.id.to_string(),
+            test: found.is_test(),
         });
     }
     lines.finish()

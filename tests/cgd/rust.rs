@@ -69,6 +69,72 @@ fn long_chains_deep_macros_and_broken_source_keep_their_calls() {
     assert_eq!(targets(&project, "end"), own_files);
 }
 
+const LOOM: &str = r#"
+//- Cargo.toml
+[package]
+name = "hand-loom"
+edition = "2021"
+//- src/lib.rs
+pub mod warp;
+pub mod weft;
+#[cfg(all(test, unix))]
+mod bench;
+pub use warp::{Beam, wind as thread};
+pub fn weave() { warp::wind(); }
+#[cfg(any(test, feature = "demo"))]
+pub fn demo() { warp::wind(); }
+#[test]
+fn winds() { warp::wind(); }
+#[cfg(test)]
+mod checks {
+    fn helper() { crate::warp::wind(); }
+}
+//- src/bench.rs
+mod frame;
+//- src/bench/frame.rs
+fn set_up() { crate::warp::wind(); }
+//- src/warp.rs
+pub fn wind() {}
+pub struct Beam;
+impl Beam { pub fn turn(&self) {} }
+//- src/weft.rs
+pub fn wind() {}
+pub struct Beam;
+impl Beam { pub fn turn(&self) {} }
+"#;
+
+#[test]
+fn tests_inside_a_source_file_can_be_left_out() {
+    let project = Sandbox::with(LOOM);
+    let places = |arguments: &[&str]| {
+        let answer = project.stdout(&[arguments, &["--exclude-tests", "--json"]].concat());
+        let answer: Value = serde_json::from_str(&answer).unwrap();
+        let place = |row: &Value| format!("{}:{}", row["path"].as_str().unwrap(), row["line"]);
+        answer["rows"].as_array().unwrap().iter().map(place).join(" ")
+    };
+    assert_eq!(places(&["callers", "src/warp.rs:wind"]), "src/lib.rs:6 src/lib.rs:8");
+    assert_eq!(places(&["refs", "src/warp.rs:wind"]), "src/lib.rs:5 src/lib.rs:6 src/lib.rs:8");
+    assert_eq!(places(&["text", "warp::wind()"]), "src/lib.rs:6 src/lib.rs:8");
+    let tests = project.export("symbols").into_iter().filter(|symbol| symbol["test"] == true);
+    assert_eq!(tests.map(|test| test["name"].clone()).collect_vec(), ["winds"]);
+}
+
+#[test]
+fn a_path_names_a_symbol_as_code_would() {
+    let project = Sandbox::with(LOOM);
+    for (path, place) in [
+        ("hand_loom::weft::wind", "src/weft.rs:1"),
+        ("hand_loom::thread", "src/warp.rs:1"),
+        ("crate::warp::wind", "src/warp.rs:1"),
+        ("weft::Beam::turn", "src/weft.rs:3"),
+        ("hand_loom::Beam::turn", "src/warp.rs:3"),
+    ] {
+        let answer = project.stdout(&["callers", path]);
+        assert!(answer.lines().next().unwrap().contains(place), "{path}: {answer}");
+    }
+    assert!(!project.cgctl(&["callers", "hand_loom::weft::weave"]).status.success());
+}
+
 /// The chains of `x` in the function `f`, as `definition>use` lines.
 #[track_caller]
 fn check_chains(source: &str, expected: &str) {

@@ -21,11 +21,11 @@ pub enum Key<'n> {
     Package,
     /// The folders that it excludes.
     Workspace,
-    /// The root and the name of the package's library.
+    /// The root of the package's library, then the names that start a path to it.
     Library,
     /// The package's name, where code calls its library by this one.
     LibraryNamed(&'n str),
-    /// The root of the program of this name.
+    /// The root of the program of this name, and the name as a path spells it.
     ProgramNamed(&'n str),
     BuildScript,
     /// A root that the manifest names, then the features that it requires.
@@ -216,9 +216,12 @@ impl Settings {
             ["name", "version", "workspace"].map(|key| text(package, key).unwrap_or_default());
         let library = manifest.lib.name.as_deref().unwrap_or(name);
         self.set(Key::Package, &[name, version, workspace]);
-        self.set(Key::Library, &[manifest.lib.path.as_deref().unwrap_or("src/lib.rs"), library]);
+        self.set(
+            Key::Library,
+            &[manifest.lib.path.as_deref().unwrap_or("src/lib.rs"), &library.replace('-', "_"), "crate"],
+        );
         self.set(Key::LibraryNamed(library), &[name]);
-        self.set(Key::ProgramNamed(name), &["src/main.rs"]);
+        self.set(Key::ProgramNamed(name), &["src/main.rs", &name.replace('-', "_")]);
         if package.get("edition").is_none_or(|edition| edition.as_str() == Some("2015")) {
             self.set(Key::Edition2015, &[]);
         }
@@ -258,7 +261,7 @@ impl Settings {
             let values = std::iter::once(path).chain(&target.required_features);
             self.set(Key::Target, &values.map(String::as_str).collect::<Vec<_>>());
             if is_program {
-                self.set(Key::ProgramNamed(name), &[path]);
+                self.set(Key::ProgramNamed(name), &[path, &name.replace('-', "_")]);
             }
         }
     }

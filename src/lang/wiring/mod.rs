@@ -51,6 +51,8 @@ const TELLING_WORDS: [&str; 14] = [
 pub struct Reader<'t, K: NodeKind> {
     walk: &'t Walk<'t>,
     pub scopes: Scopes<'t, K>,
+    /// The ids of the calls whose answers the code waits for, as it does for no registration.
+    pub awaited: FxHashSet<u32>,
     lower: fn(&mut Self, Node<'t, K>) -> Value,
     /// By the id of the expression.
     values: FxHashMap<u32, Value>,
@@ -86,7 +88,16 @@ impl<'t, K: NodeKind> Reader<'t, K> {
         lower: fn(&mut Self, Node<'t, K>) -> Value,
     ) -> Self {
         let (values, wired_functions) = Default::default();
-        Reader { walk, scopes, lower, values, depth: 0, wired_functions, found: Found::default() }
+        Reader {
+            awaited: FxHashSet::default(),
+            walk,
+            scopes,
+            lower,
+            values,
+            depth: 0,
+            wired_functions,
+            found: Found::default(),
+        }
     }
 
     /// Reads calls from the inside out, so that a long chain needs no deep recursion.

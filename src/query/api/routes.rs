@@ -7,8 +7,8 @@ use super::values::{Evaluator, HOLE, Held, Place};
 use super::wired_files;
 use crate::facts::Position;
 use crate::facts::wiring::{Call, Certainty, Mount, Route, Value};
-use crate::index::paths::is_test_path;
 use crate::index::{File, FileId};
+use crate::query::testing;
 
 /// Mounts can form any graph, and the ways through one multiply.
 const MAX_CHAINS: usize = 32;
@@ -128,7 +128,7 @@ impl RouterId {
 
 impl<'s> Mounts<'_, '_, 's> {
     fn add_call(&mut self, place: Place<'s>, call: &'s Call) {
-        let is_in_test = is_test_path(&place.file.path);
+        let is_in_test = self.evaluator.resolver.is_test_code(place.file.id, None);
         for (index, argument) in (0..).zip(&call.arguments) {
             for parent in self.nodes(place.hold(argument)).into_iter().filter(|node| node.id.is_some()) {
                 for callee in self.evaluator.reduce(place.hold(&call.callee)) {
@@ -157,7 +157,8 @@ impl<'s> Mounts<'_, '_, 's> {
         let written = self.evaluator.reduce(place.hold(&mount.prefix)).into_iter().filter(is_text);
         let mut prefixes = written.flat_map(|held| self.evaluator.texts(held)).collect_vec();
         prefixes.extend(prefixes.is_empty().then(String::new));
-        let (replaces_prefix, is_in_test) = (mount.replaces_prefix, is_test_path(&place.file.path));
+        let replaces_prefix = mount.replaces_prefix;
+        let is_in_test = self.evaluator.resolver.is_test_code(place.file.id, None);
         for (parent, prefix) in self.nodes(place.hold(&mount.parent)).into_iter().cartesian_product(prefixes)
         {
             let link = Link { parent, prefix, replaces_prefix, is_in_test };
@@ -208,13 +209,11 @@ impl<'s> Mounts<'_, '_, 's> {
     fn endpoints(&self, file: &'s File, route: &'s Route) -> Vec<Endpoint<'s>> {
         let (place, mut chains) = (Place::top(file), Vec::new());
         let nodes = self.nodes(place.hold(&route.router));
+        let is_for_tests = testing::holds_place(self.evaluator.resolver, file, route.position);
         for (node, path) in nodes.into_iter().cartesian_product(self.evaluator.texts(place.hold(&route.path)))
         {
             let path = if path == "/" && !route.keeps_slash { String::new() } else { path };
-            self.climb(
-                Chain { path, nodes: vec![node], is_for_tests: is_test_path(&file.path) },
-                &mut chains,
-            );
+            self.climb(Chain { path, nodes: vec![node], is_for_tests }, &mut chains);
         }
         let endpoint = |chain: Chain| {
             let ids = chain.nodes.iter().filter_map(|node| node.id).collect_vec();

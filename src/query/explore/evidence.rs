@@ -1,5 +1,7 @@
 //! Finds where the words of a question stand: in names, containers, paths, comments and bodies.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -9,6 +11,7 @@ use crate::facts::{Decl, DeclId, Kind, Name, Topic};
 use crate::index::{DeclRef, File, Snapshot};
 use crate::query::kinds;
 use crate::query::search::Standing;
+use crate::resolve::Resolver;
 
 // How far a word in each place shows that a declaration is about it.
 const NAME: f32 = 0.85;
@@ -71,8 +74,10 @@ pub fn candidates(snapshot: &Snapshot, question: &Question) -> Vec<Candidate> {
     }
     let named_files = question.files.iter().map(|file| file.id).collect_vec();
     let files = snapshot.files().collect_vec().into_par_iter();
-    let found: Vec<_> =
-        files.flat_map_iter(|file| in_file(file, words, &names, named_files.contains(&file.id))).collect();
+    let ask = |resolver: &mut Resolver, file: &File| {
+        in_file(resolver, file, words, &names, named_files.contains(&file.id))
+    };
+    let found: Vec<_> = files.map_init(|| Resolver::new(snapshot), ask).flatten_iter().collect();
     let (prototypes, mut found): (Vec<_>, Vec<_>) = found.into_iter().partition(|each| {
         let decl = snapshot.decl(each.at);
         decl.kind.is_function() && !decl.is_definition()
@@ -101,7 +106,13 @@ fn definition(snapshot: &Snapshot, prototype: DeclRef) -> Option<DeclRef> {
     defined.min_by_key(|&at| (snapshot.decl(at).params.len() != declared.params.len(), snapshot.place(at)))
 }
 
-fn in_file(file: &File, words: &[Word], names: &FxHashMap<Name, Evidence>, is_named: bool) -> Vec<Candidate> {
+fn in_file(
+    resolver: &Resolver,
+    file: &File,
+    words: &[Word],
+    names: &FxHashMap<Name, Evidence>,
+    is_named: bool,
+) -> Vec<Candidate> {
     let (comments, head) = comments(file, words);
     let mut place = Evidence::default();
     place.add(
@@ -109,7 +120,8 @@ fn in_file(file: &File, words: &[Word], names: &FxHashMap<Name, Evidence>, is_na
         PATH,
     );
     place.add(&head, FILE_COMMENT);
-    let (standing, mut scope) = (Standing::of_file(file), (Name::EMPTY, Evidence::default()));
+    let (standing, mut scope) =
+        (LazyCell::new(|| Standing::of_file(resolver, file)), (Name::EMPTY, Evidence::default()));
     let offered = file.outline().decls().filter(|(_, decl)| {
         decl.is_listed()
             && decl.kind != Kind::Namespace
@@ -132,7 +144,8 @@ fn in_file(file: &File, words: &[Word], names: &FxHashMap<Name, Evidence>, is_na
         (is_named || is_member || !own.is_empty()).then(|| {
             let mut setting = place;
             (0..words.len()).for_each(|word| setting.raise(word, scope.1.0[word] * CONTAINER));
-            Candidate { at: DeclRef { file: file.id, id }, standing: standing.within(decl), own, setting }
+            let at = DeclRef { file: file.id, id };
+            Candidate { at, standing: standing.within(resolver, at), own, setting }
         })
     };
     offered.filter_map(candidate).collect()

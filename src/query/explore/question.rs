@@ -127,7 +127,7 @@ fn symbols_named<'s>(resolver: &Resolver<'s>, token: &str, is_code: bool) -> Vec
     found.retain(|each| is_code || !each.symbol.kind.is_data());
     locate::prefer(&mut found, |each| !each.symbol.kind.is_data());
     locate::prefer(&mut found, |each| !each.decl.has(Flags::CONSTRUCTOR | Flags::DELETED));
-    found.sort_by_cached_key(|each| (Standing::of(each.file, each.decl), !each.decl.is_definition()));
+    found.sort_by_cached_key(|each| (Standing::of(resolver, each.at), !each.decl.is_definition()));
     found
 }
 

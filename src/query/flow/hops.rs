@@ -10,7 +10,7 @@ use super::Function;
 use super::slice::{Line, Role};
 use crate::facts::Position;
 use crate::flow::{CallStep, Direction, Flow, Slice, StepId};
-use crate::index::paths::is_test_path;
+use crate::index::DeclRef;
 use crate::project::{Project, Stale};
 use crate::protocol::Selection;
 use crate::query::Found;
@@ -70,7 +70,8 @@ pub(super) fn follow<'s>(
             .iter()
             .flat_map(|(index, visit)| crossings(resolver, function(*index), visit))
             .collect_vec();
-        crossings.sort_by_key(|it| (it.role(), it.class, is_test_path(it.into.path())));
+        let is_in_tests = |at: DeclRef| resolver.is_test_code(at.file, Some(at));
+        crossings.sort_by_cached_key(|it| (it.role(), it.class, is_in_tests(it.into.at)));
         let mut wanted = Vec::new();
         for role in [Role::Callee, Role::Caller] {
             let mut functions =

@@ -117,9 +117,8 @@ impl Tiers<'_, '_> {
 
     /// Less is better.
     fn merit(&self, at: DeclRef) -> (bool, Standing, bool) {
-        let snapshot = self.resolver.snapshot();
-        let decl = snapshot.decl(at);
-        (kinds::is_secondary(decl.kind), Standing::of(snapshot.file(at.file), decl), !decl.is_definition())
+        let decl = self.resolver.decl(at);
+        (kinds::is_secondary(decl.kind), Standing::of(self.resolver, at), !decl.is_definition())
     }
 
     fn add(&mut self, decls: impl IntoIterator<Item = DeclRef>) {

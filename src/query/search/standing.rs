@@ -1,7 +1,8 @@
 //! Whose code a declaration is: the product's, a test's, or a generator's.
 
-use crate::facts::{Decl, Flags};
-use crate::index::{File, paths};
+use crate::facts::Flags;
+use crate::index::{DeclRef, File, paths};
+use crate::resolve::Resolver;
 
 const ASIDE_FOLDERS: [&str; 11] = [
     "bench",
@@ -30,15 +31,15 @@ pub enum Standing {
 }
 
 impl Standing {
-    pub fn of(file: &File, decl: &Decl) -> Standing {
-        Standing::of_file(file).within(decl)
+    pub fn of(resolver: &Resolver, at: DeclRef) -> Standing {
+        Standing::of_file(resolver, resolver.file(at.file)).within(resolver, at)
     }
 
-    pub fn of_file(file: &File) -> Standing {
+    pub fn of_file(resolver: &Resolver, file: &File) -> Standing {
         let name = paths::file_name(&file.path);
         let is_under =
             |names: &[&str]| paths::folder(&file.path).split('/').any(|folder| names.contains(&folder));
-        if paths::is_test_path(&file.path) {
+        if resolver.is_test_code(file.id, None) {
             Standing::Test
         } else if file.outline().glossary.is_generated
             || is_under(&GENERATED_FOLDERS)
@@ -53,8 +54,10 @@ impl Standing {
     }
 
     /// That of a declaration in a file of this standing, which may have a module of tests.
-    pub fn within(self, decl: &Decl) -> Standing {
-        let is_in_tests = decl.scope.rsplit([':', '.']).any(|part| part == "tests");
+    pub fn within(self, resolver: &Resolver, at: DeclRef) -> Standing {
+        let decl = resolver.decl(at);
+        let is_in_tests = decl.scope.rsplit([':', '.']).any(|part| part == "tests")
+            || !decl.condition.is_empty() && resolver.is_test_code(at.file, Some(at));
         if decl.has(Flags::TEST) || is_in_tests { Standing::Test } else { self }
     }
 }

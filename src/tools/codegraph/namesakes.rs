@@ -59,7 +59,7 @@ impl<'s> Namesakes<'s> {
         for each in found.iter_mut().filter(|each| !each.decl.is_definition()) {
             *each = Found::primary(context.snapshot, each.symbol.clone());
         }
-        found.sort_by_cached_key(|each| Standing::of(each.file, each.decl));
+        found.sort_by_cached_key(|each| Standing::of(resolver, each.at));
         Ok(Namesakes { found, remark })
     }
 

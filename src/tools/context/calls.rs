@@ -3,10 +3,9 @@
 use itertools::Itertools;
 
 use crate::facts::{Access, Kind, Position, Term};
-use crate::index::paths::is_test_path;
 use crate::project::GraphMode;
 use crate::protocol::Selection;
-use crate::query::{Found, callers, calls, locate};
+use crate::query::{Found, callers, calls, locate, testing};
 use crate::resolve::{Basis, Class, Edge, Resolver, Via, uses_of};
 use crate::tools::Context;
 use crate::tools::arguments::excerpt;
@@ -28,7 +27,7 @@ impl Callers {
             }
             caller.edge
         });
-        let calls = calls.sorted_by_key(|edge| is_test_path(&resolver.file(edge.file).path)).collect_vec();
+        let calls = calls.sorted_by_cached_key(|edge| testing::holds_use(resolver, edge)).collect_vec();
         let kind = found.symbol.kind;
         // A list of callers has the other uses of functions alone.
         let references = if kind.is_type() || kind.is_data() {

@@ -8,9 +8,9 @@ use super::sources::{Paths, Sources};
 use super::{Navigation, Window, described};
 use crate::facts::Access;
 use crate::protocol::navigation::{Listing, ReferenceRow};
-use crate::query::Found;
 use crate::query::locate::{self, Want};
 use crate::query::references::{Reference, References, references};
+use crate::query::{Found, testing};
 use crate::resolve::{Edge, Resolver, Via};
 use crate::tools::{Context, Failure};
 
@@ -57,8 +57,12 @@ impl Navigation for FindReferences {
     fn list(&self, context: &Context, window: Window) -> Result<Listing<ReferenceRow>, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let subject = context.locate(&resolver, &self.symbol, Want::Anything)?;
-        let References { mut found, unbound } =
+        let References { mut found, mut unbound } =
             references(context.snapshot, &subject.symbol, self.paths.filter(context)?);
+        if self.paths.exclude_tests {
+            found.retain(|reference| !testing::holds_use(&resolver, &reference.edge));
+            unbound.retain(|edge| !testing::holds_use(&resolver, edge));
+        }
         let wanted = self.access.map(Access::from);
         let may_change = |reference: &&Reference| matches!(reference.access, Access::Init | Access::Address);
         let other_changes = found.iter().filter(may_change).count();

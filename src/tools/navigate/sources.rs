@@ -18,10 +18,11 @@ const MAX_QUOTED_BYTES: usize = 200;
 pub struct Paths {
     path_prefix: Option<String>,
     #[serde(default)]
-    exclude_tests: bool,
+    pub exclude_tests: bool,
 }
 
 impl Paths {
+    /// Which paths may hold a row. Tests inside the other files are left for the caller to drop.
     pub fn filter(&self, context: &Context) -> Result<impl Fn(&str) -> bool + Sync + use<>, Error> {
         let selection = Selection { path_prefix: self.path_prefix.clone(), ..Selection::default() };
         let prefix = context.normal_selection(selection)?.path_prefix.unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::project::Stale;
 use crate::protocol::Error;
 use crate::protocol::navigation::{Listing, TextRow};
 use crate::query::text::{self, Hit, HitKind, TextSearch, Within};
-use crate::query::{Found, locate};
+use crate::query::{Found, locate, testing};
 use crate::resolve::Resolver;
 use crate::tools::arguments::excerpt;
 use crate::tools::{Context, Failure};
@@ -54,10 +54,13 @@ impl Navigation for FindText {
         let files: Vec<&File> = context.snapshot.files().filter(|file| keeps(&file.path)).collect();
         let hits_in = |file| Ok(search.hits(file, &context.project.source(file)?));
         let hits: Result<Vec<_>, Stale> = files.into_par_iter().map(hits_in).collect();
-        let mut hits = hits?.into_iter().flatten().collect();
+        let (resolver, mut sources) = (Resolver::new(context.snapshot), Sources::new(context));
+        let is_kept = |hit: &Hit| {
+            !(self.paths.exclude_tests && testing::holds_place(&resolver, hit.file, hit.position))
+        };
+        let mut hits = hits?.into_iter().flatten().filter(is_kept).collect();
         text::rank(&mut hits);
 
-        let (resolver, mut sources) = (Resolver::new(context.snapshot), Sources::new(context));
         let row = |Hit { file, position, kind, .. }| {
             let name = |found: Found| found.symbol.qualified_name.clone();
             Ok(TextRow {

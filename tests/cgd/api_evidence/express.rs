@@ -3,6 +3,7 @@
 use expect_test::expect;
 
 use super::check;
+use crate::harness::Sandbox;
 
 #[test]
 fn handlers_are_local_imported_wrapped_or_methods() {
@@ -353,4 +354,27 @@ export const mixed = { show, other() {} };
             - GET /mixed at app.js:8 handler=show [syntactic_route_registration]
         "#]],
     );
+}
+
+#[test]
+fn a_client_that_is_named_like_a_server_registers_nothing() {
+    let project = Sandbox::with(
+        "
+//- routes.js
+module.exports = (server) => {
+  const save = (req, res) => {};
+  server.post('/notes', save);
+};
+//- notes.test.js
+const server = require('./support').start();
+const note = { title: 'a' };
+it('saves', async () => {
+  await server.post('/awaited', anything);
+  server.post('/chained', anything).then(check);
+  server.put('/data', note);
+});
+",
+    );
+    let routes = project.export("symbols").into_iter().filter(|symbol| symbol["kind"] == "route");
+    assert_eq!(routes.map(|route| route["name"].clone()).collect::<Vec<_>>(), ["POST /notes"]);
 }

@@ -78,6 +78,12 @@ pub fn register<'t>(reader: &mut Reader<'t>, call: &CallParts<'t>) -> Option<Val
     }
     let certainty = if is_router(&router) { Certainty::Sure } else { certainty_of(reader, receiver) };
     let arguments = Vec::from_iter(call.arguments());
+    // Test clients are named like servers too.
+    let is_like_request = method.is_some()
+        && (reader.awaited.contains(&call.whole.id())
+            || arguments.last().is_some_and(|&it| holds_data(reader, it)));
+    let certainty =
+        if certainty == Certainty::Likely && is_like_request { Certainty::Doubtful } else { certainty };
     let is_registration = match method {
         Some(method) => route(reader, call, &arguments, (&router, certainty), method).is_some(),
         None if word == "use" => {
@@ -108,8 +114,7 @@ fn route<'t>(
     let last = arguments[place];
     let others = arguments.iter().filter(|&&it| it != arguments[place]);
     let path = reader.value(written);
-    let is_data = matches!(last.kind(), Syntax::Object | Syntax::String | Syntax::Template | Syntax::Number);
-    if is_data || (certainty != Certainty::Sure && !may_be_path(&path)) {
+    if is_data(last) || (certainty != Certainty::Sure && !may_be_path(&path)) {
         return None;
     }
     let (mut middleware, mut handlers) = (Vec::new(), Vec::new());
@@ -131,6 +136,29 @@ fn route<'t>(
     };
     reader.route(route, call.name.start()..call.whole.end(), written);
     Some(())
+}
+
+fn is_data(node: Node) -> bool {
+    use Syntax::*;
+    matches!(node.kind(), Object | String | Template | Number | Boolean | Null)
+}
+
+/// Whether an argument, or what its variable was set to, is likelier a body than a handler.
+fn holds_data<'t>(reader: &Reader<'t>, argument: Node<'t>) -> bool {
+    let inner = |&node: &Node<'t>| match node.kind() {
+        Syntax::Identifier => held(reader, node),
+        Syntax::Member => {
+            node.field(Field::Object).and_then(|it| held(reader, it)).filter(|it| it.kind() == Syntax::Await)
+        }
+        Syntax::Array => node.children().last(),
+        _ => node.wrapped(),
+    };
+    std::iter::successors(Some(argument), inner).take(MAX_HANDLER_DEPTH).any(|node| match node.kind() {
+        Syntax::Await => !node.text().contains("import("),
+        Syntax::New => true,
+        Syntax::Call => node.text().starts_with("JSON.stringify("),
+        _ => is_data(node),
+    })
 }
 
 fn mount<'t>(reader: &mut Reader<'t>, parent: &Value, arguments: &[Node<'t>]) {

@@ -16,6 +16,9 @@ type Reader<'t> = wiring::Reader<'t, Syntax>;
 /// A file that imports one of these may have a function that makes a router or a client.
 const LIBRARIES: [&str; 3] = ["express", "axios", "supertest"];
 
+/// A promise or a request has these, and a router does not.
+const REQUEST_METHODS: [&str; 6] = ["then", "catch", "finally", "expect", "send", "end"];
+
 pub fn read<'t>(walk: &'t Walk<'t>, root: Node<'t>) -> Found {
     let (mut calls, mut bases, mut is_deep) = (Vec::new(), Vec::new(), false);
     for node in root.descendants() {
@@ -30,6 +33,9 @@ pub fn read<'t>(walk: &'t Walk<'t>, root: Node<'t>) -> Found {
     }
     let (scopes, exports) = names::collect(root, is_deep || !calls.is_empty() || !bases.is_empty());
     let mut reader = Reader::new(walk, scopes, values::lower);
+    if !calls.is_empty() {
+        reader.awaited.extend(root.descendants().filter_map(awaited).map(Node::id));
+    }
     reader.read_calls(calls);
     for (client, base) in bases {
         let (client, base) = (reader.value(client), reader.value(base));
@@ -98,6 +104,18 @@ impl<'t> CallParts<'t> {
         let passes_on = self.passes_on() && !(is_global && has_function);
         reader.call(callee, &arguments, self.name.start(), passes_on)
     }
+}
+
+/// The call whose answer an expression waits for, or that it goes on to build as a request.
+fn awaited(node: Node<'_>) -> Option<Node<'_>> {
+    let inner = match node.kind() {
+        Syntax::Await => node.children().last(),
+        Syntax::Member if REQUEST_METHODS.contains(&node.field(Field::Name)?.text()) => {
+            node.field(Field::Object)
+        }
+        _ => None,
+    };
+    inner.map(values::plain).filter(|inner| inner.kind() == Syntax::Call)
 }
 
 /// Whether an expression plainly is a path, or a URL.

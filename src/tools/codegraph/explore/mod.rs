@@ -226,8 +226,7 @@ fn blast_radius<'s>(resolver: &Resolver<'s>, exploration: &Exploration<'s>) -> V
     let blast_row = |found: &Found| {
         let users = impact::users(resolver, &found.symbol);
         let files = |in_tests: bool| {
-            let uses =
-                users.iter().filter(|user| user.is_test() == in_tests).counts_by(|user| &user.file.path);
+            let uses = users.iter().filter(|user| user.is_test == in_tests).counts_by(|user| &user.file.path);
             let ranked = uses.into_iter().sorted_by_key(|&(path, uses)| (Reverse(uses), path));
             ranked.map(|(path, _)| path.to_string()).collect()
         };
