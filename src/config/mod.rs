@@ -20,6 +20,8 @@ pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 const DEFAULT_MAX_CACHE_BYTES: u64 = 2 << 30;
 const DEFAULT_MAX_FILE_BYTES: u64 = 16 << 20;
+/// Settings are short, and a longer file that might have held some is data.
+const MAX_SPECULATIVE_BYTES: u64 = 256 << 10;
 /// Offsets in a file, and the size of its stored record, must fit 32 bits with room to spare.
 pub const LARGEST_MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -101,8 +103,9 @@ impl Config {
         Ok(self)
     }
 
-    pub fn max_file_bytes(&self) -> u64 {
-        self.max_file_bytes.unwrap_or(DEFAULT_MAX_FILE_BYTES)
+    pub fn max_file_bytes(&self, language: &Language) -> u64 {
+        let limit = self.max_file_bytes.unwrap_or(DEFAULT_MAX_FILE_BYTES);
+        if language.is_speculative() { limit.min(MAX_SPECULATIVE_BYTES) } else { limit }
     }
 
     /// The cap on all stores together. Only the user's file is asked for it.

@@ -14,6 +14,7 @@ use super::notices::Notices;
 use super::records::{Key, Manifest, Records};
 use super::settings::Settings;
 use super::tree::{Survey, keys_in};
+use crate::config::Config;
 use crate::index::{Change, Snapshot};
 use crate::lang::{MacroContext, MacroTable, Scan};
 use crate::protocol::Phase;
@@ -74,7 +75,7 @@ impl Indexer {
         let mut candidates = self.take_survey(&mut batch, survey, notices);
         let mut keep_text = candidates.len() <= FILES_KEPT_IN_MEMORY;
         loop {
-            self.scan(&mut batch, &candidates, settings.config.max_file_bytes(), keep_text);
+            self.scan(&mut batch, &candidates, &settings.config, keep_text);
             let macros = &mut Arc::make_mut(&mut self.ledger).macros;
             let scans = mem::take(&mut batch.scans);
             batch.due.extend(macros.update(scans, &settings.include_paths, &settings.config.macros));
@@ -114,10 +115,14 @@ impl Indexer {
         candidates
     }
 
-    fn scan(&mut self, batch: &mut Batch, candidates: &[Candidate], limit: u64, keep_text: bool) {
+    fn scan(&mut self, batch: &mut Batch, candidates: &[Candidate], config: &Config, keep_text: bool) {
         let ledger = &self.ledger;
         let examined = ledger.shared.meter.map(Phase::Scanning, candidates, |file| {
-            let (entry, text) = ledger.examine(file, &batch.manifest, limit)?;
+            let (entry, text) =
+                ledger.examine(file, &batch.manifest, config.max_file_bytes(file.language))?;
+            if file.language.is_speculative() && entry.content.is_err() {
+                return None;
+            }
             Some((entry, text.filter(|_| keep_text)))
         });
         for (file, examined) in candidates.iter().zip(examined) {
@@ -195,6 +200,13 @@ impl Indexer {
                     (Err(panicked(&path)), MacroContext::default())
                 }
             };
+            if content.is_no_manifest(&parsed) {
+                let was_one =
+                    self.snapshot.as_ref().is_some_and(|snapshot| snapshot.file_at(&path).is_some());
+                batch.changes.remove(&path);
+                batch.changes.extend(was_one.then_some((path, Change::Remove)));
+                continue;
+            }
             match &parsed {
                 Ok(_) => self.skipped.remove(&path),
                 Err(skip) => self.skipped.insert(path.clone(), skip.clone()),

@@ -42,6 +42,12 @@ impl Content {
     pub fn key(&self) -> Key {
         Key::of_scan(self.hash, self.language)
     }
+
+    /// Whether it was read only in case it held settings, and holds none. Such a file is no part of the project.
+    pub fn is_no_manifest(&self, parsed: &Parsed) -> bool {
+        self.language.is_speculative()
+            && !parsed.as_ref().is_ok_and(|facts| facts.outline.decls().next().is_some())
+    }
 }
 
 impl Entry {
@@ -149,7 +155,9 @@ impl Ledger {
             return Outcome::Same;
         }
         let parse = |text: &str| {
-            self.shared.files_parsed.fetch_add(1, Ordering::Relaxed);
+            self.shared
+                .files_parsed
+                .fetch_add(u64::from(!content.language.is_speculative()), Ordering::Relaxed);
             self.records.quarantine.extract(key, content.language, text, &content.scan, &context)
         };
         let parsed = self.records.facts(key, || match text {

@@ -316,6 +316,9 @@ impl Walk<'_> {
             && scope.keeps_file(self.config, path)
         {
             let skip = skip.or(source::check_path(path).err());
+            if skip.is_some() && language.is_speculative() {
+                return;
+            }
             self.encodings.extend(scope.encoding_of(path).map(|encoding| (path.into(), encoding)));
             self.survey.found.insert(path.into(), skip.map_or(Ok(language), Err));
         }

@@ -188,7 +188,9 @@ fn conflict(conflict: &Conflict) -> Finding {
         subject: Subject::File,
         file: conflict.path.clone(),
         line: conflict.line,
-        language: lang::by_file_name(file_name(&conflict.path)).map(|language| language.name.into()),
+        language: lang::by_file_name(file_name(&conflict.path))
+            .filter(|it| !it.is_speculative())
+            .map(|language| language.name.into()),
         symbol: None,
         message,
         evidence: vec![touched(Side::Target), touched(Side::Head)],

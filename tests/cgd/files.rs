@@ -292,3 +292,19 @@ function make() {}
     let calls = tree.stdout(&["export", "calls", "--rev", "HEAD"]);
     assert_eq!((calls.lines().count(), tree.files_parsed()), (1, 1), "{calls}");
 }
+
+#[test]
+fn data_that_might_have_been_settings_is_neither_indexed_nor_skipped() {
+    let tree = tree_of("a.c");
+    tree.write("small.json", "{}");
+    tree.write("broken.json", "{");
+    tree.write("binary.json", [0; 8]);
+    tree.write("large.json", " ".repeat(300_000));
+    tree.link("link.json", "small.json");
+    tree.commit();
+    assert_eq!((tree.skipped(), tree.files_parsed()), (Vec::new(), 1));
+    for rev in ["worktree", "HEAD"] {
+        let error = tree.call_error("graph_symbols", json!({"path": "small.json", "rev": rev}));
+        assert_eq!(error["code"], "symbol_not_found", "{rev}");
+    }
+}

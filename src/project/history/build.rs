@@ -88,7 +88,11 @@ impl Builder<'_> {
             let checked_out = self.checked_out(&clean, &format!("{way_down}{path}"), path, blob);
             checked_out.map_or_else(|| self.content(path, blob, language), |content| Ok(Ok(content)))
         });
-        for ((path, ..), found) in unknown.into_iter().zip(found) {
+        for ((path, _, language), found) in unknown.into_iter().zip(found) {
+            // A partial clone may lack data that no question needs.
+            if language.is_speculative() && !matches!(found, Some(Ok(Ok(_)))) {
+                continue;
+            }
             match found.unwrap_or(Ok(Err(Skip::Panicked)))? {
                 Ok(content) => contents.push((path.clone(), content)),
                 Err(skip) => drop(listing.skipped.insert(path.clone(), skip)),
@@ -122,7 +126,7 @@ impl Builder<'_> {
             Ok(hash) => ledger.content(language, size, hash, text),
             Err(skip) => Some(Err(skip)),
         };
-        if let Err(skip) = source::check_size(size, self.recipe.config.max_file_bytes()) {
+        if let Err(skip) = source::check_size(size, self.recipe.config.max_file_bytes(language)) {
             return Ok(Err(skip));
         }
         if let Some(content) = seen.and_then(|(_, hash)| content(hash, None)) {
@@ -170,6 +174,10 @@ impl Builder<'_> {
             let skip = match outcome.transpose()? {
                 Some(Outcome::Same) => continue,
                 Some(Outcome::Outdated) => return Err(moved(&path)),
+                Some(Outcome::New(_, parsed, _)) if content.is_no_manifest(&parsed) => {
+                    changes.insert(path, Change::Remove);
+                    continue;
+                }
                 Some(Outcome::New(_, Ok(facts), macros)) => {
                     changes.insert(path, Change::Put { content_hash: content.hash, facts, macros });
                     continue;

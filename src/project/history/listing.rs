@@ -43,17 +43,17 @@ impl Listing {
             for item in items {
                 let path = if folder.is_empty() { item.name } else { format!("{folder}/{}", item.name) };
                 let language = || config.language_of(&path).filter(|_| scope.keeps_file(config, &path));
+                let skipped =
+                    |skip| language().filter(|it| !it.is_speculative()).map(|_| ((*path).into(), skip));
                 match item.kind {
                     _ if borrowed.contains(&path) => {}
                     ItemKind::File if let Err(skip) = source::check_path(&path) => {
-                        listing.skipped.extend(language().map(|_| ((*path).into(), skip)));
+                        listing.skipped.extend(skipped(skip));
                     }
                     ItemKind::File => {
                         listing.files.extend(language().map(|it| ((*path).into(), (item.id, it))))
                     }
-                    ItemKind::Link => {
-                        listing.skipped.extend(language().map(|_| ((*path).into(), Skip::Link)))
-                    }
+                    ItemKind::Link => listing.skipped.extend(skipped(Skip::Link)),
                     ItemKind::Folder => {
                         pending.extend(scope.enter(config, &path).map(|inner| (path, item.id, inner)));
                     }
