@@ -47,7 +47,8 @@ impl Settings {
         if self.database.refresh(&self.root) || config {
             let listed = &self.database.include_paths;
             let common = self.config.include_paths.iter().chain(&listed.common).unique().cloned().collect();
-            let next = IncludePaths { by_file: listed.by_file.clone(), common };
+            let next =
+                IncludePaths { configured: self.config.include_paths.clone(), common, ..listed.clone() };
             include_paths = next != *self.include_paths;
             if include_paths {
                 self.include_paths = Arc::new(next);

@@ -12,6 +12,8 @@ pub enum Ty {
     /// Supplied by each use of a template. The name is that of a member, as in `T::name`.
     Dependent(Name),
     Builtin(Name),
+    /// A value among the arguments of a template: its digits, or the name of an enum member.
+    Constant(Name),
     Null,
     /// A class or an enum of the project or of a prelude.
     Named(Rc<Instance>),
@@ -46,6 +48,13 @@ pub struct Instance {
 impl Instance {
     pub fn new(decl: DeclRef, args: Vec<Ty>, outer: Option<Rc<Instance>>) -> Rc<Instance> {
         Rc::new(Instance { decl, args, outer: outer.filter(|outer| outer.is_generic()), guessed: false })
+    }
+
+    pub fn guessed_if(self: Rc<Instance>, guessed: bool) -> Rc<Instance> {
+        if !guessed || self.guessed {
+            return self;
+        }
+        Rc::new(Instance { decl: self.decl, args: self.args.clone(), outer: self.outer.clone(), guessed })
     }
 
     /// Whether its members' types can differ from those of another instance of the declaration.

@@ -3,6 +3,7 @@
 
 mod conventions;
 mod extract;
+mod flags;
 mod flow;
 mod includes;
 pub(super) mod preprocess;

@@ -62,7 +62,12 @@ impl Extractor<'_> {
         alias: Option<Node<'t>>,
     ) -> Option<&'t str> {
         let node = specifiers.ty.filter(|ty| ty.kind().is_tagged())?;
-        let Some(name) = own_name(node).or(alias) else {
+        // In C, `typedef enum : long {…} name` is a name for that number type, with some constants.
+        let is_number = self.is_c && node.kind() == Syntax::Enum && {
+            let saved = self.source.get(self.repaired.source_offset(node.start())..).unwrap_or_default();
+            saved.strip_prefix("enum").is_some_and(|rest| rest.trim_start().starts_with(':'))
+        };
+        let Some(name) = own_name(node).or(alias.filter(|_| !is_number)) else {
             specifiers.made_up =
                 self.define_type_of(specifiers, Shape::of(typedef.field(Field::Declarator)).name);
             return None;
@@ -80,6 +85,9 @@ impl Extractor<'_> {
         let members = node.field(Field::Body);
         if self.fragment.is_some() {
             return members.into_iter().for_each(|members| self.block(members));
+        }
+        if members.is_some() && !self.is_c {
+            self.offer_constants();
         }
         self.in_body(prefix.start..node.end(), |this| {
             let kind = kind_of(node);

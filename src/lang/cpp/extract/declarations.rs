@@ -187,6 +187,12 @@ impl Extractor<'_> {
 
     fn local(&mut self, declared: &Declared) {
         let (ty, class) = self.variable_type(declared);
+        let Specifiers { is_const, is_constexpr, is_static, .. } = declared.specifiers;
+        if let Some(name) =
+            declared.shape.name.filter(|_| (is_const || is_constexpr || is_static) && self.fragment.is_none())
+        {
+            self.frame.constants.push((declared.shape.simple_name(), ty, name.start()));
+        }
         if self.is_inferred(ty) {
             let value = self.initial_value(declared.initializer, ty, class);
             return self.bind_declarator(declared.shape, ty, value);
@@ -196,6 +202,17 @@ impl Extractor<'_> {
         let value = self.initial_value(declared.initializer, ty, class);
         if let Some(local) = self.frame.builder.body.local_mut(id) {
             local.value = value;
+        }
+    }
+
+    /// Lets the methods of a local class find the constants in scope, as hidden variables of the function.
+    pub(super) fn offer_constants(&mut self) {
+        for (name, ty, offset) in std::mem::take(&mut self.frame.constants) {
+            if self.frame.builder.local(name).is_some() {
+                let flags = Flags::DEFINITION | Flags::HIDDEN | Flags::INTERNAL;
+                let decl = Decl { name, kind: Kind::Variable, flags, ty: self.share(ty), ..Decl::default() };
+                self.declare(decl, Extent { whole: offset..offset, name: offset, head_end: offset });
+            }
         }
     }
 

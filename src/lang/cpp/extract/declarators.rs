@@ -6,7 +6,7 @@ use super::Extractor;
 use super::frame::TermList;
 use super::grammar::{Field, Node, Syntax};
 use super::outline::Prefix;
-use super::paths::unqualified;
+use super::paths::{is_word, unqualified};
 use super::types::has_const;
 use crate::facts::{Access, Name, Param, ParamList, Term, TermId};
 
@@ -135,11 +135,19 @@ impl Extractor<'_> {
 
     fn parameter(&mut self, node: Node) -> Param {
         let ty = self.described_type(node);
-        let default = node.field(Field::Default).map(|value| self.expression(value));
+        let default = node
+            .field(Field::Default)
+            .map(|value| self.constant(value).unwrap_or_else(|| self.expression(value)));
+        let name = Shape::of(node.field(Field::Declarator)).simple_name();
+        // A macro that is a whole parameter may hold its default too.
+        let is_macro = !self.is_c
+            && node.text().split_once('(').is_some_and(|(word, _)| {
+                word.contains('_') && word.chars().all(|it| is_word(it) && !it.is_lowercase())
+            });
         Param {
-            name: Shape::of(node.field(Field::Declarator)).simple_name(),
+            name,
             ty,
-            optional: default.is_some(),
+            optional: default.is_some() || is_macro,
             default: default.unwrap_or_default(),
             variadic: node.kind() == Syntax::ParameterPack,
             ..Param::default()

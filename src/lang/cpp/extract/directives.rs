@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::Extractor;
+use super::frame::Spelled;
 use super::grammar::{Field, Node, Syntax};
 use super::literals::integer_value;
 use super::outline::Level;
 use super::paths::is_word;
 use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Param, Position, Site, Term, TermId, UnaryOp};
+use crate::lang::cpp::flags::SPREADS;
 use crate::lang::cpp::preprocess::{Aside, Directive, DirectiveKind, ErasedUse, Repaired};
 
 /// A fragment is parsed as the body of this function.
@@ -92,10 +94,16 @@ impl Extractor<'_> {
             DirectiveKind::Module { exported } => {
                 (Kind::Module, when(exported, Flags::EXPORTED | Flags::DEFINITION))
             }
-            DirectiveKind::Define { ref params, is_stub, .. } => {
-                let flags = when(params.is_some(), Flags::FUNCTION_LIKE) | when(is_stub, Flags::STUB);
-                (Kind::Macro, Flags::DEFINITION | flags)
+            DirectiveKind::Define { ref params, is_stub, is_list, .. } => {
+                let flags = when(params.is_some(), Flags::FUNCTION_LIKE)
+                    | when(is_stub, Flags::STUB)
+                    | when(is_list, SPREADS);
+                (Kind::Macro, Flags::DEFINITION | flags | self.undefs.flags(directive).unwrap_or_default())
             }
+            DirectiveKind::Undefine => match self.undefs.flags(directive) {
+                Some(flags) => (Kind::Macro, flags),
+                None => return,
+            },
         };
         let &Directive { name, position, start_line, end_line, condition, .. } = directive;
         let signature = self.facts.signature(&directive.head);
@@ -186,6 +194,27 @@ impl Extractor<'_> {
         self.fragment = None;
         self.container = container;
         value
+    }
+
+    /// The type of the `typeof` that stood at an offset.
+    pub(super) fn type_of_operand(&mut self, offset: usize) -> TermId {
+        let (at, typeofs) = (self.repaired.source_offset(offset), &self.repaired.typeofs);
+        let Some((_, operand)) = typeofs
+            .get(typeofs.partition_point(|it| it.0 < at))
+            .filter(|it| it.0 == at && self.fragment.is_none())
+        else {
+            return self.add(Term::Infer);
+        };
+        let value = self
+            .read_fragment(Fragment { source: operand.clone(), condition: self.repaired.condition(offset) });
+        self.add(Term::TypeOf(value.unwrap_or_default()))
+    }
+
+    /// Whether a name follows the file's own `#undef` of it. In a macro, that depends on each use.
+    pub(super) fn follows_undef(&self, Spelled { name, offset }: Spelled) -> bool {
+        self.undefs.has(name)
+            && self.fragment.is_none()
+            && self.undefs.is_undefined(name, self.repaired.position(offset), self.repaired.condition(offset))
     }
 
     /// Whether a name in a fragment was put together with `##`, and so names nothing yet.

@@ -15,6 +15,8 @@ pub struct Frame {
     pub result: TermId,
     /// The values that it returns.
     pub returns: Vec<TermId>,
+    /// The locals that a local class may use too, each with its type and the offset of its name.
+    pub constants: Vec<(Name, TermId, usize)>,
     /// The places in `body.usings` of those whose block is still open.
     open_usings: Vec<usize>,
 }

@@ -9,6 +9,7 @@ use super::outline::{Level, Prefix};
 use super::paths::{Before, Path, last_identifier, unqualified};
 use super::types::Specifiers;
 use crate::facts::{Access, Flags, Kind, Name, Term, TermId};
+use crate::lang::cpp::flags::WEAK;
 use crate::lang::cpp::preprocess::TestFunction;
 
 /// After an error, the grammar may take one of these for a function's name.
@@ -103,7 +104,10 @@ impl<'a> Extractor<'a> {
     fn declare_function(&mut self, declared: &Declared, name: Node, function: Node) {
         let Declared { specifiers, prefix, node, .. } = *declared;
         let mut decl = self.named_decl(name, prefix);
-        let (params, result) = self.signature_types(declared, name, function);
+        let (mut params, result) = self.signature_types(declared, name, function);
+        if !params.is_empty() && self.has_object_parameter(function) {
+            decl.flags |= self.object_qualifiers(params.remove(0).ty);
+        }
         let is_method = decl.qualifier.is_known() || self.container.is_class() && !prefix.is_friend;
         decl.kind = if is_method { Kind::Method } else { Kind::Function };
         (decl.params, decl.ty) = (self.share_params(&params), self.share(result));
@@ -115,6 +119,7 @@ impl<'a> Extractor<'a> {
             (Flags::EXPLICIT, specifiers.is_explicit),
             (Flags::CONSTRUCTOR, self.names_constructor(name)),
             (Flags::CONVERSION, unqualified(name).kind() == Syntax::OperatorCast),
+            (WEAK, self.is_weak(prefix.start, name.start())),
             (Flags::FRIEND, prefix.is_friend),
             (Flags::HIDDEN, prefix.is_friend && !decl.is_definition()),
             (Flags::INFERRED, self.is_inferred(result)),
@@ -139,6 +144,51 @@ impl<'a> Extractor<'a> {
         if self.is_inferred(result) {
             self.frame.builder.body.results = std::mem::take(&mut self.frame.returns);
         }
+    }
+
+    /// Whether the first parameter is marked `this`, which repair has taken out.
+    fn has_object_parameter(&self, function: Node) -> bool {
+        let open = function
+            .field(Field::Parameters)
+            .map(Node::start)
+            .filter(|&open| self.fragment.is_none() && self.repaired.is_written(open));
+        let rest = open.and_then(|open| self.source.get(self.repaired.source_offset(open) + 1..));
+        !self.is_c
+            && rest
+                .and_then(|rest| rest.trim_start().strip_prefix("this"))
+                .is_some_and(|rest| rest.starts_with(char::is_whitespace))
+    }
+
+    /// What a method that takes its object as a parameter of this type may be called on.
+    fn object_qualifiers(&self, ty: TermId) -> Flags {
+        let is_deduced = |id| match self.term(id) {
+            Term::Name(name) => self.generics.contains(&name),
+            term => term == Term::Infer,
+        };
+        match self.term(ty) {
+            Term::Reference(to) if is_deduced(to) || matches!(self.term(to), Term::Const(_)) => {
+                Flags::CONST | Flags::LVALUE
+            }
+            Term::Reference(_) => Flags::LVALUE,
+            Term::RvalueReference(to) if !is_deduced(to) => Flags::RVALUE,
+            _ => Flags::CONST,
+        }
+    }
+
+    /// Whether `weak` stands between the declaration before `start` and the function's name.
+    fn is_weak(&self, start: usize, name: usize) -> bool {
+        let (repaired, marks) = (self.repaired, &self.repaired.weak_marks);
+        if marks.is_empty() {
+            return false;
+        }
+        let before = repaired.text[..start]
+            .trim_end()
+            .len()
+            .checked_sub(1)
+            .map_or(0, |last| repaired.source_offset(last) + 1);
+        marks
+            .get(marks.partition_point(|&mark| mark < before))
+            .is_some_and(|&mark| mark < repaired.source_offset(name))
     }
 
     fn test_at(&self, offset: usize) -> Option<&'a TestFunction> {

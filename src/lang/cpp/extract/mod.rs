@@ -26,6 +26,7 @@ mod statements;
 #[cfg(test)]
 mod tests;
 mod types;
+mod undefs;
 
 use std::borrow::Cow;
 
@@ -68,6 +69,7 @@ struct Extractor<'a> {
     is_c: bool,
     facts: FactsBuilder,
     pending: Pending<'a>,
+    undefs: undefs::Undefs<'a>,
     /// Set while the tree being walked is not that of the repaired text.
     fragment: Option<Fragment>,
     frame: Frame,
@@ -93,6 +95,7 @@ impl<'a> Extractor<'a> {
             is_c: repaired.language == super::C.id,
             facts: FactsBuilder::new(repaired.language, source),
             pending: Pending::new(repaired),
+            undefs: undefs::Undefs::new(&repaired.directives),
             fragment: None,
             frame: Frame::default(),
             container: Container::file(),

@@ -6,7 +6,8 @@ use super::Extractor;
 use super::grammar::{Field, Node, Syntax};
 use super::outline::{Extent, Level, qualify};
 use super::paths::{Before, last_identifier, namespace_parts, spell};
-use crate::facts::{Access, Decl, Flags, Kind, Name};
+use crate::facts::{Access, Decl, Flags, Kind, Name, Term};
+use crate::lang::cpp::flags::INHERITS_CONSTRUCTORS;
 
 impl Extractor<'_> {
     pub(super) fn namespace(&mut self, node: Node) {
@@ -72,6 +73,14 @@ impl Extractor<'_> {
         let brings_all = node.has_token("namespace") || node.has_token("enum");
         if brings_all || target.kind() == Syntax::Qualified {
             let name = if brings_all { Name::EMPTY } else { spell(last).name };
+            let terms = &self.frame.builder.body.terms;
+            let names_constructor =
+                matches!(terms.get(ty), Term::Scoped { scope, .. } if terms.last_name(scope) == Some(name));
+            if let Some(class) =
+                self.container.parent.filter(|_| names_constructor && self.container.is_class())
+            {
+                self.facts.decl_mut(class).flags |= INHERITS_CONSTRUCTORS;
+            }
             self.bring_in(Decl { name, kind: Kind::Using, ty, ..Decl::default() }, node, last);
         }
     }

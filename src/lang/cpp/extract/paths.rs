@@ -9,6 +9,7 @@ use super::Extractor;
 
 use super::frame::{Spelled, TermList};
 use super::grammar::{Field, Node, Syntax};
+use super::literals::integer_value;
 use crate::facts::{Access, Kind, Name, Term, TermId, UnaryOp};
 
 /// A term whose last identifier has no site yet.
@@ -138,6 +139,9 @@ impl Extractor<'_> {
             (Before::Scope(scope), _) => Term::Scoped { scope, name },
             (Before::Object { object, arrow }, _) => Term::Member { object, name, arrow },
             _ if self.generics.contains(&name) => return self.add(Term::Name(name)).into(),
+            (Before::Value, _) if self.follows_undef(spelled) => {
+                Term::Unary { op: UnaryOp::Parenthesised, operand: self.add(Term::Name(name)) }
+            }
             _ => Term::Name(name),
         };
         Path { term: self.add(term), last: Some(spelled) }
@@ -218,8 +222,21 @@ impl Extractor<'_> {
     /// The list of a node's template arguments. Unknown if it has none.
     pub(super) fn template_arguments(&mut self, node: Node) -> TermId {
         let Some(arguments) = node.field(Field::Arguments) else { return TermId::UNKNOWN };
-        let items: TermList = arguments.children().map(|argument| self.type_or_value(argument)).collect();
+        let items: TermList = arguments
+            .children()
+            .map(|it| self.constant(it).unwrap_or_else(|| self.type_or_value(it)))
+            .collect();
         self.list(&items)
+    }
+
+    /// A literal among the arguments of a template, as the digits of its value.
+    pub(super) fn constant(&mut self, node: Node) -> Option<TermId> {
+        let value = match node.kind() {
+            Syntax::Boolean => u64::from(node.text() == "true"),
+            Syntax::Number => integer_value(node.text())?,
+            _ => return None,
+        };
+        Some(self.add(Term::Builtin(Name::new(&value.to_string()))))
     }
 
     /// An operand that the grammar reads as a type wherever it can.

@@ -6,6 +6,7 @@ use super::grammar::{Field, Node, Syntax};
 use super::literals::{keyword_type, sized_type};
 use super::paths::{Before, Path};
 use crate::facts::{Access, Name, Term, TermId};
+use crate::lang::cpp::preprocess::TYPEOF;
 
 /// The specifiers of one declaration.
 #[derive(Clone, Copy, Default)]
@@ -87,6 +88,7 @@ impl Extractor<'_> {
         match node.kind() {
             Syntax::Primitive | Syntax::TypeIdentifier => match keyword_type(node.text(), self.is_c) {
                 Some(name) => self.add(Term::Builtin(name)).into(),
+                None if node.text() == TYPEOF => self.type_of_operand(node.start()).into(),
                 None if node.text() == "__auto_type" => self.add(Term::Infer).into(),
                 None => self.name(Spelled::of(node), Before::Type),
             },

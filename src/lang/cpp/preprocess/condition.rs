@@ -59,6 +59,14 @@ pub fn platform_macro(name: &str) -> MacroState {
         "__s390__" | "__s390x__" => cfg!(target_arch = "s390x"),
         "__riscv" => cfg!(target_arch = "riscv64"),
         "__loongarch__" | "__loongarch64" => cfg!(target_arch = "loongarch64"),
+        "__MVS__" | "__DJGPP__" | "__TANDEM" | "__OS400__" | "__AMIGA__" | "__amigaos4__" | "__MORPHOS__"
+        | "__BEOS__" | "__VXWORKS__" | "__vxworks" | "__QNXNTO__" | "__minix" | "__sgi" | "__osf__"
+        | "__GNU__" | "__FreeBSD_kernel__" | "__MSYS__" | "__EMX__" | "__TURBOC__" | "__MWERKS__"
+        | "__riscos__" | "__riscos" | "__SYMBIAN32__" | "__INTERIX" | "__serenity__" | "__wasi__"
+        | "__wasm32__" | "__NetWare__" | "__PASE__" | "__ZEPHYR__" | "__rtems__" | "__NuttX__"
+        | "__AVR__" | "__XTENSA__" | "__alpha__" | "__hppa__" | "__m68k__" | "__sparc" | "__SVR4"
+        | "_WIN32_WCE" | "__BIONIC__" | "__native_client__" | "__SWITCH__" | "__vita__" | "__3DS__"
+        | "__ORBIS__" | "__illumos__" | "__Plan9__" | "__DOS__" => false,
         "__mips__" | "__sparc__" | "__ia64__" | "__wasm__" | "__EMSCRIPTEN__" | "__BORLANDC__"
         | "__WATCOMC__" | "__SUNPRO_C" | "__SUNPRO_CC" | "__IBMCPP__" | "__INTEL_COMPILER" | "__CUDACC__"
         | "__OBJC__" | "__ASSEMBLER__" | "__ASSEMBLY__" | "DOXYGEN" | "SWIG" => false,
@@ -231,7 +239,7 @@ fn apply(operator: &str, left: Value, right: Value) -> Value {
 }
 
 /// The value of an integer literal.
-pub(super) fn number(literal: &str) -> Option<i128> {
+pub fn number(literal: &str) -> Option<i128> {
     let digits = literal.trim_end_matches(['u', 'U', 'l', 'L']).replace('\'', "");
     match digits.as_bytes() {
         [b'0', b'x' | b'X', ..] => i128::from_str_radix(&digits[2..], 16).ok(),

@@ -116,6 +116,18 @@ impl<'a> Definition<'a> {
         Some(Definition { name: name.text, params, variadic, head, body: tokens })
     }
 
+    /// Whether it stands for several arguments where it is passed to a function.
+    pub fn is_list(&self) -> bool {
+        let rest = self.params.iter().flatten().last().filter(|_| self.variadic);
+        let mut angles_end = 0;
+        self.body.outermost().any(|(index, token)| {
+            if token.text == "<" && index >= angles_end {
+                angles_end = self.body.after_angles(index).unwrap_or(0);
+            }
+            index >= angles_end && (token.text == "," || rest == Some(&token.text))
+        })
+    }
+
     /// Whether it does nothing, as the stand-in for a function that is compiled out does.
     pub fn is_stub(&self) -> bool {
         let is_param = |token: &Token| self.params.iter().flatten().any(|param| *param == token.text);

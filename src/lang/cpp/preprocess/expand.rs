@@ -80,6 +80,10 @@ impl<'a> Expander<'a, '_> {
                 _ if self.output.is_too_deep() => None,
                 Kind::Name => self.try_macro(tokens, index, follower),
                 Kind::Attribute | Kind::Open => after_attribute(tokens, index),
+                Kind::Type if token.text == "_BitInt" => {
+                    self.output.push(Token::supplied("int", token.at));
+                    Some(tokens.after_use(index))
+                }
                 Kind::Junk => Some(index + 1),
                 _ => None,
             };

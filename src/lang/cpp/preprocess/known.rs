@@ -3,10 +3,12 @@
 
 use std::sync::{Arc, LazyLock};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::directive::Definition;
 use super::macros::Macro;
+use crate::facts::Name;
 
 /// The names that share a definition, and what follows each in its `#define`.
 const DEFINITIONS: &[(&str, &str)] = &[
@@ -26,7 +28,9 @@ const DEFINITIONS: &[(&str, &str)] = &[
     ("STDMETHOD IFACEMETHOD", "(name) virtual HRESULT name"),
     ("STDMETHOD_ IFACEMETHOD_", "(type, name) virtual type name"),
     ("STDMETHODIMP_ IFACEMETHODIMP_ STDAPI_", "(type) type"),
-    ("MOCK_METHOD", "(type, name, params, ...) type name params"),
+    ("MOCK_METHOD", "(type, name, params, ...) type name params __VA_OPT__(MOCK_QUALIFIERS_ __VA_ARGS__)"),
+    ("MOCK_QUALIFIERS_", "(...) MOCK_FIRST_QUALIFIERS_(__VA_ARGS__, , , )"),
+    ("MOCK_FIRST_QUALIFIERS_", "(first, second, third, ...) first second third"),
     ("DEFINE_bool", "(name, value, help) bool FLAGS_##name = value"),
     ("DEFINE_int32", "(name, value, help) int32_t FLAGS_##name = value"),
     ("DEFINE_uint32", "(name, value, help) uint32_t FLAGS_##name = value"),
@@ -46,8 +50,26 @@ const DEFINITIONS: &[(&str, &str)] = &[
 
 pub(super) static KNOWN: LazyLock<FxHashMap<&'static str, Arc<Macro>>> = LazyLock::new(|| {
     let each = DEFINITIONS.iter().flat_map(|(names, rest)| names.split(' ').map(move |name| (name, rest)));
-    each.filter_map(|(name, rest)| {
-        Some((name, Macro::forced(&Definition::read(&format!("{name}{rest}"), true)?)))
-    })
-    .collect()
+    let written = each.map(|(name, rest)| format!("{name}{rest}")).chain(matchers());
+    let read = |text: String| {
+        let definition = Definition::read(&text, true)?;
+        Some((Name::new(definition.name).as_str(), Macro::forced(&definition)))
+    };
+    written.filter_map(read).collect()
 });
+
+/// gMock's `MATCHER_P2(name, a, b, "help")` and its kin, each of which defines a function.
+fn matchers() -> impl Iterator<Item = String> {
+    (0..=10).flat_map(|count| {
+        let suffix = match count {
+            0 => String::new(),
+            1 => "_P".into(),
+            _ => format!("_P{count}"),
+        };
+        let names = (0..count).map(|place| format!(", p{place}")).join("");
+        let params = (0..count).map(|place| format!("auto p{place}")).join(", ");
+        [("MATCHER", ", help", "Matcher"), ("ACTION", "", "Action")].map(|(word, help, result)| {
+            format!("{word}{suffix}(name{names}{help}) testing::{result} name({params})")
+        })
+    })
+}

@@ -308,7 +308,7 @@ fn word_kind(word: &str, is_cpp: bool) -> Kind {
         b"struct" | b"union" | b"enum" => Kind::Tag,
         b"if" | b"else" | b"for" | b"while" | b"do" | b"switch" | b"case" | b"default" | b"return"
         | b"break" | b"continue" | b"goto" => Kind::Control,
-        b"sizeof" | b"alignof" | b"asm" | b"typeof" | b"static_assert" => Kind::Keyword,
+        b"sizeof" | b"alignof" | b"asm" | b"typeof" | b"typeof_unqual" | b"static_assert" => Kind::Keyword,
         b"alignas" => Kind::Attribute,
         b"auto" if !is_cpp => Kind::Specifier,
         b"restrict" if !is_cpp => Kind::Attribute,
@@ -337,7 +337,7 @@ fn reserved_word_kind(word: &str) -> Kind {
         | "_Nonnull" | "_Null_unspecified" | "_Complex" | "__complex__" | "__unaligned" | "__volatile__"
         | "__volatile" | "__signed__" | "__const" | "__thread" | "_Thread_local" => Kind::Attribute,
         "__inline" | "__inline__" | "__forceinline" => Kind::Specifier,
-        "_Bool" | "__int8" | "__int16" | "__int32" | "__int64" | "__int128" => Kind::Type,
+        "_Bool" | "_BitInt" | "__int8" | "__int16" | "__int32" | "__int64" | "__int128" => Kind::Type,
         "__asm" | "__asm__" | "__typeof" | "__typeof__" | "__decltype" | "_Static_assert" | "_Generic"
         | "_Alignof" | "__alignof" | "__alignof__" | "_Atomic" => Kind::Keyword,
         _ => Kind::Name,

@@ -108,6 +108,10 @@ fn shape(definition: &Definition) -> Option<Shape> {
     if !body.is_balanced() || is_open_ended(body) {
         return Some(Shape::Fragment);
     }
+    // A macro that names itself wraps a call of its namesake.
+    if first.text == definition.name && definition.params.is_some() && body.token(1).is_name() {
+        return None;
+    }
     if first.is_name() && body.after_use(0) == body.len() && !is_param(definition, first) {
         return (first.text != definition.name).then_some(Shape::Forward);
     }

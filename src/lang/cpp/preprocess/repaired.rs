@@ -8,6 +8,9 @@ use crate::facts::{LanguageId, Name, Position};
 
 const MAX_INDENTATION: usize = 256;
 
+/// The name of a type that stands for `typeof(…)`, which the grammar of C cannot read.
+pub const TYPEOF: &str = "typeof_";
+
 /// Offsets in the methods are into `text`.
 #[derive(Debug, Default)]
 pub struct Repaired {
@@ -26,6 +29,10 @@ pub struct Repaired {
     /// Code that cannot stand in `text`: an `#if` arm that would unbalance it, or the use of an unknown
     /// macro in a declaration's place. In source order.
     pub asides: Vec<Aside>,
+    /// For each `typeof` of C that has a [`TYPEOF`] in its place: where it stood, and its operand, in the text as saved.
+    pub typeofs: Vec<(usize, Range<usize>)>,
+    /// The offsets of the text as saved that spell `weak`, or a macro named for it. In order.
+    pub weak_marks: Vec<usize>,
     /// The offsets of the text as saved at which the condition changes.
     pub(super) conditions: Vec<(u32, Name)>,
     line_starts: Vec<usize>,
@@ -66,7 +73,9 @@ pub enum DirectiveKind {
         variadic: bool,
         body: Range<usize>,
         is_stub: bool,
+        is_list: bool,
     },
+    Undefine,
     Module {
         exported: bool,
     },

@@ -70,6 +70,7 @@ pub(super) fn select<'a>(source: &'a str, is_cpp: bool, repaired: &mut Repaired)
     repaired.asides.clear();
     repaired.erased.clear();
     repaired.conditions.clear();
+    repaired.weak_marks.clear();
     Selector::run(source, is_cpp, true, repaired).0
 }
 
@@ -94,6 +95,9 @@ impl<'a> Selector<'a, '_> {
             if token.kind == Kind::Directive {
                 selector.directive(&token, lexer.peek().unwrap_or(&Token::NOTHING));
             } else {
+                if token.is_name() && says_weak(token.text) {
+                    selector.repaired.weak_marks.push(token.at as usize);
+                }
                 selector.selection.tokens.push(token);
             }
         }
@@ -131,7 +135,11 @@ impl<'a> Selector<'a, '_> {
                 self.record(token, DirectiveKind::Include { angled }, path, head);
             }
             Line::Define(definition) => self.define(token, &definition),
-            Line::Undef(name) => self.add_macro(name, token.at, None),
+            Line::Undef("") => {}
+            Line::Undef(name) => {
+                self.record(token, DirectiveKind::Undefine, name, String::new());
+                self.add_macro(name, token.at, None);
+            }
             Line::Other => {}
         }
     }
@@ -171,6 +179,7 @@ impl<'a> Selector<'a, '_> {
             variadic: definition.variadic,
             body: definition.body.first().map_or(end, |token| self.offset(token.text))..end,
             is_stub: definition.is_stub(),
+            is_list: definition.is_list(),
         };
         let head = Lexer::fragment(definition.head, self.is_cpp).collect::<Vec<_>>().spelling();
         self.record(token, kind, definition.name, format!("#define {head}"));
@@ -285,6 +294,12 @@ fn is_whole(before: &[Token], arm: &[Token], next: &Token) -> bool {
         && arm.before(last_use).starts_line
         && (arm.len() > 1 && (next.is_word() || matches!(next.kind, Kind::Directive | Kind::Nothing)));
     starts_afresh && (matches!(last.text, ";" | "}" | ":") || ends_in_macro)
+}
+
+fn says_weak(name: &str) -> bool {
+    name.ends_with("WEAK")
+        || name.starts_with("WEAK")
+        || name.starts_with(['_', 'w']) && name.trim_matches('_') == "weak"
 }
 
 fn has_prose(tokens: &[Token]) -> bool {

@@ -139,7 +139,8 @@ impl MacroTable {
             self.files.len() - 1
         });
         let previous = std::mem::replace(&mut self.files[slot].scan, scan.clone());
-        if previous.is_some() != scan.is_some() {
+        let is_added_or_gone = previous.is_some() != scan.is_some();
+        if is_added_or_gone {
             if scan.is_some() {
                 self.paths.insert(path)
             } else {
@@ -148,7 +149,7 @@ impl MacroTable {
             changes.file_names.insert(file_name(path).into());
         }
         let (old, new) = (previous.unwrap_or_default(), scan.unwrap_or_default());
-        if old.includes != new.includes {
+        if old.includes != new.includes || is_added_or_gone {
             changes.includers.push(slot);
         }
         for offer in missing(&old.offers, &new.offers) {
@@ -185,7 +186,17 @@ impl MacroTable {
     fn includers_of(&self, file_names: &FxHashSet<Box<str>>) -> Vec<Slot> {
         let is_named =
             |path: &str| path.rsplit(['/', '\\']).next().is_some_and(|name| file_names.contains(name));
-        let includers = self.scans().filter(|(_, scan)| scan.includes.iter().any(|(path, _)| is_named(path)));
+        let forces_one = |slot: Slot| {
+            self.include_paths
+                .command(&self.files[slot].path)
+                .forced
+                .iter()
+                .flatten()
+                .any(|path| is_named(path))
+        };
+        let includers = self
+            .scans()
+            .filter(|&(slot, scan)| scan.includes.iter().any(|(path, _)| is_named(path)) || forces_one(slot));
         includers.map(|(slot, _)| slot).collect()
     }
 
@@ -194,8 +205,10 @@ impl MacroTable {
         let seek = |slot: Slot| {
             let file = &self.files[slot];
             let found = file.scan.iter().flat_map(|scan| &scan.includes).filter_map(|(path, angled)| {
-                find_include(&self.paths, &self.include_paths, &file.path, path, *angled)
+                find_include(&self.paths, &self.include_paths, &file.path, path, *angled).map(|found| found.0)
             });
+            let forced = self.include_paths.command(&file.path).forced_among(&self.paths);
+            let found = found.chain(forced.filter(|_| file.scan.is_some()));
             let includes: Vec<Slot> = found.filter_map(|path| self.slots.get(path).copied()).collect();
             (includes != file.includes).then_some((slot, includes))
         };

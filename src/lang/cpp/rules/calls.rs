@@ -38,7 +38,7 @@ impl Cpp<'_, '_> {
     pub(super) fn without_arguments(&self, frame: &Frame, id: TermId) -> TermId {
         match self.term(frame, id) {
             Term::Apply { generic: name, .. } | Term::Unary { op: UnaryOp::Parenthesised, operand: name } => {
-                name
+                self.without_arguments(frame, name)
             }
             _ => id,
         }
@@ -83,7 +83,7 @@ impl Cpp<'_, '_> {
             return meaning;
         }
         let members = ordinary.members.into_iter().chain(added).collect();
-        Meaning::Decls(Found { members, basis: ordinary.basis | Basis::ARGUMENT_DEPENDENT })
+        Meaning::Decls(Found { members, basis: ordinary.basis | Basis::ARGUMENT_DEPENDENT, unbuilt: None })
     }
 
     fn callee_among(&self, call: &Call, id: TermId, found: Found) -> Callee {
@@ -133,7 +133,7 @@ impl Cpp<'_, '_> {
             Callee::Outside => {
                 match (self.term(frame, self.without_arguments(frame, callee)), &call.object) {
                     (Term::Member { .. }, Some(object)) if call.type_arguments.is_none() => {
-                        Value::of(self.result_from_outside(&object.ty))
+                        Value::of(self.result_from_outside(&object.ty)).guessed_if(object.guessed)
                     }
                     _ if self
                         .argument_values(&call)

@@ -7,6 +7,7 @@ use super::lookup::{Found, Meaning, Member, Want};
 use super::scopes::Scope;
 use crate::facts::{Flags, Kind, Name, TermId};
 use crate::index::{DeclRef, FileId};
+use crate::lang::cpp::flags::INHERITS_CONSTRUCTORS;
 use crate::resolve::{Basis, Frame, Instance, Ty};
 
 impl Cpp<'_, '_> {
@@ -38,7 +39,7 @@ impl Cpp<'_, '_> {
         if name == self.decl(class.decl).name {
             // A class names itself, with the arguments that it has.
             let members = [Member { decl: class.decl, class: Some(class.clone()) }].into_iter().collect();
-            return Meaning::Decls(Found { members, basis });
+            return Meaning::Decls(Found { members, basis, unbuilt: None });
         }
         let own = self.declared_in(class.decl, name).filter(|entry| want.accepts(entry.kind));
         let own = own.filter(|entry| !self.is_nameless_member(entry.decl));
@@ -126,13 +127,28 @@ impl Cpp<'_, '_> {
         let own = self.declared_in(class.decl, self.decl(class.decl).name).map(|entry| entry.decl);
         let own = own.filter(|&decl| self.decl(decl).has(Flags::CONSTRUCTOR));
         let mut constructors: Vec<_> = own.map(|decl| Member { decl, class: Some(class.clone()) }).collect();
-        for base in self.bases(class).iter().filter_map(Ty::instance) {
-            if self.declared_in(class.decl, self.decl(base.decl).name).any(|entry| entry.kind == Kind::Using)
-            {
+        if !self.decl(class.decl).has(INHERITS_CONSTRUCTORS) {
+            return constructors;
+        }
+        let bases = self.bases(class);
+        for base in bases.iter().filter_map(Ty::instance) {
+            // The `using` may name the only base by an alias.
+            let mut usings = self.declared_in(class.decl, self.decl(base.decl).name);
+            if bases.len() == 1 || usings.any(|entry| entry.kind == Kind::Using) {
                 constructors.extend(self.fuel.spend(|| self.constructors_of(base)));
             }
         }
         constructors
+    }
+
+    /// Whether a class takes over a library's constructors, of which few are known.
+    pub(super) fn inherits_unknown_constructors(&self, class: &Rc<Instance>) -> bool {
+        let is_open = |base: &Ty| {
+            base.instance().is_none_or(|base| {
+                self.is_prelude(base.decl) || self.fuel.spend(|| self.inherits_unknown_constructors(base))
+            })
+        };
+        self.decl(class.decl).has(INHERITS_CONSTRUCTORS) && self.bases(class).iter().any(is_open)
     }
 
     pub(super) fn is_virtual(&self, method: DeclRef) -> bool {

@@ -65,6 +65,14 @@ impl Cpp<'_, '_> {
         let Some(class) =
             ty.instance().filter(|it| !self.is_prelude(it.decl)).map(|it| self.complete(it, frame.file))
         else {
+            // The project may specialise a library's template, or pass it on under the same name.
+            let name = match ty.bare() {
+                Ty::Outside(name, _) => Some(*name),
+                other => other.instance().map(|class| self.decl(class.decl).name),
+            };
+            if spelled.is_some_and(|spelled| Some(self.decl(spelled).name) == name) {
+                return Binding::external();
+            }
             return spelled.map_or_else(|| Binding::unresolved(Basis::DEPENDENT_TYPE), to_type);
         };
         let call = Call { object: None, type_arguments: None, ..call };
@@ -74,15 +82,20 @@ impl Cpp<'_, '_> {
             }
             _ => false,
         };
-        let call = Call { checks_only_candidate: is_copy, ..call };
+        let is_open = self.inherits_unknown_constructors(&class);
+        let call = Call { checks_only_candidate: is_copy || is_open, ..call };
         let mut constructors = self.constructors_of(&class);
         constructors.retain(|member| !is_copy || self.is_copy_constructor(member, ty));
-        let binding = match self.choose(&call, &constructors).filter(|choice| choice.fits) {
+        let is_meant = |choice: &Choice| {
+            choice.fits && !self.is_prelude(choice.member.decl) && (choice.is_sure || !is_open)
+        };
+        let binding = match self.choose(&call, &constructors).filter(is_meant) {
             Some(choice) => {
                 self.bind_choice(&call, Choice { basis: choice.basis | Basis::CONSTRUCTOR, ..choice })
             }
             None => to_type(class.decl),
         };
+        let binding = if class.guessed { binding.with(Basis::GUESSED_DEFINITION) } else { binding };
         Binding {
             through: spelled.filter(|&it| self.decl(it).kind == Kind::Type && !self.is_prelude(it)),
             ..binding

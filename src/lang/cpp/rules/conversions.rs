@@ -27,23 +27,22 @@ pub(super) enum Rank {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Fit {
     pub rank: Rank,
-    /// Decides within a rank: added `const`, steps to a base, the kind of reference.
+    /// Decides within a rank: added `const`, or steps to a base.
     pub detail: u8,
+    /// For a reference, whether it is to `const`, which is the worse way to bind.
+    pub binding: Option<bool>,
 }
 
 impl Fit {
-    /// A copy is as good as a reference to `const`, and worse than a reference that matches.
-    pub const BY_VALUE: Fit = Fit { rank: Rank::Exact, detail: 1 };
-
     pub fn of(rank: Rank) -> Fit {
-        Fit { rank, detail: 0 }
+        Fit { rank, detail: 0, binding: None }
     }
 
     pub fn is_sure(self) -> bool {
         !matches!(self.rank, Rank::Unsure | Rank::Unlikely)
     }
 
-    fn worse_by(self, detail: u8) -> Fit {
+    pub fn worse_by(self, detail: u8) -> Fit {
         Fit { detail: self.detail.saturating_add(detail), ..self }
     }
 }
@@ -73,7 +72,8 @@ impl Cpp<'_, '_> {
         let direct = self.standard_fit(frame, argument, param.bare());
         if matches!(param, Ty::Reference(_)) && !param.is_const() {
             let binds = |fit: &Fit| fit.rank == Rank::Exact || !fit.is_sure() || self.is_class(param);
-            return direct.filter(|fit| argument.is_place && !argument.ty.is_const() && binds(fit));
+            let fit = direct.filter(|fit| argument.is_place && !argument.ty.is_const() && binds(fit))?;
+            return Some(Fit { binding: Some(false), ..fit });
         }
         let is_same_object = direct.is_some_and(|fit| fit.rank == Rank::Exact || self.is_class(param))
             && argument.ty.decayed() == *argument.ty.bare();
@@ -84,8 +84,9 @@ impl Cpp<'_, '_> {
         };
         match param {
             Ty::RvalueReference(_) if is_same_object && argument.is_place => None,
-            Ty::RvalueReference(_) => Some(fit),
-            _ => Some(fit.worse_by(Fit::BY_VALUE.detail)),
+            Ty::RvalueReference(_) => Some(Fit { binding: Some(param.is_const()), ..fit }),
+            Ty::Reference(_) => Some(Fit { binding: Some(true), ..fit }),
+            _ => Some(Fit { binding: None, ..fit }),
         }
     }
 
@@ -102,7 +103,7 @@ impl Cpp<'_, '_> {
             (Ty::Null, Ty::Pointer(_)) => Rank::Conversion,
             (Ty::Pointer(from), Ty::Pointer(to)) => return self.pointer_fit(frame, from, to),
             (Ty::Pointer(_) | Ty::Function(_), Ty::Builtin(to)) if *to == name!("bool") => {
-                return Some(Fit { rank: Rank::Conversion, detail: 2 * LAST_RESORT });
+                return Some(Fit::of(Rank::Conversion).worse_by(2 * LAST_RESORT));
             }
             (Ty::Function(_), Ty::Pointer(to)) => return self.pointer_fit(frame, &from, to),
             (Ty::Named(named), Ty::Builtin(to)) => self.enum_rank(named, *to)?,
@@ -138,7 +139,7 @@ impl Cpp<'_, '_> {
             return Some(Fit::of(Rank::Unsure));
         }
         match self.distance(from, to, frame.file) {
-            Some(steps) => Some(Fit { rank: Rank::Conversion, detail: steps.saturating_mul(2) }),
+            Some(steps) => Some(Fit::of(Rank::Conversion).worse_by(steps.saturating_mul(2))),
             None => self.has_unknown_base(from, frame.file).then_some(Fit::of(Rank::Unlikely)),
         }
     }
@@ -151,16 +152,18 @@ impl Cpp<'_, '_> {
             (Some(true), ..) => Fit::of(Rank::Exact),
             (None, ..) => Fit::of(Rank::Unsure),
             (_, _, Ty::Builtin(to)) if *to == name!("void") => {
-                Fit { rank: Rank::Conversion, detail: LAST_RESORT }
+                Fit::of(Rank::Conversion).worse_by(LAST_RESORT)
             }
             (same, Ty::Named(from), Ty::Named(to)) => self.base_fit(frame, from, to, same)?,
             (_, Ty::Named(from), Ty::Outside(..)) if self.has_unknown_base(from, frame.file) => {
                 Fit::of(Rank::Unsure)
             }
+            // One of a library's classes may derive from another.
+            (_, Ty::Outside(..), Ty::Outside(..)) => Fit::of(Rank::Unsure),
             (_, Ty::Pointer(from), Ty::Pointer(to))
                 if self.same_type(from.bare(), to.bare()) == Some(true) =>
             {
-                Fit::BY_VALUE
+                Fit::of(Rank::Exact).worse_by(1)
             }
             _ => return None,
         };
@@ -214,9 +217,7 @@ impl Cpp<'_, '_> {
                     None => self.is_class(given).then_some(Fit::of(Rank::Unlikely)),
                 };
             }
-            (Some(wanted), Ty::Named(given))
-                if self.is_smart_pointer(class) && self.is_smart_pointer(given) =>
-            {
+            (Some(wanted), Ty::Named(given)) if self.takes_over_pointer(class, given) => {
                 return self.pointer_fit(frame, given.args.first()?, wanted).map(|_| fit);
             }
             _ => {}
@@ -228,14 +229,23 @@ impl Cpp<'_, '_> {
             user_conversions: UserConversions::Spent,
             ..Call::new(frame, Arguments::Values(std::slice::from_ref(argument)))
         };
-        let choice = self.choose(&call, &constructors).filter(|choice| choice.fits)?;
+        let Some(choice) = self.choose(&call, &constructors).filter(|choice| choice.fits) else {
+            let is_open = self.inherits_unknown_constructors(class) && !self.is_class(&argument.ty);
+            return is_open.then_some(Fit::of(Rank::Unlikely));
+        };
         let is_doubtful = matches!(argument.ty.bare(), Ty::Outside(..))
             || !self.decl(choice.member.decl).generics.is_empty();
         Some(if is_doubtful { Fit::of(Rank::Unlikely) } else { fit })
     }
 
-    fn is_smart_pointer(&self, class: &Instance) -> bool {
-        self.is_prelude(class.decl) && self.decl(class.decl).name.ends_with("_ptr")
+    /// Whether one smart pointer is made from another, if what they point to allows it.
+    fn takes_over_pointer(&self, class: &Instance, given: &Instance) -> bool {
+        let (wanted, offered) = (self.decl(class.decl).name, self.decl(given.decl).name);
+        wanted == offered && wanted.ends_with("_ptr")
+            || matches!(
+                (wanted.as_str(), offered.as_str()),
+                ("shared_ptr", "unique_ptr") | ("weak_ptr", "shared_ptr")
+            )
     }
 
     fn converts(&self, frame: &Frame, argument: &Value, param: &Ty) -> Option<Fit> {
@@ -251,6 +261,7 @@ impl Cpp<'_, '_> {
         Some(Fit {
             rank: if best.is_sure() { Rank::UserDefined } else { Rank::Unlikely },
             detail: best.rank as u8,
+            binding: None,
         })
     }
 }

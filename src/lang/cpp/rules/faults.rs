@@ -1,12 +1,14 @@
 //! Why a compiler would refuse a site: its name means nothing there, or cannot be reached from there.
 
-use super::Cpp;
+use std::rc::Rc;
+
 use super::lookup::{Found, Meaning, Want};
 use super::namespaces::Sight;
 use super::scopes::Scope;
+use super::{Cpp, links};
 use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
-use crate::index::DeclRef;
-use crate::resolve::{Basis, Certainty, Fault, FaultKind, Frame, Ty};
+use crate::index::{DeclRef, FileId};
+use crate::resolve::{Basis, Certainty, Fault, FaultKind, Frame, Instance, Ty};
 
 /// What projects write for themselves until they can count on the platform's, which the prelude may lack.
 const STAND_INS: &str = "MAX MIN PATH_MAX asprintf clamp explicit_bzero gcd getdelim getline lcm lerp memmem \
@@ -31,7 +33,10 @@ impl Cpp<'_, '_> {
             _ => (written, None),
         };
         let is_called = site.access == Access::Call;
-        if let Some(pick) = self.macro_named(frame, site.name, is_called, site.condition, Sight::Included) {
+        let is_shielded = matches!(self.term(frame, named), Term::Unary { op: UnaryOp::Parenthesised, .. });
+        if !is_shielded
+            && let Some(pick) = self.macro_named(frame, site.name, is_called, site.condition, Sight::Included)
+        {
             return self.macro_misfit(frame, pick.best, args?).filter(|_| pick.is_sure);
         }
         let Some(args) = args else {
@@ -60,15 +65,31 @@ impl Cpp<'_, '_> {
             let Meaning::Decls(found) = meaning else { return None };
             let is_guess = found.basis.is_guess();
             let fault = if self.type_among(frame, &found.members).is_some() {
+                let lost =
+                    self.lost_class(&found).filter(|_| matches!(self.term(frame, written), Term::New { .. }));
                 let ty = self.type_meant(frame, named, Meaning::Decls(found));
                 let is_array = matches!(self.term(frame, written),
                     Term::Construct { ty, .. } if matches!(self.term(frame, ty), Term::Array(_)));
-                self.construction_misfit(frame, site, &ty, args, is_braced).filter(|_| !is_array)
+                lost.or_else(|| self.construction_misfit(frame, site, &ty, args, is_braced))
+                    .filter(|_| !is_array)
             } else {
                 self.call_misfit(&call, written, named, &found).filter(|_| !is_construction)
             };
             Some(fault.filter(|_| args.is_known())?.doubtful_if(is_guess))
         })
+    }
+
+    /// The fault of making a class that the project only declares.
+    fn lost_class(&self, found: &Found) -> Option<Fault> {
+        let class = found.members.first()?.decl;
+        self.is_only_declared(found).then(|| Fault::at(FaultKind::Undefined, class, Certainty::Likely))
+    }
+
+    fn is_only_declared(&self, found: &Found) -> bool {
+        found
+            .members
+            .iter()
+            .all(|it| self.decl(it.decl).kind.is_type() && self.entity(it.decl).definitions.is_empty())
     }
 
     fn lookup_fault(&self, frame: &Frame, site: &Site, id: TermId, meaning: &Meaning) -> Option<Fault> {
@@ -96,7 +117,17 @@ impl Cpp<'_, '_> {
                 let is_opaque = self.scopes_of(frame).contains(&Scope::Opaque);
                 let is_stand_in = STAND_INS.split(' ').any(|it| it == name.as_str());
                 let certainty = if is_stand_in { Certainty::Doubtful } else { Certainty::Likely };
-                (!is_opaque && !self.is_brought_in(frame, name)).then_some(certainty)
+                let is_given = self
+                    .view(frame.file)
+                    .command
+                    .macros
+                    .get(name.as_str())
+                    .is_some_and(|it| it.text.is_some());
+                (!is_opaque
+                    && !is_given
+                    && !self.is_brought_in(frame, name)
+                    && !self.is_left_to_user(frame, name))
+                .then_some(certainty)
             }
             Term::Member { object, arrow, .. } => {
                 let receiver = self.receiver(frame, object, arrow);
@@ -122,6 +153,12 @@ impl Cpp<'_, '_> {
         }
     }
 
+    /// Whether a name in a macro may be found in the namespace where the macro is used.
+    fn is_left_to_user(&self, frame: &Frame, name: Name) -> bool {
+        frame.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro)
+            && self.named(name).any(|entry| entry.kind == Kind::Namespace)
+    }
+
     fn absence_from(&self, frame: &Frame, ty: &Ty) -> Option<Certainty> {
         if matches!(ty.bare(), Ty::Builtin(_)) {
             return Some(Certainty::Sure);
@@ -129,6 +166,13 @@ impl Cpp<'_, '_> {
         let class = self.complete(ty.instance()?, frame.file);
         let lineage = self.lineage(&class, frame.file);
         if !self.decl(class.decl).is_definition() || self.is_prelude(class.decl) {
+            return None;
+        }
+        // Which specialisation or base a template has is settled only for each use.
+        let is_unsettled = |class: &Rc<Instance>| {
+            class.is_generic() && (class.guessed || self.bases(class).iter().any(Ty::is_vague))
+        };
+        if lineage.iter().any(|(class, _)| is_unsettled(class)) {
             return None;
         }
         let is_open = self.has_unknown_base(&class, frame.file)
@@ -166,12 +210,26 @@ impl Cpp<'_, '_> {
             && !found.basis.contains(Basis::USING_DECLARATION);
         let is_seen =
             found.members.iter().any(|member| self.can_see(frame.file, member.decl, Sight::Included));
-        (is_free && !is_seen).then(|| self.unseen(frame, first.decl))
+        (is_free && !is_seen && !self.is_only_declared(found)).then(|| self.unseen(frame, first.decl))
     }
 
-    /// A header may count on what its includers include.
+    /// A header may count on what its includers include, and a generated header may include anything.
     fn unseen(&self, frame: &Frame, decl: DeclRef) -> Fault {
-        Fault::at(FaultKind::OutOfReach, decl, Certainty::Likely).doubtful_if(self.is_header(frame.file))
+        let is_doubtful = self.is_header(frame.file) || self.includes_generated_code(frame.file);
+        Fault::at(FaultKind::OutOfReach, decl, Certainty::Likely).doubtful_if(is_doubtful)
+    }
+
+    /// Whether a file includes, in quotes, one that is not there and that holds more than settings.
+    fn includes_generated_code(&self, id: FileId) -> bool {
+        let file = self.file(id);
+        file.imports.iter().map(|&import| &file.outline()[import]).any(|import| {
+            let name = import.name.to_ascii_lowercase();
+            import.kind == Kind::Import
+                && !import.has(Flags::SYSTEM | Flags::MODULE)
+                && !["config", "export", "version"].iter().any(|word| name.contains(word))
+                && self.is_built(id, import.condition)
+                && links::link(self.snapshot(), file, import).is_none()
+        })
     }
 
     fn private(&self, frame: &Frame, found: &Found) -> Option<Fault> {

@@ -1,13 +1,14 @@
 //! What includes and module imports make visible.
 
-use super::configuration::{is_native, suits_platform};
+use super::conditions::is_native;
+use super::configuration::suits_platform;
 use crate::facts::{Decl, Flags, Kind, Name};
-use crate::index::paths::shared_folders;
+use crate::index::paths::{Footing, shared_folders};
 use crate::index::{File, Link, Snapshot};
 use crate::lang::cpp::includes::find_include;
 
 pub(super) fn link(snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link> {
-    let (file, passes_on) = if import.kind == Kind::Module {
+    let ((file, footing), passes_on) = if import.kind == Kind::Module {
         // An implementation unit imports its module's interface without saying so.
         let is_implementation = !import.has(Flags::EXPORTED) && !import.name.contains(':');
         (unit_of(snapshot, from, import.name).filter(|_| is_implementation)?, false)
@@ -15,20 +16,26 @@ pub(super) fn link(snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Li
         (unit_of(snapshot, from, import.name)?, import.has(Flags::EXPORTED) || import.name.contains(':'))
     } else {
         let (paths, angled) = (snapshot.paths(), import.has(Flags::SYSTEM));
-        let path = find_include(paths, snapshot.include_paths(), &from.path, &import.name, angled)?;
-        (snapshot.file_at(path)?, true)
+        let (path, footing) =
+            find_include(paths, snapshot.include_paths(), &from.path, &import.name, angled)?;
+        ((snapshot.file_at(path)?, footing), true)
     };
-    let is_foreign = !import.condition.is_empty() && !suits_platform(&file.path, &from.path);
-    Some(Link { file: file.id, passes_on, is_native: is_native(import.condition) && !is_foreign })
+    let is_native = import.condition.is_empty()
+        || is_native(import.condition, snapshot.include_paths().command(&from.path))
+            && suits_platform(&file.path, &from.path);
+    Some(Link { file: file.id, passes_on, is_native, footing })
 }
 
 /// The nearest unit that an import of `module` means.
-fn unit_of<'s>(snapshot: &'s Snapshot, from: &File, module: Name) -> Option<&'s File> {
+fn unit_of<'s>(snapshot: &'s Snapshot, from: &File, module: Name) -> Option<(&'s File, Footing)> {
     let units = snapshot.entries(module).iter().filter(|entry| entry.kind == Kind::Module);
     let importable =
         units.filter(|unit| module.contains(':') || snapshot.decl(unit.decl).has(Flags::EXPORTED));
     let files = importable.map(|unit| snapshot.file(unit.decl.file));
-    files.min_by_key(|file| (std::cmp::Reverse(shared_folders(&file.path, &from.path)), &file.path))
+    let footing = if files.clone().count() > 1 { Footing::Nearest } else { Footing::Sure };
+    let nearest =
+        files.min_by_key(|file| (std::cmp::Reverse(shared_folders(&file.path, &from.path)), &file.path));
+    Some((nearest?, footing))
 }
 
 fn module_declaration(file: &File) -> Option<&Decl> {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 
 use super::Cpp;
+use super::conditions::Verdict;
 use super::namespaces::Sight;
 use super::scopes::Scope;
 use crate::facts::{BlockUsing, Flags, Kind, Name, Term, TermId, UnaryOp};
@@ -47,6 +48,8 @@ pub(super) enum Meaning {
 pub(super) struct Found {
     pub members: SmallVec<[Member; 2]>,
     pub basis: Basis,
+    /// A declaration or a `using` on the way that a plain build leaves out.
+    pub unbuilt: Option<DeclRef>,
 }
 
 /// A declaration, and the class in which lookup found it.
@@ -96,7 +99,7 @@ impl Cpp<'_, '_> {
             Term::Apply { generic: inner, .. }
             | Term::Unary { op: UnaryOp::Parenthesised, operand: inner } => self.meaning(frame, inner, want),
             Term::Scoped { scope, name } => {
-                self.qualified(frame, scope, name, want).with(Basis::QUALIFIED_NAME)
+                self.qualified(frame, id, scope, name, want).with(Basis::QUALIFIED_NAME)
             }
             Term::Member { object, name, arrow } => {
                 self.member_of(frame, &self.receiver(frame, object, arrow), name)
@@ -126,9 +129,9 @@ impl Cpp<'_, '_> {
         }
     }
 
-    fn qualified(&self, frame: &Frame, scope: TermId, name: Name, want: Want) -> Meaning {
+    fn qualified(&self, frame: &Frame, at: TermId, scope: TermId, name: Name, want: Want) -> Meaning {
         match self.container(frame, scope) {
-            Meaning::Namespace(path) => self.in_namespace(frame, path, name, want),
+            Meaning::Namespace(path) => self.in_namespace(frame, at, path, name, want),
             Meaning::Type(ty) => self.member_of_type(&ty, name, want, frame.file),
             Meaning::Decls(_) => Meaning::Unknown,
             other => other,
@@ -141,6 +144,7 @@ impl Cpp<'_, '_> {
             frame.body.iter().flat_map(|body| &body.usings).filter(|using| using.reach.contains(&at));
         let (directives, declarations): (Vec<&BlockUsing>, Vec<_>) = usings
             .filter(|using| using.name.is_empty() || using.name == name)
+            .filter(|using| self.is_using_compiled(frame, using, at, name))
             .partition(|it| it.name.is_empty());
         if let Some(using) = declarations.last() {
             return self.meaning(frame, using.target, want).with(Basis::USING_DECLARATION);
@@ -153,20 +157,39 @@ impl Cpp<'_, '_> {
                 return found.with(Basis::USING_NAMESPACE);
             }
         }
-        let search = || {
+        let search = |sight| {
             let scopes = self.scopes_of(frame);
-            let nominated = self.nominated_from(frame, &scopes, &directives);
-            let search = |sight| self.search_scopes(frame, &scopes, &nominated, name, want, sight);
-            search(Sight::Included)
-                .or_else(|| search(Sight::Plausible))
-                .unwrap_or_else(|| self.not_found(&scopes, name))
+            self.search_scopes(
+                frame,
+                &scopes,
+                &self.nominated_from(frame, &scopes, &directives, sight),
+                name,
+                want,
+                sight,
+            )
         };
-        match frame.owner {
+        let anywhere = || {
+            let found = search(Sight::Included).or_else(|| search(Sight::Plausible));
+            found.unwrap_or_else(|| self.not_found(frame, name))
+        };
+        let meaning = match frame.owner {
             Some(owner) if directives.is_empty() && frame.instance.is_none() && !frame.in_head => {
-                self.fuel.remember_if_whole(&self.memos.unqualified, (owner, name, want), search)
+                self.fuel.remember_if_whole(&self.memos.unqualified, (owner, name, want), anywhere)
             }
-            _ => search(),
-        }
+            _ => anywhere(),
+        };
+        self.as_built(frame, at, name, meaning, search)
+    }
+
+    /// Whether a `using` in a block can be compiled together with the use of `name` at the term `at`.
+    fn is_using_compiled(&self, frame: &Frame, using: &BlockUsing, at: TermId, name: Name) -> bool {
+        let own = self.condition_at(
+            frame,
+            using.target,
+            self.terms(frame).last_name(using.target).unwrap_or_default(),
+        );
+        own.is_empty()
+            || self.arms_verdict(frame.file, own, self.condition_at(frame, at, name)) != Verdict::Never
     }
 
     fn search_scopes(
@@ -192,7 +215,7 @@ impl Cpp<'_, '_> {
                 let paths: SmallVec<[Name; 4]> = std::iter::once(path).chain(joined).collect();
                 self.in_namespaces(frame, &paths, name, want, sight)
             }
-            Scope::Generics(decl) => self.generic(frame, decl, name),
+            Scope::Generics(decl) => self.generic(frame, decl, name, want),
             Scope::Block(function) => {
                 let local = self.declared_in(function, name).filter(|entry| want.accepts(entry.kind));
                 let members = local.map(|entry| Member { decl: entry.decl, class: frame.instance.clone() });
@@ -216,20 +239,33 @@ impl Cpp<'_, '_> {
         found.or(in_dependent_base)
     }
 
-    fn generic(&self, frame: &Frame, template: DeclRef, name: Name) -> Option<Meaning> {
+    fn generic(&self, frame: &Frame, template: DeclRef, name: Name, want: Want) -> Option<Meaning> {
         let generics = &self.decl(template).generics;
         let index = generics.iter().position(|generic| generic.name == name)?;
-        if generics[index].ty.is_known() {
-            return Some(Meaning::Decls(Found::default()).with(Basis::DEPENDENT_TYPE));
-        }
         let given = frame.instance.as_ref().and_then(|instance| instance.find(template));
+        if generics[index].ty.is_known() {
+            return Some(match given.and_then(|it| it.args.get(index)) {
+                Some(value @ Ty::Constant(_)) if want == Want::Type => Meaning::Type(value.clone()),
+                _ => Meaning::Decls(Found::default()).with(Basis::DEPENDENT_TYPE),
+            });
+        }
         let ty =
             given.map_or(Ty::Dependent(Name::EMPTY), |it| it.args.get(index).cloned().unwrap_or_default());
         Some(Meaning::Type(ty))
     }
 
-    fn not_found(&self, scopes: &[Scope], name: Name) -> Meaning {
-        let may_be_a_member = scopes.contains(&Scope::Opaque) && self.named(name).next().is_some();
+    fn not_found(&self, frame: &Frame, name: Name) -> Meaning {
+        let has_unknown_members = |scope: &Scope| match *scope {
+            Scope::Class(class) if !frame.in_head => {
+                let lineage = self.lineage(&self.own_instance(class), frame.file);
+                lineage.iter().any(|(class, _)| self.bases(class).contains(&Ty::Unknown))
+            }
+            other => other == Scope::Opaque,
+        };
+        let scopes = self.scopes_of(frame);
+        let may_be_a_member = scopes.contains(&Scope::Opaque) && self.named(name).next().is_some()
+            || self.named(name).any(|it| it.kind == Kind::Method && !self.is_prelude(it.decl))
+                && scopes.iter().any(has_unknown_members);
         if may_be_a_member { Meaning::Unknown } else { Meaning::Outside }
     }
 
@@ -261,7 +297,11 @@ impl Cpp<'_, '_> {
         if !members.iter().all(is_type) {
             members.retain(|member| !is_type(member));
         }
-        if members.is_empty() { elsewhere } else { Some(Meaning::Decls(Found { members, basis })) }
+        if members.is_empty() {
+            elsewhere
+        } else {
+            Some(Meaning::Decls(Found { members, basis, unbuilt: None }))
+        }
     }
 
     /// Whether a declaration is a constructor, or the `using` that inherits some. Neither has a name to find.

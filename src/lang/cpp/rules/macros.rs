@@ -1,11 +1,13 @@
 //! Macros that stand in expressions: which definition a use means, and the type that it gives.
 
 use super::Cpp;
+use super::conditions::Verdict;
 use super::configuration::Pick;
 use super::namespaces::Sight;
-use super::overloads::Call;
-use crate::facts::{Flags, Kind, Name, Term};
+use super::overloads::{Call, narrow};
+use crate::facts::{Flags, Kind, Name, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
+use crate::lang::cpp::flags::{ENDED, SPREADS, UNDEFINES};
 use crate::name;
 use crate::resolve::{Frame, Ty, Value};
 
@@ -20,14 +22,66 @@ impl Cpp<'_, '_> {
         condition: Name,
         sight: Sight,
     ) -> Option<Pick> {
-        let definitions: Vec<DeclRef> = self
+        let (ends, mut definitions): (Vec<DeclRef>, Vec<DeclRef>) = self
             .named(name)
             .filter(|entry| entry.kind == Kind::Macro && Some(entry.decl) != frame.owner)
             .map(|entry| entry.decl)
             .filter(|&decl| is_called || !self.decl(decl).has(Flags::FUNCTION_LIKE))
             .filter(|&decl| self.can_see(frame.file, decl, sight))
-            .collect();
-        self.pick(frame.file, condition, &definitions, &[])
+            .partition(|&decl| self.decl(decl).has(UNDEFINES));
+        // The uses after a file's own `#undef` were marked when it was read.
+        let ends = ends.into_iter().filter(|end| end.file != frame.file && sight != Sight::Plausible);
+        let ends: Vec<(DeclRef, Verdict)> =
+            ends.map(|end| (end, self.verdict(frame.file, condition, end))).collect();
+        let is_ended = |decl: DeclRef| {
+            let is_ended_by = |&(end, verdict): &(DeclRef, Verdict)| {
+                verdict == Verdict::Always && self.view(end.file).sees(decl.file)
+            };
+            let is_in_macro = || frame.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro);
+            let is_left_behind =
+                self.decl(decl).has(ENDED) && !is_in_macro() && !self.view(decl.file).sees(frame.file);
+            decl.file != frame.file && (is_left_behind || ends.iter().any(is_ended_by))
+        };
+        definitions.retain(|&decl| !is_ended(decl));
+        if definitions.len() > 1 && frame.owner.is_none_or(|owner| self.decl(owner).kind != Kind::Macro) {
+            narrow(&mut definitions, |decl| !self.is_later(frame, decl));
+        }
+        let pick = self.pick(frame.file, condition, &definitions, &[])?;
+        let may_be_ended =
+            pick.best.file != frame.file && ends.iter().any(|&(_, verdict)| verdict >= Verdict::ByDefault);
+        Some(Pick {
+            is_sure: pick.is_sure && !may_be_ended && !self.is_seen_by_guess(frame.file, pick.best),
+            ..pick
+        })
+    }
+
+    /// Whether an argument may stand for any number of them: a pack, or a macro that is a list.
+    pub(super) fn spreads(&self, frame: &Frame, argument: TermId) -> bool {
+        let name = match self.term(frame, argument) {
+            Term::Call { callee, .. } => self.term(frame, callee),
+            other => other,
+        };
+        let Term::Name(name) = name else { return self.is_pack(frame, argument) };
+        let stands_for_list = |decl: DeclRef| {
+            let passes_one_on = || {
+                let (own, results) = self.results_of(decl, None)?;
+                Some(self.fuel.spend(|| results.iter().any(|&result| self.spreads(&own, result))))
+            };
+            Some(decl) != frame.owner && (self.decl(decl).has(SPREADS) || passes_one_on() == Some(true))
+        };
+        self.named(name).any(|entry| entry.kind == Kind::Macro && stands_for_list(entry.decl))
+    }
+
+    /// Whether an argument is a pack's expansion, or the further arguments of a macro.
+    pub(super) fn is_pack(&self, frame: &Frame, argument: TermId) -> bool {
+        match self.term(frame, argument) {
+            Term::Unary { op: UnaryOp::Spread, .. } => true,
+            Term::Local(local) => frame.owner.map(|owner| self.decl(owner)).is_some_and(|owner| {
+                owner.kind == Kind::Macro
+                    && owner.params.get(local.index()).is_some_and(|param| param.variadic)
+            }),
+            _ => false,
+        }
     }
 
     /// The value of a macro without parameters.

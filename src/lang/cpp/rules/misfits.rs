@@ -24,7 +24,8 @@ impl Cpp<'_, '_> {
         let functions = self.distinct(&found.members);
         if functions.is_empty() {
             let pointer = self.value(call.frame, callee);
-            let is_off = self.signature_of(&pointer.ty)?.params.len() != self.argument_values(call).len();
+            let is_off = self.signature_of(&pointer.ty)?.params.len() != self.argument_values(call).len()
+                && self.first_list(call).is_none();
             // A function's type keeps no trace of `...`.
             let variable = found.members.first()?.decl;
             let is_open = self.file(variable.file).outline().signature(self.decl(variable)).contains("...");
@@ -74,6 +75,10 @@ impl Cpp<'_, '_> {
             declared.has(Flags::FUNCTION_LIKE) && declared.params.iter().all(|param| !param.variadic);
         // `f()` passes one empty argument.
         let is_off = args.is_known() && is_fixed && given.max(1) != wanted.max(1);
+        // A macro's arguments are expanded before they are passed on to another.
+        let is_in_macro = frame.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro);
+        let is_off = is_off
+            && !(is_in_macro && self.terms(frame).items(args).iter().any(|&it| self.is_pack(frame, it)));
         is_off.then(|| Fault::at(FaultKind::Count, definition, Certainty::Sure))
     }
 
@@ -86,8 +91,8 @@ impl Cpp<'_, '_> {
         is_braced: bool,
     ) -> Option<Fault> {
         let class = self.complete(ty.instance().filter(|it| !self.is_prelude(it.decl))?, frame.file);
-        if !self.decl(class.decl).is_definition() && matches!(self.term(frame, site.term), Term::New { .. }) {
-            return Some(Fault::at(FaultKind::Undefined, class.decl, Certainty::Likely));
+        if self.inherits_unknown_constructors(&class) {
+            return None;
         }
         let whole = [args];
         let as_list = Call { checks_only_candidate: true, ..Call::new(frame, Arguments::Terms(&whole)) };
@@ -141,7 +146,11 @@ impl Cpp<'_, '_> {
         let declared = self.decl(function.decl);
         let fault = |kind, certainty| Some(Fault::at(kind, function.decl, certainty));
         if !self.takes_count(call, function.decl) {
-            return fault(FaultKind::Count, Certainty::Sure);
+            let is_short = self.argument_values(call).len() < declared.params.len();
+            return fault(
+                FaultKind::Count,
+                Certainty::sure_if(!is_short || !self.passes_unknown_macro(call)),
+            );
         }
         if declared.has(Flags::TEMPLATE | Flags::UNPROTOTYPED) {
             return None;
@@ -154,13 +163,33 @@ impl Cpp<'_, '_> {
         if let Some(object) = constant.filter(|_| needs_object && !declared.has(Flags::CONST)) {
             return fault(FaultKind::Types, Certainty::sure_if(!object.guessed));
         }
-        let params = declared.params.iter().take_while(|param| !param.variadic);
+        let params = declared
+            .params
+            .iter()
+            .take_while(|param| !param.variadic)
+            .take(self.first_list(call).unwrap_or(usize::MAX));
         let mismatches = params.zip(self.argument_values(call)).filter_map(|(param, argument)| {
             let wanted = self.declared_type(function.decl, param.ty, function.class.clone());
             let certainty = self.mismatch(call.frame, &argument, &wanted)?;
             Some(certainty.min(Certainty::sure_if(!argument.guessed)))
         });
         fault(FaultKind::Types, mismatches.max()?)
+    }
+
+    /// The place of the first argument that may stand for several, after which none is in its place.
+    fn first_list(&self, call: &Call) -> Option<usize> {
+        let Arguments::Terms(terms) = call.arguments else { return None };
+        terms.iter().position(|&term| self.spreads(call.frame, term))
+    }
+
+    /// Whether an argument is the use of a library's macro, which may be a list.
+    fn passes_unknown_macro(&self, call: &Call) -> bool {
+        let Arguments::Terms(terms) = call.arguments else { return false };
+        terms.iter().any(|&term| {
+            matches!(self.term(call.frame, term), Term::Call { callee, .. }
+                if matches!(self.term(call.frame, callee), Term::Name(name)
+                    if !name.contains(char::is_lowercase) && self.named(name).next().is_none()))
+        })
     }
 
     /// How sure it is that an argument cannot be passed, if it seems so.
@@ -261,6 +290,7 @@ impl Cpp<'_, '_> {
     }
 
     /// C joins a prototype to its definition by name, so a call may fit the one and not the other.
+    /// A definition that sees the prototype is at fault itself.
     fn defined_otherwise(&self, function: DeclRef) -> Option<Fault> {
         let (declared, entity) = (self.decl(function), self.entity(function));
         // A header may have been read as C++, where `f()` takes nothing.
@@ -269,7 +299,10 @@ impl Cpp<'_, '_> {
             && !self.file(function.file).outline().signature(declared).contains("(void)");
         let differs = |&definition: &DeclRef| {
             let defined = self.decl(definition);
-            self.is_c(definition.file) && is_known(defined) && defined.params.len() != declared.params.len()
+            self.is_c(definition.file)
+                && is_known(defined)
+                && defined.params.len() != declared.params.len()
+                && self.fault_of_declaration(definition).is_none()
         };
         let definition = *entity.definitions.first()?;
         (is_known(declared) && !is_open && entity.definitions.iter().all(differs))

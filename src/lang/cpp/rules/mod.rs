@@ -7,10 +7,12 @@
 mod accesses;
 mod calls;
 mod classes;
+mod conditions;
 mod configuration;
 mod constructions;
 mod conversions;
 mod faults;
+mod linking;
 mod links;
 mod lookup;
 mod macros;
@@ -23,6 +25,7 @@ mod redeclarations;
 mod scopes;
 mod signatures;
 mod sites;
+mod specialisations;
 mod stores;
 mod symbols;
 mod templates;
@@ -33,7 +36,6 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
-use super::preprocess::condition::MacroState;
 use super::{C, CPP};
 use crate::facts::{Access, Decl, Facts, Name, Site, TermId};
 use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
@@ -118,10 +120,11 @@ struct Memos {
     bases: CyclicMemo<DeclRef, Rc<[Ty]>>,
     entities: Memo<DeclRef, Rc<redeclarations::Entity>>,
     virtuals: CyclicMemo<DeclRef, bool>,
-    macro_states: CyclicMemo<(FileId, Name), Option<(MacroState, MacroState)>>,
+    macro_states: CyclicMemo<(conditions::Inclusion, Name), Option<conditions::States>>,
     macro_accesses: CyclicMemo<(DeclRef, usize), Option<Access>>,
     surroundings: accesses::LastSurroundings,
-    verdicts: CyclicMemo<(DeclRef, Name), configuration::Verdict>,
+    verdicts: CyclicMemo<(DeclRef, FileId, Name), conditions::Verdict>,
+    specialisations: Memo<DeclRef, Rc<[DeclRef]>>,
 }
 
 impl<'r, 's> Cpp<'r, 's> {

@@ -5,15 +5,20 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::Cpp;
+use super::conditions::Verdict;
+use super::configuration::suits_platform;
 use super::links::is_other_module;
-use super::lookup::{Meaning, Member, Want};
+use super::lookup::{Found, Meaning, Member, Want};
 use super::scopes::{Scope, enclosing_paths};
-use crate::facts::{BlockUsing, Flags, Kind, Name};
+use crate::facts::{BlockUsing, Flags, Kind, Name, TermId};
 use crate::index::{DeclRef, FileId};
+use crate::lang::cpp::includes::{is_test_code, may_be_test};
 use crate::resolve::{Basis, Frame, Ty, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Sight {
+    /// What is included, and compiled by a plain build that compiles these arms.
+    Built(Name),
     /// What the file's includes and imports reach.
     Included,
     /// What it may see all the same: a header need not include what it uses, and an include may be lost.
@@ -25,19 +30,66 @@ pub(super) enum Sight {
 pub(super) struct Directive {
     scope: Name,
     nominated: Name,
+    /// `None` for one in a block.
+    written: Option<DeclRef>,
 }
 
 impl Cpp<'_, '_> {
     /// The lookup of `path::name`.
-    pub(super) fn in_namespace(&self, frame: &Frame, path: Name, name: Name, want: Want) -> Meaning {
+    pub(super) fn in_namespace(
+        &self,
+        frame: &Frame,
+        at: TermId,
+        path: Name,
+        name: Name,
+        want: Want,
+    ) -> Meaning {
         let search = |sight| {
             self.in_namespaces(frame, &[path], name, want, sight).or_else(|| {
                 let mut paths = vec![path];
-                self.add_nominated(frame.file, &mut paths);
+                self.add_nominated(frame.file, &mut paths, sight);
                 self.in_namespaces(frame, &paths, name, want, sight)
             })
         };
-        search(Sight::Included).or_else(|| search(Sight::Plausible)).unwrap_or(Meaning::Outside)
+        let meaning =
+            search(Sight::Included).or_else(|| search(Sight::Plausible)).unwrap_or(Meaning::Outside);
+        self.as_built(frame, at, name, meaning, search)
+    }
+
+    /// Looks again where a name was found through an arm that the build leaves out, and the use is not in it.
+    pub(super) fn as_built(
+        &self,
+        frame: &Frame,
+        at: TermId,
+        name: Name,
+        meaning: Meaning,
+        search: impl Fn(Sight) -> Option<Meaning>,
+    ) -> Meaning {
+        let Meaning::Decls(Found { unbuilt: Some(through), .. }) = meaning else { return meaning };
+        let condition = self.condition_at(frame, at, name);
+        let verdict = self.verdict(frame.file, condition, through);
+        if verdict >= Verdict::ByDefault {
+            return meaning;
+        }
+        let guess = if verdict == Verdict::Never { Basis::empty() } else { Basis::GUESSED_CONFIGURATION };
+        let is_foreign_use =
+            || !suits_platform(&self.file(frame.file).path, "") || !self.is_built(frame.file, condition);
+        match search(Sight::Built(condition)) {
+            _ if is_foreign_use() => meaning.with(Basis::GUESSED_CONFIGURATION),
+            Some(built @ Meaning::Decls(_)) => built.with(guess),
+            _ if self.decl(through).kind != Kind::Using => meaning,
+            _ if verdict == Verdict::Never => Meaning::Outside,
+            _ => meaning.with(guess),
+        }
+    }
+
+    /// The arms around the term `at`, which spells `name`. A site's term is that one, or the call around it.
+    pub(super) fn condition_at(&self, frame: &Frame, at: TermId, name: Name) -> Name {
+        let sites = frame.body.iter().flat_map(|body| &body.sites);
+        let site = sites.filter(|site| site.name == name && site.term >= at).min_by_key(|site| site.term);
+        site.map(|site| site.condition)
+            .or(frame.owner.map(|owner| self.decl(owner).condition))
+            .unwrap_or_default()
     }
 
     /// What several namespaces declare under a name. All but the first are there by a directive.
@@ -66,21 +118,49 @@ impl Cpp<'_, '_> {
                 namespace_paths.push(entry.scope);
             }
             basis |= match sight {
-                Sight::Plausible if entry.kind.is_type() || entry.kind == Kind::Namespace => Basis::empty(),
+                Sight::Plausible if entry.kind == Kind::Namespace => Basis::empty(),
+                // A header may count on the types that its includers have.
+                Sight::Plausible if entry.kind.is_type() && self.is_header(frame.file) => Basis::empty(),
                 Sight::Plausible => Basis::NOT_INCLUDED,
-                Sight::Included if entry.decl.file == frame.file => Basis::SAME_FILE,
-                Sight::Included => Basis::INCLUDED_FILE,
+                _ if entry.decl.file == frame.file => Basis::SAME_FILE,
+                _ => Basis::INCLUDED_FILE,
             };
             basis.set(Basis::USING_NAMESPACE, entry.scope != paths[0]);
             members.push(Member::free(entry.decl));
         }
-        self.found(members, want, basis)
+        if members.is_empty() {
+            return None;
+        }
+        let is_guessed = |member: &Member| self.is_seen_by_guess(frame.file, member.decl);
+        if basis.contains(Basis::INCLUDED_FILE) && members.iter().all(is_guessed) {
+            basis |= Basis::GUESSED_DEFINITION;
+        }
+        let unbuilt = self.unbuilt_way(frame.file, &members, basis).filter(|_| sight == Sight::Included);
+        match self.found(members, want, basis)? {
+            Meaning::Decls(found) => Some(Meaning::Decls(Found { unbuilt, ..found })),
+            other => Some(other),
+        }
+    }
+
+    /// What a plain build leaves out, if lookup may have found `members` only through it.
+    fn unbuilt_way(&self, viewer: FileId, members: &[Member], basis: Basis) -> Option<DeclRef> {
+        let verdict = |decl| self.verdict(viewer, Name::EMPTY, decl);
+        let is_unbuilt = |decl: &DeclRef| verdict(*decl) < Verdict::ByDefault;
+        let decls = || members.iter().map(|member| member.decl);
+        let leads_there = |it: &&Directive| decls().any(|decl| self.decl(decl).scope == it.nominated);
+        let directive = || {
+            let directives = basis.contains(Basis::USING_NAMESPACE).then(|| self.directives(viewer))?;
+            directives.iter().filter(leads_there).filter_map(|it| it.written).find(is_unbuilt)
+        };
+        let using = decls().filter(|&decl| self.decl(decl).kind == Kind::Using).find(is_unbuilt);
+        let likeliest = || decls().max_by_key(|&decl| (verdict(decl), self.stable_order(decl)));
+        using.or_else(directive).or_else(|| decls().all(|decl| is_unbuilt(&decl)).then(likeliest)?)
     }
 
     pub(super) fn can_see(&self, viewer: FileId, decl: DeclRef, sight: Sight) -> bool {
         let file = self.file(decl.file);
         // Most are ruled out here, before their declarations are fetched from memory.
-        if sight == Sight::Included
+        if sight != Sight::Plausible
             && decl.file != viewer
             && !file.is_prelude
             && !self.view(viewer).sees(decl.file)
@@ -89,7 +169,7 @@ impl Cpp<'_, '_> {
         }
         let declared = self.decl(decl);
         // The name that such a function really has is the macro's secret.
-        if declared.has(Flags::TEST) {
+        if declared.has(Flags::TEST) || !self.is_compiled_for(viewer, decl, sight) {
             return false;
         }
         if decl.file == viewer || file.is_prelude {
@@ -101,14 +181,27 @@ impl Cpp<'_, '_> {
                 || !is_other_module(file, self.file(viewer))
         };
         match sight {
-            Sight::Included => is_offered(),
+            Sight::Built(_) | Sight::Included => is_offered(),
             Sight::Plausible if self.file(viewer).is_prelude || !is_offered() => false,
             Sight::Plausible => {
                 let links = declared.kind.is_function() && !declared.has(Flags::INTERNAL);
                 let includes_viewer = || self.is_header(viewer) && self.view(decl.file).sees(viewer);
-                declared.kind != Kind::Using && (links || self.is_header(decl.file)) || includes_viewer()
+                let is_near = declared.kind != Kind::Using && (links || self.is_header(decl.file));
+                is_near && !self.is_hidden_test(viewer, decl) || includes_viewer()
             }
         }
+    }
+
+    fn is_compiled_for(&self, viewer: FileId, decl: DeclRef, sight: Sight) -> bool {
+        !matches!(sight, Sight::Built(assumed) if self.verdict(viewer, assumed, decl) < Verdict::ByDefault)
+    }
+
+    /// Whether a declaration is for tests, and `viewer` is product code that does not include it.
+    pub(super) fn is_hidden_test(&self, viewer: FileId, decl: DeclRef) -> bool {
+        decl.file != viewer
+            && is_test_code(&self.file(decl.file).path)
+            && !may_be_test(&self.file(viewer).path)
+            && !self.view(viewer).sees(decl.file)
     }
 
     /// The namespaces that directives bring to these scopes, each after the namespace that it joins:
@@ -118,19 +211,20 @@ impl Cpp<'_, '_> {
         frame: &Frame,
         scopes: &[Scope],
         in_block: &[&BlockUsing],
+        sight: Sight,
     ) -> Vec<(Name, Name)> {
         let innermost = scopes.iter().find_map(Scope::namespace);
         let of_blocks = in_block.iter().filter_map(|using| match self.container(frame, using.target) {
-            Meaning::Namespace(nominated) => Some(Directive { scope: innermost?, nominated }),
+            Meaning::Namespace(nominated) => Some(Directive { scope: innermost?, nominated, written: None }),
             _ => None,
         });
         let of_files = self.directives(frame.file);
         let active =
             of_files.iter().copied().filter(|directive| scopes.contains(&Scope::Namespace(directive.scope)));
         let mut joined = Vec::new();
-        for directive in active.chain(of_blocks) {
+        for directive in active.filter(|it| self.is_in_force(frame.file, it, sight)).chain(of_blocks) {
             let mut paths = vec![directive.nominated];
-            self.add_nominated(frame.file, &mut paths);
+            self.add_nominated(frame.file, &mut paths, sight);
             joined.extend(paths.into_iter().map(|path| {
                 let common = enclosing_paths(directive.scope).find(|outer| encloses(outer, &path));
                 (common.unwrap_or_default(), path)
@@ -140,13 +234,17 @@ impl Cpp<'_, '_> {
     }
 
     /// Adds the namespaces that those in `paths` nominate, and so on.
-    fn add_nominated(&self, viewer: FileId, paths: &mut Vec<Name>) {
+    fn add_nominated(&self, viewer: FileId, paths: &mut Vec<Name>, sight: Sight) {
         let directives = self.directives(viewer);
-        while let Some(next) =
-            directives.iter().find(|it| paths.contains(&it.scope) && !paths.contains(&it.nominated))
-        {
+        while let Some(next) = directives.iter().find(|it| {
+            paths.contains(&it.scope) && !paths.contains(&it.nominated) && self.is_in_force(viewer, it, sight)
+        }) {
             paths.push(next.nominated);
         }
+    }
+
+    fn is_in_force(&self, viewer: FileId, directive: &Directive, sight: Sight) -> bool {
+        directive.written.is_none_or(|decl| self.is_compiled_for(viewer, decl, sight))
     }
 
     /// The directives outside functions that a file sees.
@@ -157,7 +255,11 @@ impl Cpp<'_, '_> {
                 for decl in self.file(file).directives.iter().map(|&id| DeclRef { file, id }) {
                     let frame = Frame::of_decl(decl, None);
                     if let Meaning::Namespace(nominated) = self.container(&frame, self.decl(decl).ty) {
-                        directives.push(Directive { scope: self.decl(decl).scope, nominated });
+                        directives.push(Directive {
+                            scope: self.decl(decl).scope,
+                            nominated,
+                            written: Some(decl),
+                        });
                         // The next directive may rest on this one.
                         self.memos.directives.set(viewer, directives.as_slice().into());
                     }

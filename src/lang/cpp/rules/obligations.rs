@@ -1,13 +1,15 @@
 //! What a declaration owes to others: to match what it overrides or defines, and to be the only definition.
 
 use super::Cpp;
+use super::conditions::Verdict;
 use super::configuration::suits_platform;
 use super::lookup::Member;
 use super::redeclarations::Sort;
 use super::scopes::Scope;
-use crate::facts::{Flags, Kind};
-use crate::index::paths::is_test_path;
+use crate::facts::{Flags, Kind, Param};
+use crate::index::paths::{Footing, is_test_path};
 use crate::index::{DeclRef, FileId};
+use crate::lang::cpp::flags::{ENDED, WEAK};
 use crate::name;
 use crate::resolve::{Certainty, Fault, FaultKind, Ty};
 
@@ -20,6 +22,9 @@ impl Cpp<'_, '_> {
         if !declared.kind.is_function() || declared.has(Flags::TEST | Flags::FRIEND | Flags::TEMPLATE) {
             return None;
         }
+        if self.is_c(decl.file) {
+            return self.against_prototype(decl);
+        }
         let Some(Scope::Class(class)) = self.home_of(decl) else { return None };
         let fault = match declared.qualifier.is_known() {
             true => self.undeclared(decl, class),
@@ -27,6 +32,52 @@ impl Cpp<'_, '_> {
             false => self.stale_override(decl, class),
         };
         Some(fault?.doubtful_if(!self.is_built(decl.file, declared.condition)))
+    }
+
+    /// C has no overloads, so a definition must agree with the prototype that it sees.
+    fn against_prototype(&self, definition: DeclRef) -> Option<Fault> {
+        let (declared, view) = (self.decl(definition), self.view(definition.file));
+        if !declared.is_definition() || declared.has(Flags::UNPROTOTYPED) || self.is_header(definition.file) {
+            return None;
+        }
+        let is_binding = |&other: &DeclRef| {
+            !self.decl(other).is_definition()
+                && view.sees_natively(other.file)
+                && self.verdict(definition.file, declared.condition, other) >= Verdict::ByDefault
+        };
+        let against = |prototype: DeclRef| {
+            let promised = self.decl(prototype);
+            // A header may have been read as C++, where `f()` takes nothing.
+            let is_open = promised.has(Flags::UNPROTOTYPED)
+                || promised.params.is_empty()
+                    && !self.file(prototype.file).outline().signature(promised).contains("(void)");
+            let differs = |(own, theirs): (&Param, &Param)| {
+                let own = self.declared_type(definition, own.ty, None).decayed();
+                let theirs = self.declared_type(prototype, theirs.ty, None).decayed();
+                self.conflicts_in_c(&own, &theirs)
+            };
+            let kind = match declared.params.len() == promised.params.len() {
+                _ if is_open => return None,
+                true => {
+                    declared.params.iter().zip(&promised.params).any(differs).then_some(FaultKind::Types)?
+                }
+                false => FaultKind::Count,
+            };
+            let is_sure = view.footing(prototype.file) == Footing::Sure
+                && self.is_built(definition.file, declared.condition);
+            Some(Fault::at(kind, prototype, Certainty::sure_if(is_sure)))
+        };
+        Fault::of_all(self.entity(definition).declarations.iter().copied().filter(is_binding).map(against))
+    }
+
+    /// Whether two types differ in every build. The width of a number may not.
+    fn conflicts_in_c(&self, one: &Ty, other: &Ty) -> bool {
+        let is_known = |ty: &Ty| self.is_scalar(ty) || self.is_class(ty);
+        match (one.pointee(), other.pointee()) {
+            (Some(one), Some(other)) => self.conflicts_in_c(one, other),
+            (None, None) if !self.is_class(one) && !self.is_class(other) => false,
+            _ => is_known(one) && is_known(other) && self.same_type(one.bare(), other.bare()) == Some(false),
+        }
     }
 
     /// A definition outside its class must repeat a declaration inside it.
@@ -130,7 +181,11 @@ impl Cpp<'_, '_> {
         let is_member = |decl| self.parent(decl).is_some_and(|parent| self.decl(parent).kind.is_class());
         let signature = |decl: DeclRef| self.file(decl.file).outline().signature(self.decl(decl));
         let is_twin = || signature(one) == signature(other);
-        if Sort::of(this.kind) != Sort::of(that.kind) || this.condition != that.condition {
+        if Sort::of(this.kind) != Sort::of(that.kind)
+            || this.condition != that.condition
+            || this.has(ENDED)
+            || that.has(ENDED)
+        {
             return false;
         }
         if is_member(one) && is_member(other) && self.parent(one) != self.parent(other)
@@ -176,17 +231,20 @@ impl Cpp<'_, '_> {
             let is_program = self.named(name!("main")).any(|entry| entry.decl.file == decl.file);
             !is_program && !is_test_path(path) && suits_platform(path, &self.file(beside.file).path)
         };
-        // What no header declares may be the entry point of each of several plugins.
-        let is_shared = || self.entity(one).home.is_none() || self.entity(other).home.is_none();
         let may_repeat = |decl: DeclRef| {
             let declared = self.decl(decl);
             let head = self.file(decl.file).outline().signature(declared);
             let mut words = head.split(|it: char| !it.is_alphanumeric());
-            words.any(|word| REPEATABLE.iter().any(|it| word.eq_ignore_ascii_case(it)))
+            declared.has(WEAK) || words.any(|word| REPEATABLE.iter().any(|it| word.eq_ignore_ascii_case(it)))
         };
-        let is_linked =
-            rivals == 1 && links(one) && links(other) && is_library(one, other) && is_library(other, one);
-        let is_refused = || is_shared() && !may_repeat(one) && !may_repeat(other);
-        is_linked.then(|| if is_refused() { Certainty::Likely } else { Certainty::Doubtful })
+        if rivals != 1 || !links(one) || !links(other) || !is_library(one, other) || !is_library(other, one) {
+            return None;
+        }
+        // Plugins, and a choice of back ends, each define the same names.
+        match self.are_linked(one.file, other.file) {
+            Some(false) => None,
+            Some(true) if !may_repeat(one) && !may_repeat(other) => Some(Certainty::Likely),
+            _ => Some(Certainty::Doubtful),
+        }
     }
 }

@@ -5,9 +5,11 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::Cpp;
+use super::conditions::Verdict;
 use super::conversions::{Fit, Rank, UserConversions};
 use super::lookup::Member;
-use crate::facts::{Flags, Kind, Name, Param, Term, TermId, UnaryOp};
+use super::namespaces::Sight;
+use crate::facts::{Flags, Kind, Name, Param, Term, TermId};
 use crate::index::DeclRef;
 use crate::resolve::{Basis, Frame, Ty, Value};
 
@@ -48,6 +50,10 @@ pub(super) struct Choice {
     pub member: Member,
     /// False when no candidate can take the arguments, and this is only the nearest.
     pub fits: bool,
+    /// False when it fits only because too little is known of an argument.
+    pub is_sure: bool,
+    /// The explicit specialisation of `member` that runs.
+    pub special: Option<DeclRef>,
     pub basis: Basis,
     /// The candidates that could not be ruled out.
     pub rivals: Vec<DeclRef>,
@@ -56,7 +62,15 @@ pub(super) struct Choice {
 
 impl Choice {
     fn of(member: &Member, basis: Basis) -> Choice {
-        Choice { member: member.clone(), fits: true, basis, rivals: Vec::new(), ambiguous: false }
+        Choice {
+            member: member.clone(),
+            fits: true,
+            is_sure: true,
+            special: None,
+            basis,
+            rivals: Vec::new(),
+            ambiguous: false,
+        }
     }
 
     fn misfit(member: &Member) -> Choice {
@@ -82,32 +96,40 @@ impl Cpp<'_, '_> {
 
     /// The function that a call means. `None` only when no candidate is a function.
     pub(super) fn choose(&self, call: &Call, candidates: &[Member]) -> Option<Choice> {
-        let all = self.distinct(candidates);
-        let mut general = all.clone();
+        let mut general = self.distinct(candidates);
         narrow(&mut general, |member| !self.is_explicit_specialisation(member.decl));
-        let has_specialisations = general.len() < all.len();
-        let mut choice = self.choose_among(call, general)?;
-        if has_specialisations && !self.decl(choice.member.decl).generics.is_empty() {
-            self.prefer_specialisation(call, &all, &mut choice);
-        }
+        let mut choice = self.choose_as_built(call, general)?;
+        self.prefer_specialisation(call, &mut choice);
         Some(choice)
     }
 
-    fn prefer_specialisation(&self, call: &Call, all: &[&Member], choice: &mut Choice) {
-        let explicit = call.type_arguments.as_deref().unwrap_or_default();
-        let Some(chosen) = self.deduce_call(&choice.member, explicit, &self.argument_values(call)) else {
-            return;
+    /// An overload that only some builds have loses to one that fits in a plain build.
+    fn choose_as_built(&self, call: &Call, mut functions: Vec<&Member>) -> Option<Choice> {
+        let is_built = |member: &Member| {
+            let is_compiled =
+                |&decl: &DeclRef| self.verdict(call.frame.file, call.condition, decl) >= Verdict::ByDefault;
+            let is_seen = |decl: &&DeclRef| self.can_see(call.frame.file, **decl, Sight::Included);
+            is_compiled(&member.decl)
+                || self
+                    .entity(member.decl)
+                    .declarations
+                    .iter()
+                    .filter(is_seen)
+                    .any(|it| is_compiled(it) && !self.decl(*it).qualifier.is_known())
         };
-        for &special in all.iter().filter(|member| self.is_explicit_specialisation(member.decl)) {
-            match self.specialises_for(special, &chosen) {
-                Some(true) => return choice.member = special.clone(),
-                Some(false) => {}
-                None => {
-                    choice.basis |= Basis::GUESSED_OVERLOAD;
-                    choice.rivals.push(special.decl);
-                }
-            }
+        let choice = self.choose_among(call, functions.clone())?;
+        if functions.len() == 1 || is_built(&choice.member) {
+            return Some(choice);
         }
+        functions.retain(|member| is_built(member));
+        let (object, type_arguments) = (call.object.clone(), call.type_arguments.clone());
+        let checked = Call { checks_only_candidate: true, object, type_arguments, ..*call };
+        let Some(mut plain) = self.choose_among(&checked, functions).filter(|plain| plain.fits) else {
+            return Some(choice);
+        };
+        plain.basis |= Basis::GUESSED_CONFIGURATION;
+        plain.rivals.push(choice.member.decl);
+        Some(plain)
     }
 
     fn choose_among(&self, call: &Call, mut functions: Vec<&Member>) -> Option<Choice> {
@@ -115,7 +137,17 @@ impl Cpp<'_, '_> {
         if functions.len() > 1 {
             let all = functions.clone();
             narrow(&mut functions, |member| !all.iter().any(|other| self.hides(other, member, call.frame)));
-            narrow(&mut functions, |member| !self.is_ruled_out(call.frame.file, call.condition, member.decl));
+            narrow(&mut functions, |member| {
+                let is_possible = |&decl: &DeclRef| !self.is_ruled_out(call.frame.file, call.condition, decl);
+                // One declaration stands for its twins in other arms.
+                let is_twin = |decl: &&DeclRef| {
+                    decl.file == member.decl.file
+                        && self.decl(**decl).params.len() == self.decl(member.decl).params.len()
+                };
+                is_possible(&member.decl)
+                    || member.class.is_none()
+                        && self.entity(member.decl).declarations.iter().filter(is_twin).any(is_possible)
+            });
             narrow(&mut functions, |member| {
                 call.type_arguments.is_none() || self.decl(member.decl).has(Flags::TEMPLATE)
             });
@@ -191,11 +223,28 @@ impl Cpp<'_, '_> {
 
     pub(super) fn takes_count(&self, call: &Call, function: DeclRef) -> bool {
         let declared = self.decl(function);
-        let is_pack =
-            |&term: &TermId| matches!(self.term(call.frame, term), Term::Unary { op: UnaryOp::Spread, .. });
         let (least, most) = match call.arguments {
-            Arguments::Terms(terms) if terms.iter().any(is_pack) => (terms.len() - 1, usize::MAX),
-            Arguments::Terms(terms) => (terms.len(), terms.len()),
+            Arguments::Terms(terms) => {
+                // Looking for a macro costs a lookup, so other names are tried only when the count is off.
+                let is_off = terms.len() != declared.params.len()
+                    && declared.params.last().is_none_or(|it| !it.optional && !it.variadic);
+                let is_macro_like = |term| {
+                    let named = if let Term::Call { callee, .. } = self.term(call.frame, term) {
+                        callee
+                    } else {
+                        term
+                    };
+                    matches!(self.term(call.frame, named), Term::Name(name) if !name.contains(char::is_lowercase))
+                };
+                let spreads = |&&term: &&TermId| {
+                    self.is_pack(call.frame, term)
+                        || (is_off || is_macro_like(term)) && self.spreads(call.frame, term)
+                };
+                match terms.iter().filter(spreads).count() {
+                    0 => (terms.len(), terms.len()),
+                    lists => (terms.len() - lists, usize::MAX),
+                }
+            }
             Arguments::Values(values) => (values.len(), values.len()),
         };
         let required = declared.params.iter().filter(|param| !param.optional && !param.variadic).count();
@@ -208,23 +257,33 @@ impl Cpp<'_, '_> {
         let mut viable: Vec<_> =
             functions.iter().filter_map(|member| self.viable(call, member, &arguments)).collect();
         // In code that compiles the best is no worse in any argument, so sums put it first.
-        let merit = |it: &Viable| {
+        let merit = |it: &Viable, against: &Viable| {
             let sum = |part: fn(&Fit) -> u32| it.fits.iter().map(part).sum::<u32>();
+            // How a reference binds tells only against another reference.
+            let bindings =
+                it.fits.iter().zip(&against.fits).filter_map(|(own, theirs)| theirs.binding.and(own.binding));
+            let detail = sum(|fit| fit.detail.into()) + bindings.map(u32::from).sum::<u32>();
             let is_template = !self.decl(it.member.decl).generics.is_empty();
             let specificity = if is_template { self.specificity(it.member.decl) } else { 0 };
-            (sum(|fit| fit.rank as u32), sum(|fit| fit.detail.into()), is_template, Reverse(specificity))
+            (sum(|fit| fit.rank as u32), detail, is_template, Reverse(specificity))
         };
         let standing =
             |it: &Viable| Reverse(self.standing(call.frame.file, call.condition, it.member.decl, &[]));
-        viable.sort_by_cached_key(|it| (merit(it), standing(it), self.stable_order(it.member.decl)));
+        viable.sort_by_cached_key(|it| (merit(it, it), standing(it), self.stable_order(it.member.decl)));
+        for place in 1..viable.len() {
+            if merit(&viable[place], &viable[0]) < merit(&viable[0], &viable[place]) {
+                viable.swap(0, place);
+            }
+        }
         let Some((best, others)) = viable.split_first() else { return Choice::misfit(functions[0]) };
 
-        let is_tied = |other: &Viable| merit(other) == merit(best);
+        let is_tied = |other: &Viable| merit(other, best) <= merit(best, other);
         let rivals: Vec<&Viable> =
             others.iter().filter(|other| is_tied(other) || !self.beats(best, other)).collect();
         let is_guess =
             !rivals.is_empty() || functions.len() > 1 && arguments.iter().any(|argument| argument.guessed);
         Choice {
+            is_sure: best.fits.iter().all(|fit| fit.is_sure()),
             ambiguous: rivals.iter().any(|rival| is_tied(rival)),
             rivals: rivals.iter().map(|rival| rival.member.decl).collect(),
             ..Choice::of(
@@ -249,8 +308,10 @@ impl Cpp<'_, '_> {
 
     fn viable<'m>(&self, call: &Call, member: &'m Member, arguments: &[Value]) -> Option<Viable<'m>> {
         let declared = self.decl(member.decl);
-        let instance =
-            self.deduce_call(member, call.type_arguments.as_deref().unwrap_or_default(), arguments)?;
+        let explicit = call.type_arguments.as_deref().unwrap_or_default();
+        let instance = self
+            .deduce_call(member, explicit, arguments)
+            .filter(|_| self.is_deducible(member.decl, explicit.len()))?;
         let object = Ty::Builtin(Name::EMPTY).constant_if(declared.has(Flags::CONST));
         let mut viable =
             Viable { member, fits: vec![self.object_fit(call, member.decl)?], params: vec![object] };
@@ -260,7 +321,9 @@ impl Cpp<'_, '_> {
                 .map(|it| self.declared_type(member.decl, it.ty, Some(instance.clone())))
                 .unwrap_or_default();
             viable.fits.push(match param {
-                Some(pack) if pack.variadic && pack.ty.is_known() => Fit::BY_VALUE,
+                Some(pack) if pack.variadic && pack.ty.is_known() => {
+                    self.pack_fit(member.decl, pack, argument)
+                }
                 Some(param) if !param.variadic => {
                     self.fit(call.frame, argument, &ty, call.user_conversions)?
                 }
@@ -273,6 +336,15 @@ impl Cpp<'_, '_> {
             viable.params.push(ty);
         }
         Some(viable)
+    }
+
+    fn pack_fit(&self, function: DeclRef, pack: &Param, argument: &Value) -> Fit {
+        let binding = match self.file(function.file).outline().terms.get(pack.ty) {
+            Term::RvalueReference(_) => Some(argument.ty.is_const()),
+            Term::Reference(_) => Some(true),
+            _ => None,
+        };
+        Fit { binding, ..Fit::of(Rank::Exact) }
     }
 
     fn object_fit(&self, call: &Call, method: DeclRef) -> Option<Fit> {
@@ -291,12 +363,12 @@ impl Cpp<'_, '_> {
             Flags::LVALUE
         };
         let fits = (takes_const || !is_const) && !declared.has(wrong_category);
-        fits.then_some(Fit { rank: Rank::Exact, detail: u8::from(takes_const && !is_const) })
+        fits.then_some(Fit::of(Rank::Exact).worse_by(u8::from(takes_const && !is_const)))
     }
 }
 
 /// Keeps the items that pass a test, unless none does.
-fn narrow<T: Copy>(items: &mut Vec<T>, keep: impl Fn(T) -> bool) {
+pub(super) fn narrow<T: Copy>(items: &mut Vec<T>, keep: impl Fn(T) -> bool) {
     let kept: Vec<T> = items.iter().copied().filter(|&item| keep(item)).collect();
     if !kept.is_empty() {
         *items = kept;

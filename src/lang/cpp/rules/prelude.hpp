@@ -53,11 +53,41 @@ template <class T> const T &clamp(const T &value, ...);
 template <class T> T &get(...);
 template <class T> T *get_if(...);
 template <class T> T any_cast(...);
-template <class T> using decay_t = T;
-template <class T> using remove_reference_t = T;
-template <class T> using remove_const_t = T;
-template <class T> using remove_cv_t = T;
-template <class T> using remove_cvref_t = T;
+template <class T> struct type_identity { typedef T type; };
+template <class T> struct remove_reference { typedef T type; };
+template <class T> struct remove_reference<T &> { typedef T type; };
+template <class T> struct remove_reference<T &&> { typedef T type; };
+template <class T> struct remove_const { typedef T type; };
+template <class T> struct remove_const<const T> { typedef T type; };
+template <class T> struct remove_pointer { typedef T type; };
+template <class T> struct remove_pointer<T *> { typedef T type; };
+template <class T> struct remove_pointer<T *const> { typedef T type; };
+template <class T> struct remove_extent { typedef T type; };
+template <class T> struct remove_extent<T[]> { typedef T type; };
+template <class T> struct remove_cv : remove_const<T> {};
+template <class T> struct remove_volatile { typedef T type; };
+template <class T> struct remove_cvref : remove_const<typename remove_reference<T>::type> {};
+template <class T> struct decay : remove_cvref<T> {};
+template <class T> struct add_const { typedef const T type; };
+template <class T> struct add_pointer { typedef typename remove_reference<T>::type *type; };
+template <class T> struct add_lvalue_reference { typedef T &type; };
+template <class T> struct add_rvalue_reference { typedef T &&type; };
+template <bool B, class T, class F> struct conditional;
+template <class T, class F> struct conditional<true, T, F> { typedef T type; };
+template <class T, class F> struct conditional<false, T, F> { typedef F type; };
+template <bool B, class T, class F> using conditional_t = typename conditional<B, T, F>::type;
+template <class T> using type_identity_t = typename type_identity<T>::type;
+template <class T> using remove_reference_t = typename remove_reference<T>::type;
+template <class T> using remove_const_t = typename remove_const<T>::type;
+template <class T> using remove_pointer_t = typename remove_pointer<T>::type;
+template <class T> using remove_extent_t = typename remove_extent<T>::type;
+template <class T> using remove_cv_t = typename remove_cv<T>::type;
+template <class T> using remove_cvref_t = typename remove_cvref<T>::type;
+template <class T> using decay_t = typename decay<T>::type;
+template <class T> using add_const_t = typename add_const<T>::type;
+template <class T> using add_pointer_t = typename add_pointer<T>::type;
+template <class T> using add_lvalue_reference_t = typename add_lvalue_reference<T>::type;
+template <class T> using add_rvalue_reference_t = typename add_rvalue_reference<T>::type;
 template <bool B, class T = void> using enable_if_t = T;
 template <bool B, class T = void> struct enable_if { typedef T type; };
 template <class T> struct numeric_limits { static T min(); static T max(); static T lowest(); };
@@ -74,11 +104,12 @@ template <class A, class B> struct pair {
 template <class A, class B> pair<A, B> make_pair(A, B);
 template <class... T> struct tuple {};
 template <class Signature> struct function { function(nullptr_t); };
-template <class T> struct reference_wrapper { reference_wrapper(T &); T &get() const; operator T &() const; };
+template <class T> struct reference_wrapper { typedef T type; reference_wrapper(T &); T &get() const; operator T &() const; };
 
 struct nullopt_t {};
 const nullopt_t nullopt;
 template <class T> struct optional {
+  typedef T value_type;
   optional();
   optional(nullopt_t);
   optional(const T &);
@@ -110,11 +141,12 @@ struct exception { const char *what() const; };
 
 template <class T> struct pointer_ {
   typedef T element_type;
+  typedef T *pointer;
   T *operator->() const; T &operator*() const; T &operator[](size_t) const;
   T *get() const;
   void reset(...); void swap(...);
 };
-template <class T> struct pointer_<T[]> { T &operator[](size_t) const; T *get() const; T *release(); };
+template <class T> struct pointer_<T[]> { typedef T element_type; typedef T *pointer; T &operator[](size_t) const; T *get() const; T *release(); };
 template <class T, class Deleter = void> struct unique_ptr : pointer_<T> {
   unique_ptr();
   unique_ptr(nullptr_t);
@@ -132,6 +164,9 @@ template <class T> shared_ptr<T> const_pointer_cast(...);
 // Iterators and the algorithms that return one.
 
 template <class T> struct iterator_ {
+  typedef T value_type;
+  typedef T &reference;
+  typedef T *pointer;
   T *operator->() const; T &operator*() const; T &operator[](long) const;
   iterator_ operator+(long) const; iterator_ operator-(long) const;
   long operator-(iterator_) const;
@@ -162,7 +197,10 @@ template <class T> struct range_ {
   typedef T value_type;
   typedef T &reference;
   typedef const T &const_reference;
+  typedef T *pointer;
+  typedef const T *const_pointer;
   typedef size_t size_type;
+  typedef long difference_type;
   typedef iterator_<T> iterator;
   typedef iterator_<const T> const_iterator;
   typedef reverse_<T> reverse_iterator;

@@ -49,7 +49,8 @@ impl Cpp<'_, '_> {
         }
         // Joining resolves types, which may ask about this very declaration.
         let alone = self.register(vec![decl], Some(decl.file), Vec::new());
-        for overload in self.split_overloads(self.namesakes_in_container(decl)) {
+        let variants = group_by(self.namesakes_in_container(decl), |&it| self.variant_of(it));
+        for overload in variants.into_iter().flat_map(|variant| self.split_overloads(variant)) {
             let links = |it: &DeclRef| self.decl(*it).is_definition() && !self.is_private_to_file(*it);
             let linkable: Vec<DeclRef> = overload.iter().copied().filter(links).collect();
             for (home, declarations) in self.split_by_linkage(overload) {
@@ -158,7 +159,7 @@ impl Cpp<'_, '_> {
         }
         let shape = |&decl: &DeclRef| {
             let declared = self.decl(decl);
-            (declared.params.len(), declared.flags & QUALIFIERS, declared.specialises.is_known())
+            (declared.params.len(), declared.flags & QUALIFIERS, self.is_explicit_specialisation(decl))
         };
         group_by(namesakes, shape)
             .into_iter()
@@ -180,7 +181,10 @@ impl Cpp<'_, '_> {
         let is_outside_class = |decl: &DeclRef| self.decl(*decl).qualifier.is_known();
         let (outside, inside): (Vec<_>, Vec<_>) = functions.iter().copied().partition(is_outside_class);
         // A qualified definition must match a declaration, so with only one of each there is no choice.
-        if inside.len() <= 1 && outside.len() <= 1 {
+        if inside.len() <= 1
+            && outside.len() <= 1
+            && !functions.iter().any(|&it| self.is_explicit_specialisation(it))
+        {
             return vec![functions];
         }
         let mut groups = group_by(functions, |&decl| self.signature_digest(decl));
@@ -204,8 +208,13 @@ impl Cpp<'_, '_> {
             let (definition, declaration) = (groups[orphan][0], groups[declared][0]);
             let is_inline_member =
                 self.decl(definition).kind == Kind::Method && !self.decl(definition).qualifier.is_known();
+            let spells_arguments = |decl| self.decl(decl).specialises.is_known();
+            // Of one specialisation, the declaration or the definition may leave the arguments to be deduced.
+            let is_other_specialisation = self.is_explicit_specialisation(definition)
+                && (spells_arguments(definition) == spells_arguments(declaration)
+                    || self.decl(definition).params.is_empty());
             !is_inline_member
-                && !self.is_explicit_specialisation(definition)
+                && !is_other_specialisation
                 && self.same_parameters(&Member::free(definition), &Member::free(declaration)) != Some(false)
         })
     }

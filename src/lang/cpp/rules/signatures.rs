@@ -31,6 +31,11 @@ impl Cpp<'_, '_> {
             {
                 None
             }
+            (Ty::Constant(one), Ty::Constant(other)) => {
+                let is_number = |value: &Name| value.starts_with(|first: char| first.is_ascii_digit());
+                (is_number(one) == is_number(other)).then_some(one == other)
+            }
+            (Ty::Constant(_), _) | (_, Ty::Constant(_)) => None,
             // A library's name may be an alias of a builtin type.
             (Ty::Outside(..), Ty::Builtin(_)) | (Ty::Builtin(_), Ty::Outside(..)) => None,
             _ => Some(one == other),
@@ -89,19 +94,23 @@ impl Cpp<'_, '_> {
     pub(super) fn signature_digest(&self, decl: DeclRef) -> u64 {
         let declared = self.decl(decl);
         let specialised = self.file(decl.file).outline().terms.items(declared.specialises).iter();
-        let specialised: Vec<_> = specialised.map(|&arg| self.declared_type(decl, arg, None)).collect();
+        let mut specialised: Vec<_> = specialised.map(|&arg| self.declared_type(decl, arg, None)).collect();
+        // The result may be all that gives an explicit specialisation its arguments.
+        if declared.kind.is_function() && self.is_explicit_specialisation(decl) && specialised.is_empty() {
+            specialised.push(self.declared_type(decl, declared.ty, None));
+        }
         let params =
             if declared.kind.is_function() { self.parameter_types(&Member::free(decl)) } else { Vec::new() };
         digest(&(self.digest_all(&params), self.digest_all(&specialised), declared.flags & QUALIFIERS))
     }
 
-    fn digest_all(&self, types: &[Ty]) -> u64 {
+    pub(super) fn digest_all(&self, types: &[Ty]) -> u64 {
         types.iter().fold(0, |before, ty| digest(&(before, self.type_digest(ty))))
     }
 
     fn type_digest(&self, ty: &Ty) -> u64 {
         let (name, inner) = match ty {
-            Ty::Builtin(name) | Ty::Dependent(name) => (*name, 0),
+            Ty::Builtin(name) | Ty::Constant(name) | Ty::Dependent(name) => (*name, 0),
             Ty::Outside(name, args) => (*name, self.digest_all(args)),
             Ty::Named(class) => (
                 self.decl(class.decl).name,

@@ -1,16 +1,21 @@
 //! Binds one site: from what its name means to the one definition that a user should be shown.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 
 use super::Cpp;
 use super::calls::Callee;
-use super::configuration::{Pick, Verdict};
+use super::conditions::Verdict;
+use super::configuration::Pick;
 use super::lookup::{Found, Meaning, Want};
 use super::namespaces::Sight;
 use super::overloads::{Call, Choice};
 use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
-use crate::resolve::{Basis, Binding, Frame};
+use crate::resolve::{Basis, Binding, Frame, Ty};
+
+const LIBRARY_FUNCTIONS: &str = include_str!("library_functions.txt");
 
 impl Cpp<'_, '_> {
     pub(super) fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
@@ -37,6 +42,8 @@ impl Cpp<'_, '_> {
     fn bind_call(&self, frame: &Frame, site: &Site, callee: TermId, args: TermId) -> Binding {
         let call =
             Call { condition: site.condition, ..self.call_of(frame, callee, self.terms(frame).items(args)) };
+        let is_member =
+            matches!(self.term(frame, self.without_arguments(frame, callee)), Term::Member { .. });
         match self.callee(&call, callee) {
             Callee::Function(mut choice) => {
                 // `p->Base::f()` comes as a member of a cast, and like `Base::f()` it runs that very method.
@@ -57,6 +64,16 @@ impl Cpp<'_, '_> {
                 let guess = if value.guessed { Basis::GUESSED_RECEIVER } else { Basis::empty() };
                 Binding { through, ..Binding::unresolved(Basis::THROUGH_VARIABLE | guess) }
             }
+            // What a library's pointer or container holds is its own, unless it was generated from the project.
+            Callee::Outside if is_member && call.object.as_ref().is_some_and(|it| it.guessed) => {
+                let namesakes = self.bind_by_name(frame, site, callee, Some(&call), Basis::empty());
+                let rivals: Vec<DeclRef> = namesakes.target.into_iter().chain(namesakes.rivals).collect();
+                if rivals.is_empty() {
+                    Binding::external()
+                } else {
+                    Binding { rivals, ..Binding::unresolved(Basis::GUESSED_RECEIVER) }
+                }
+            }
             Callee::Outside if !self.is_in_macro(frame, callee) => Binding::external(),
             Callee::Dependent => self.bind_by_name(frame, site, callee, Some(&call), Basis::DEPENDENT_TYPE),
             Callee::Outside | Callee::Unknown => {
@@ -67,7 +84,7 @@ impl Cpp<'_, '_> {
 
     pub(super) fn bind_choice(&self, call: &Call, choice: Choice) -> Binding {
         let bind = |decl, basis| self.bind_to(call.frame, call.condition, decl, basis);
-        let mut binding = bind(choice.member.decl, choice.basis);
+        let mut binding = bind(choice.special.unwrap_or(choice.member.decl), choice.basis);
         if binding.target.is_some() {
             let rivals = choice.rivals.iter().filter_map(|&rival| bind(rival, Basis::empty()).target);
             binding.rivals =
@@ -90,15 +107,26 @@ impl Cpp<'_, '_> {
         {
             return Binding::external();
         }
+        let is_linked =
+            entity.definitions.iter().all(|it| it.file != decl.file) && !entity.linkable.is_empty();
+        let mut definitions = Cow::from(if is_linked { &entity.linkable } else { &entity.definitions });
+        // A test's stand-in is not what the product runs.
+        let is_stand_in = |&it: &DeclRef| it.file != decl.file && self.is_hidden_test(frame.file, it);
+        if definitions.iter().any(is_stand_in) {
+            definitions.to_mut().retain(|it| !is_stand_in(it));
+        }
         let pick = match self.decl(decl).kind {
             Kind::Namespace => None,
-            _ if entity.definitions.iter().all(|it| it.file != decl.file) && !entity.linkable.is_empty() => {
-                self.pick(frame.file, condition, &entity.linkable, &[decl])
-            }
-            _ => self.pick(frame.file, condition, &entity.definitions, &[decl]),
+            _ => self
+                .pick(frame.file, condition, &definitions, &[decl])
+                .map(|pick| self.over_weak(frame.file, condition, pick)),
         };
         let Some(Pick { best, rivals, is_sure }) = pick else {
-            let listed = entity.declarations.iter().copied().filter(|&it| self.decl(it).is_listed());
+            let listed = entity
+                .declarations
+                .iter()
+                .copied()
+                .filter(|it| self.decl(*it).is_listed() && !is_stand_in(it));
             let is_seen = |it: &DeclRef| *it == decl && self.decl(decl).kind != Kind::Namespace;
             return listed
                 .min_by_key(|it| !is_seen(it))
@@ -144,7 +172,7 @@ impl Cpp<'_, '_> {
 
     pub(super) fn bind_meaning(&self, frame: &Frame, site: &Site, id: TermId, meaning: Meaning) -> Binding {
         match meaning {
-            Meaning::Decls(found) => self.bind_found(frame, site, &found),
+            Meaning::Decls(found) => self.bind_found(frame, site, id, &found),
             Meaning::Outside if !self.is_in_macro(frame, id) => Binding::external(),
             Meaning::Type(_) => Binding::unresolved(Basis::DEPENDENT_TYPE),
             Meaning::Dependent => self.bind_by_name(frame, site, id, None, Basis::DEPENDENT_TYPE),
@@ -153,10 +181,20 @@ impl Cpp<'_, '_> {
     }
 
     /// Binds a name that is not called, so that no argument tells its overloads apart.
-    fn bind_found(&self, frame: &Frame, site: &Site, found: &Found) -> Binding {
+    fn bind_found(&self, frame: &Frame, site: &Site, id: TermId, found: &Found) -> Binding {
         let bind = |decl, basis| self.bind_to(frame, site.condition, decl, basis);
         if let Some(ty) = self.type_among(frame, &found.members) {
-            return bind(ty.decl, found.basis);
+            if !self.decl(ty.decl).specialises.is_known() {
+                return bind(ty.decl, found.basis);
+            }
+            // The template itself is a library's.
+            return match self.type_meant(frame, id, Meaning::Decls(found.clone())) {
+                Ty::Named(special) if special.guessed => {
+                    bind(special.decl, found.basis | Basis::GUESSED_DEFINITION)
+                }
+                Ty::Named(special) => bind(special.decl, found.basis),
+                _ => Binding::external(),
+            };
         }
         let distinct =
             found.members.iter().map(|member| member.decl).unique_by(|&it| self.entity(it).declarations[0]);
@@ -251,10 +289,17 @@ impl Cpp<'_, '_> {
         {
             return binding;
         }
-        let verdict = self.verdict(pick.best, site.condition);
-        let is_library = self.named(name).any(|entry| self.is_prelude(entry.decl) && entry.scope.is_empty());
-        if is_library && (basis.is_guess() || verdict == Verdict::OnRequest) {
+        let verdict = self.verdict(frame.file, site.condition, pick.best);
+        let is_library = || {
+            self.named(name).any(|entry| self.is_prelude(entry.decl) && entry.scope.is_empty())
+                || !is_found && LIBRARY_FUNCTIONS.split_whitespace().any(|known| known == name.as_str())
+        };
+        if (basis.is_guess() || verdict == Verdict::OnRequest) && is_library() {
             return binding;
+        }
+        // Without the macro, a library may have a function of its name.
+        if verdict == Verdict::OnRequest && name.contains(char::is_lowercase) {
+            basis |= Basis::GUESSED_CONFIGURATION;
         }
         if is_found && verdict != Verdict::Always {
             if verdict == Verdict::OnRequest || self.decl(pick.best).has(Flags::STUB) {

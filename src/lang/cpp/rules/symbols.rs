@@ -33,8 +33,12 @@ impl Cpp<'_, '_> {
                 && self.namesakes(first).next().is_some());
         let signature = has_overloads.then(|| (self.signature_digest(first), self.twins_before(first)));
         let home = entity.home.map(|file| &self.file(file).path);
+        let identity = digest(&(super::CPP.family, container, name, sort, signature, home));
         Symbol {
-            id: SymbolId::new(name, digest(&(super::CPP.family, container, name, sort, signature, home))),
+            id: SymbolId::new(
+                name,
+                self.variant_of(first).map_or(identity, |variant| digest(&(identity, variant))),
+            ),
             name,
             container,
             qualified_name: if container.is_empty() {
@@ -51,7 +55,8 @@ impl Cpp<'_, '_> {
     /// How many other entities before this one in its file have its very signature, as far as types show.
     fn twins_before(&self, decl: DeclRef) -> usize {
         let earlier = self.namesakes(decl).filter(|other| other.id < decl.id);
-        earlier.filter(|&other| self.signature_digest(other) == self.signature_digest(decl)).count()
+        let shape = |decl| (self.signature_digest(decl), self.variant_of(decl));
+        earlier.filter(|&other| shape(other) == shape(decl)).count()
     }
 
     /// The declarations of other entities that have its file, scope, kind and name.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Cpp;
 use super::lookup::Member;
-use crate::facts::{Flags, Param, Term, TermId};
+use crate::facts::{Flags, Name, Param, Term, TermId, Terms};
 use crate::index::DeclRef;
 use crate::resolve::{Frame, Instance, Ty, Value};
 
@@ -38,33 +38,8 @@ impl<'s> Cpp<'_, 's> {
         args
     }
 
-    /// The specialisation of a class template that its arguments select, else the instance itself.
-    pub(super) fn specialise(&self, general: Rc<Instance>) -> Rc<Instance> {
-        if general.args.is_empty() {
-            return general;
-        }
-        let declared = self.decl(general.decl);
-        let namesakes =
-            self.named(declared.name).filter(|entry| entry.kind.is_class() && entry.scope == declared.scope);
-        let mut matches: Vec<_> = namesakes
-            .filter(|entry| {
-                self.decl(entry.decl).specialises.is_known() && self.decl(entry.decl).is_definition()
-            })
-            .filter_map(|entry| Some((entry.decl, self.match_specialisation(entry.decl, &general.args)?)))
-            .collect();
-        matches.sort_by_key(|(decl, deduction)| {
-            (deduction.unsure, deduction.args.len(), self.stable_order(*decl))
-        });
-        let Some((decl, deduction)) = matches.into_iter().next() else { return general };
-        let (outer, guessed) = (general.outer.clone(), deduction.unsure);
-        if guessed && declared.is_definition() {
-            return Rc::new(Instance { decl: general.decl, args: general.args.clone(), outer, guessed });
-        }
-        let args = deduction.args.into_iter().map(Option::unwrap_or_default).collect();
-        Rc::new(Instance { decl, args, outer, guessed })
-    }
-
-    fn match_specialisation(&self, special: DeclRef, args: &[Ty]) -> Option<Deduction<'s>> {
+    /// The specialisation's own arguments if it may match these, and whether it surely does.
+    pub(super) fn match_specialisation(&self, special: DeclRef, args: &[Ty]) -> Option<(Vec<Ty>, bool)> {
         let mut deduction = Deduction { exact: true, ..self.deduction(special, None, &[]) };
         deduction.frame.in_head = true;
         let patterns = self.file(special.file).outline().terms.items(self.decl(special).specialises);
@@ -72,7 +47,7 @@ impl<'s> Cpp<'_, 's> {
             .iter()
             .zip(args)
             .all(|(&pattern, arg)| self.unify(&mut deduction, pattern, arg))
-            .then_some(deduction)
+            .then(|| (deduction.args.into_iter().map(Option::unwrap_or_default).collect(), !deduction.unsure))
     }
 
     fn deduction(&self, template: DeclRef, class: Option<Rc<Instance>>, explicit: &[Ty]) -> Deduction<'s> {
@@ -124,25 +99,18 @@ impl<'s> Cpp<'_, 's> {
         Some(Instance::new(function.decl, args, function.class.clone()))
     }
 
-    /// Whether a function is `template <>`, which takes no part in the choice among overloads.
-    pub(super) fn is_explicit_specialisation(&self, function: DeclRef) -> bool {
-        self.decl(function).has(Flags::TEMPLATE) && self.decl(function).generics.is_empty()
-    }
-
-    /// Whether an explicit specialisation is that of a chosen template for these arguments.
-    pub(super) fn specialises_for(&self, special: &Member, chosen: &Rc<Instance>) -> Option<bool> {
-        let (declared, terms) = (self.decl(special.decl), &self.file(special.decl.file).outline().terms);
-        let written =
-            terms.items(declared.specialises).iter().map(|&arg| self.declared_type(special.decl, arg, None));
-        let general = Member { decl: chosen.decl, class: Some(chosen.clone()) };
-        let same_arguments = self.all_same(&written.collect::<Vec<_>>(), &chosen.args);
-        match (same_arguments, self.same_parameters(special, &general)) {
-            (Some(false), _) | (_, Some(false)) => Some(false),
-            (Some(true), Some(true)) if declared.specialises.is_known() || !declared.params.is_empty() => {
-                Some(true)
-            }
-            _ => None,
-        }
+    /// Whether a call that writes this many template arguments can have the rest worked out.
+    pub(super) fn is_deducible(&self, function: DeclRef, written: usize) -> bool {
+        let (declared, terms) = (self.decl(function), &self.file(function.file).outline().terms);
+        let is_given = |generic: &Param| {
+            generic.optional
+                || generic.variadic
+                || generic.name.is_empty()
+                || declared.params.iter().any(|param| may_mention(terms, param.ty, generic.name))
+        };
+        declared.has(Flags::CONVERSION)
+            || declared.qualifier.is_known()
+            || declared.generics.iter().skip(written).all(is_given)
     }
 
     /// Whether a pattern mentions a parameter that is still to be deduced.
@@ -169,6 +137,14 @@ impl<'s> Cpp<'_, 's> {
             && let Some(index) = deduction.generics.iter().position(|generic| generic.name == name)
         {
             let slot = &mut deduction.args[index];
+            if deduction.exact
+                && !deduction.generics[index].variadic
+                && let Some(earlier) = slot
+            {
+                let same = self.same_type(earlier, ty);
+                deduction.unsure |= same.is_none();
+                return same != Some(false);
+            }
             if index >= deduction.explicit && slot.as_ref().is_none_or(Ty::is_vague) {
                 *slot = Some(ty.clone());
             }
@@ -180,12 +156,15 @@ impl<'s> Cpp<'_, 's> {
         }
         match (term, ty) {
             (Term::Const(inner), Ty::Const(of)) => self.unify(deduction, inner, of),
-            (Term::Reference(inner), Ty::Reference(to)) => self.unify(deduction, inner, to),
+            (Term::Reference(inner), Ty::Reference(to))
+            | (Term::RvalueReference(inner), Ty::RvalueReference(to))
+            | (Term::Pointer(inner), Ty::Pointer(to))
+            | (Term::Array(inner), Ty::Array(to)) => self.unify(deduction, inner, to),
             (Term::Const(inner) | Term::Reference(inner) | Term::RvalueReference(inner), _) => {
                 !deduction.exact && self.unify(deduction, inner, ty)
             }
             (Term::Pointer(inner) | Term::Array(inner), _) => {
-                ty.pointee().is_some_and(|pointee| self.unify(deduction, inner, pointee))
+                !deduction.exact && ty.pointee().is_some_and(|pointee| self.unify(deduction, inner, pointee))
             }
             (Term::Apply { generic, args }, _) if self.is_deduced(deduction, args) => {
                 self.unify_arguments(deduction, generic, args, ty)
@@ -210,7 +189,11 @@ impl<'s> Cpp<'_, 's> {
             Ty::Outside(name, given) if Some(*name) == wanted => given.clone(),
             Ty::Named(class) => {
                 let lineage = self.lineage(class, deduction.frame.file);
-                match lineage.iter().find(|(class, _)| Some(self.decl(class.decl).name) == wanted) {
+                let named =
+                    |wanted| lineage.iter().find(|(class, _)| Some(self.decl(class.decl).name) == wanted);
+                let aliased =
+                    || named(Some(self.decl(self.type_of(&deduction.frame, generic).instance()?.decl).name));
+                match named(wanted).or_else(aliased) {
                     Some((class, _)) => class.args.as_slice().into(),
                     // An alias or a parameter may stand for the template under another name.
                     None => {
@@ -245,4 +228,16 @@ impl<'s> Cpp<'_, 's> {
             _ => id,
         }
     }
+}
+
+/// The size of an array and the parameters of a callback are not all kept, so either may hold any name.
+fn may_mention(terms: &Terms, id: TermId, name: Name) -> bool {
+    let term = terms.get(id);
+    let mut found =
+        matches!(term, Term::Unknown | Term::Array(_) | Term::Function { .. }) || term == Term::Name(name);
+    term.map_children(|child| {
+        found = found || may_mention(terms, child, name);
+        child
+    });
+    found || terms.items(id).iter().any(|&item| may_mention(terms, item, name))
 }

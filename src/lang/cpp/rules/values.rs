@@ -75,13 +75,16 @@ impl Cpp<'_, '_> {
                 return match term {
                     Term::Name(name) => self.macro_value(frame, name),
                     Term::Member { object, arrow, .. } if matches!(missing, Meaning::Outside) => {
-                        Value::place(self.result_from_outside(&self.receiver(frame, object, arrow).ty))
+                        let object = self.receiver(frame, object, arrow);
+                        Value::place(self.result_from_outside(&object.ty)).guessed_if(object.guessed)
                     }
                     _ => Value::default(),
                 };
             }
         };
-        let Some(member) = found.members.first() else { return Value::default() };
+        let Some((member, is_sure)) = self.datum_among(frame, &found.members) else {
+            return Value::default();
+        };
         let is_const = match term {
             Term::Member { object, arrow, .. } => self.receiver(frame, object, arrow).ty.is_const(),
             _ => found.basis.contains(Basis::CURRENT_CLASS) && self.this_type(frame).is_const(),
@@ -89,7 +92,21 @@ impl Cpp<'_, '_> {
         let is_overloaded =
             self.decl(member.decl).kind.is_function() && self.distinct(&found.members).len() > 1;
         let value = if is_overloaded { Value::default() } else { self.member_value(member, is_const) };
-        value.guessed_if(found.basis.is_guess())
+        value.guessed_if(found.basis.is_guess() || !is_sure)
+    }
+
+    /// The declaration that gives a name its type, and whether its twins in other arms leave no doubt of that.
+    fn datum_among<'m>(&self, frame: &Frame, members: &'m [Member]) -> Option<(&'m Member, bool)> {
+        let first = members.first()?;
+        let ty = |it: &Member| self.declared_type(it.decl, self.decl(it.decl).ty, it.class.clone()).decayed();
+        let differs = |other: &Member| self.same_type(&ty(first), &ty(other)) == Some(false);
+        if !self.decl(first.decl).kind.is_data() || !members[1..].iter().any(differs) {
+            return Some((first, true));
+        }
+        let decls: Vec<_> = members.iter().map(|member| member.decl).collect();
+        let condition = frame.owner.map(|owner| self.decl(owner).condition).unwrap_or_default();
+        let pick = self.pick(frame.file, condition, &decls, &[])?;
+        Some((members.iter().find(|member| member.decl == pick.best)?, pick.is_sure))
     }
 
     /// A variable, an enum member or a function as a value. `in_constant` says its object is `const`.
@@ -159,7 +176,7 @@ impl Cpp<'_, '_> {
         match holder.ty.bare() {
             Ty::Outside(_, args) => match which(args) {
                 Some(held) => Value::place(held.clone()).guessed_if(true),
-                None => Value::default(),
+                None => Value::place(Ty::outside(Name::EMPTY)).guessed_if(true),
             },
             Ty::Dependent(_) => Value::place(Ty::Dependent(Name::EMPTY)),
             _ => Value::default(),
@@ -173,7 +190,7 @@ impl Cpp<'_, '_> {
 
     pub(super) fn is_all_outside(&self, ty: &Ty) -> bool {
         match ty.bare() {
-            Ty::Builtin(_) | Ty::Null => true,
+            Ty::Builtin(_) | Ty::Constant(_) | Ty::Null => true,
             Ty::Pointer(inner) | Ty::Array(inner) => self.is_all_outside(inner),
             Ty::Outside(_, args) => args.iter().all(|arg| self.is_all_outside(arg)),
             Ty::Named(class) => {

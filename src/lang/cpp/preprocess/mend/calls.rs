@@ -10,6 +10,7 @@ use super::Mender;
 impl Mender<'_, '_> {
     /// For what starts at `index` in a block.
     pub(super) fn mend_statement(&mut self, index: usize) {
+        self.mend_local_pointer(index);
         let name = self.token(index);
         let end = self.tokens.after_use(index);
         let next = self.token(end);

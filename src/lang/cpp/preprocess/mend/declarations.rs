@@ -103,7 +103,8 @@ impl Mender<'_, '_> {
                 }
                 (
                     Kind::Keyword,
-                    "decltype" | "typeof" | "__typeof" | "__typeof__" | "__decltype" | "_Atomic",
+                    "decltype" | "typeof" | "typeof_unqual" | "__typeof" | "__typeof__" | "__decltype"
+                    | "_Atomic",
                 ) if head.pointers == 0 => {
                     self.keep(std::mem::take(&mut head.units), 0, false, index);
                     head.has_type = self.token(index + 1).text == "(" || head.has_type;

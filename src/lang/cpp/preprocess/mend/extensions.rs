@@ -1,7 +1,8 @@
 //! Rewrites compilers' extensions, and C's newer keywords, into what the grammars read.
 
-use super::super::lexer::Kind;
+use super::super::lexer::{Kind, Origin, Token};
 use super::super::output::Place;
+use super::super::repaired::TYPEOF;
 use super::super::tokens::Tokens;
 use super::Mender;
 
@@ -12,9 +13,13 @@ impl Mender<'_, '_> {
             "_Bool" => self.replace(index, "bool"),
             "__int8" | "__int16" | "__int32" | "__int64" | "__int128" => self.replace(index, "long"),
             "asm" | "__asm" | "__asm__" => self.mend_assembly(index),
-            "typeof" | "__typeof" | "__typeof__" | "__decltype" if self.token(index + 1).text == "(" => {
+            "typeof" | "typeof_unqual" | "__typeof" | "__typeof__" | "__decltype"
+                if self.token(index + 1).text == "(" =>
+            {
                 self.mend_typeof(index)
             }
+            "auto" if !self.is_cpp && self.is_inferred(index) => self.replace(index, "__auto_type"),
+            "enum" if !self.is_cpp => self.strike_enum_base(index),
             "_Atomic" => self.unwrap(index),
             "_Static_assert" | "static_assert" if !self.is_cpp && self.output.holds_declarations() => {
                 self.strike_statement(index)
@@ -64,8 +69,41 @@ impl Mender<'_, '_> {
         } else if self.is_cpp {
             self.replace(index, "decltype");
         } else {
-            self.strike(index + 1..self.tokens.after_use(index));
-            self.replace(index, "__auto_type");
+            let (word, close) = (self.token(index), self.tokens.after_use(index) - 1);
+            let is_written = self.tokens[index..=close].iter().all(|token| token.origin == Origin::Written);
+            if is_written && close > index + 1 && self.token(index + 1).at < self.token(close).at {
+                let operand = self.token(index + 1).end() as usize..self.token(close).at as usize;
+                self.repaired.typeofs.push((word.at as usize, operand));
+            }
+            // It takes the last place, so that the declarator still follows it.
+            self.strike(index..close);
+            self.tokens[close] = Token::supplied(TYPEOF, word.at);
+        }
+    }
+
+    /// Whether C's `auto` stands for a type, and not before one.
+    fn is_inferred(&self, index: usize) -> bool {
+        let name = index
+            + 1
+            + self.tokens[index + 1..]
+                .iter()
+                .take(4)
+                .take_while(|it| matches!(it.text, "*" | "const"))
+                .count();
+        self.token(name).is_name()
+            && self.token(name + 1).text == "="
+            && self.output.last().kind != Kind::Type
+    }
+
+    /// The grammar of C takes only one word as the underlying type of an enum, and only after a name.
+    fn strike_enum_base(&mut self, index: usize) {
+        let colon = index + 1 + usize::from(self.token(index + 1).is_name());
+        let words = self.tokens.iter().skip(colon + 1).take(8).take_while(|token| token.is_word()).count();
+        let end = colon + 1 + words;
+        let ends = self.token(end).text == "{"
+            || self.token(end).text == ";" && self.output.frame.place != Place::Class;
+        if self.token(colon).text == ":" && words > 0 && ends {
+            self.strike(colon..end);
         }
     }
 

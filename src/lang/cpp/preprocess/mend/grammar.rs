@@ -14,7 +14,7 @@ impl Mender<'_, '_> {
         match self.tokens[index].kind {
             Kind::Operator => self.mend_operator(index),
             Kind::Control => self.mend_control(index),
-            Kind::Keyword | Kind::Specifier | Kind::Type => {
+            Kind::Keyword | Kind::Specifier | Kind::Type | Kind::Tag => {
                 self.mend_extension(index);
                 if self.is_cpp {
                     self.mend_keyword(index);
@@ -206,6 +206,42 @@ impl Mender<'_, '_> {
         if let Some(length) = length.filter(|_| self.output.head().token(0).text != "using") {
             self.strike(index + 1..symbol + length);
             self.replace(index, PLACEHOLDER);
+        }
+    }
+
+    /// The grammar takes `box.get<A<B<C>>>(x)` for comparisons and shifts, unless it is told otherwise.
+    pub(super) fn mend_template_call(&mut self, index: usize) {
+        let Some(end) = self.tokens.after_angles(index + 1).filter(|&end| self.token(end).text == "(") else {
+            return;
+        };
+        let inside = &self.tokens[index + 2..end - 1];
+        if inside.last().is_none_or(|last| last.text != ">")
+            || inside.iter().any(|it| matches!(it.text, "&&" | "||"))
+        {
+            return;
+        }
+        let closers = inside.iter().rev().take_while(|token| token.text == ">").count();
+        (end - 1 - closers..end).for_each(|place| self.replace(place, ">"));
+        if matches!(self.output.last().text, "." | "->") {
+            self.insert(index, &["template"], self.token(index).at);
+        }
+    }
+
+    /// In a block, the grammar takes `int (*name)()` for a cast and a call, unless a specifier leads.
+    pub(super) fn mend_local_pointer(&mut self, index: usize) {
+        let (first, star, name) = (self.token(index), self.token(index + 2), self.token(index + 3));
+        let is_declarator = self.token(index + 1).text == "("
+            && star.is_pointer()
+            && name.is_name()
+            && self.token(index + 4).text == ")"
+            && matches!(self.token(index + 5).text, "(" | "[");
+        let is_assigned = || {
+            self.token(index + 5).text == "("
+                && (self.token(index + 6).kind == Kind::Type || self.token(index + 6).text == ")")
+                && self.token(self.tokens.after_use(index + 4)).text == "="
+        };
+        if self.is_cpp && is_declarator && (first.kind == Kind::Type || first.is_name() && is_assigned()) {
+            self.insert(index, &["register"], first.at);
         }
     }
 

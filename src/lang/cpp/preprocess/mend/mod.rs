@@ -87,6 +87,11 @@ impl<'a> Mender<'a, '_> {
                 self.mend_arguments(index);
             }
             "::" if self.token(index + 2).text == "*" => self.mend_member_pointer(index),
+            "<" if self.is_cpp
+                && (self.output.frame.in_expression || self.output.frame.place == Place::Block) =>
+            {
+                self.mend_template_call(index);
+            }
             _ => {}
         }
     }

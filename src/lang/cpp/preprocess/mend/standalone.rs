@@ -15,7 +15,7 @@ const MAX_TITLE_WORDS: usize = 24;
 impl Mender<'_, '_> {
     /// For what starts at `index` in a namespace or a class.
     pub(super) fn mend_outer_declaration(&mut self, index: usize) {
-        if self.mend_section_label(index) || self.mend_standalone(index) {
+        if self.mend_section_label(index) || self.mend_counted_mock(index) || self.mend_standalone(index) {
             return;
         }
         if !self.is_cpp && self.output.frame.place == Place::Namespace {
@@ -46,6 +46,30 @@ impl Mender<'_, '_> {
             self.replace(index, "public");
         }
         is_label
+    }
+
+    /// Turns gMock's `MOCK_CONST_METHOD1(name, int(char))` into `int name(char) const`.
+    fn mend_counted_mock(&mut self, index: usize) -> bool {
+        let (word, name, end) = (self.token(index).text, self.token(index + 2), self.tokens.after_use(index));
+        let count = word.strip_prefix("MOCK_METHOD").or(word.strip_prefix("MOCK_CONST_METHOD"));
+        let is_mock = count.is_some_and(|count| count.trim_end_matches("_T").parse::<u8>().is_ok())
+            && name.is_name()
+            && self.token(index + 3).text == ","
+            && self.tokens.before(end - 1).text == ")";
+        let Some(open) =
+            is_mock.then(|| self.tokens.opener(end - 2)).flatten().filter(|&open| open > index + 4)
+        else {
+            return false;
+        };
+        self.erase(index..index + 4);
+        self.insert_token(open, name);
+        if word.contains("CONST") {
+            self.replace(end - 1, "const")
+        } else {
+            self.strike(end - 1..end)
+        }
+        self.judged_until = end;
+        true
     }
 
     fn mend_standalone(&mut self, start: usize) -> bool {
