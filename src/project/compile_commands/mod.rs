@@ -234,6 +234,31 @@ mod tests {
     }
 
     #[test]
+    fn a_presets_database_is_found_and_the_files_that_it_names_are_followed() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let write = |path: &str, text: &str| {
+            std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+            std::fs::write(root.join(path), text).unwrap();
+        };
+        let mut database = Database::default();
+        database.refresh(&root);
+        write(
+            "CMakePresets.json",
+            r#"{"configurePresets": [{"binaryDir": "${sourceDir}/work/${presetName}"}]}"#,
+        );
+        write("work/dev/compile_commands.json", r#"[{"file": "../../x.c", "command": "cc @x.rsp"}]"#);
+        write("work/dev/x.rsp", "-I../../one");
+        database.refresh(&root);
+        assert_eq!(database.include_paths.common, ["one"]);
+
+        write("work/dev/x.rsp", "-include cmake_pch.h");
+        write("work/dev/cmake_pch.h", &format!("#include \"{}\"\n", root.join("all.h").display()));
+        database.refresh(&root);
+        assert_eq!(database.include_paths.by_file["x.c"].forced, [["all.h"]]);
+    }
+
+    #[test]
     fn a_file_that_is_compiled_twice_is_sure_only_of_what_both_commands_say() {
         let paths = check(&json!([
             {"directory": "..", "file": "x.c", "command": "cc -DBOTH -DONE -o CMakeFiles/one.dir/x.o"},

@@ -116,6 +116,7 @@ struct Memos {
     scopes: Memo<DeclRef, Rc<[scopes::Scope]>>,
     directives: Memo<FileId, Rc<[namespaces::Directive]>>,
     unqualified: Memo<(DeclRef, Name, lookup::Want), lookup::Meaning>,
+    common_names: Memo<(FileId, Name, Name, lookup::Want), Option<lookup::Meaning>>,
     declared_types: CyclicMemo<(DeclRef, TermId), Ty>,
     bases: CyclicMemo<DeclRef, Rc<[Ty]>>,
     entities: Memo<DeclRef, Rc<redeclarations::Entity>>,

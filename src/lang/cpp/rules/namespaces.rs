@@ -15,6 +15,9 @@ use crate::index::{DeclRef, FileId};
 use crate::lang::cpp::includes::{is_test_code, may_be_test};
 use crate::resolve::{Basis, Frame, Ty, Value};
 
+/// A project opens its own namespace in every file. So common a name is worth remembering.
+const MANY_NAMESAKES: usize = 32;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Sight {
     /// What is included, and compiled by a plain build that compiles these arms.
@@ -94,6 +97,26 @@ impl Cpp<'_, '_> {
 
     /// What several namespaces declare under a name. All but the first are there by a directive.
     pub(super) fn in_namespaces(
+        &self,
+        frame: &Frame,
+        paths: &[Name],
+        name: Name,
+        want: Want,
+        sight: Sight,
+    ) -> Option<Meaning> {
+        let search = || self.search_namespaces(frame, paths, name, want, sight);
+        let is_own_name = frame.owner.is_some_and(|owner| self.decl(owner).name == name);
+        match *paths {
+            [path]
+                if sight == Sight::Included && !is_own_name && self.entries(name).len() > MANY_NAMESAKES =>
+            {
+                self.fuel.remember_if_whole(&self.memos.common_names, (frame.file, path, name, want), search)
+            }
+            _ => search(),
+        }
+    }
+
+    fn search_namespaces(
         &self,
         frame: &Frame,
         paths: &[Name],

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Cpp;
-use super::lookup::Member;
-use crate::facts::{Flags, Name, Param, Term, TermId, Terms};
+use super::lookup::{Member, Want};
+use crate::facts::{Flags, Kind, Name, Param, Term, TermId, Terms};
 use crate::index::DeclRef;
 use crate::resolve::{Frame, Instance, Ty, Value};
 
@@ -188,12 +188,15 @@ impl<'s> Cpp<'_, 's> {
         let given: Rc<[Ty]> = match ty.bare() {
             Ty::Outside(name, given) if Some(*name) == wanted => given.clone(),
             Ty::Named(class) => {
-                let lineage = self.lineage(class, deduction.frame.file);
+                // A specialisation is for the very type, and a parameter takes a derived one too.
+                let lineage = if deduction.exact {
+                    vec![(class.clone(), 0)]
+                } else {
+                    self.lineage(class, deduction.frame.file)
+                };
                 let named =
                     |wanted| lineage.iter().find(|(class, _)| Some(self.decl(class.decl).name) == wanted);
-                let aliased =
-                    || named(Some(self.decl(self.type_of(&deduction.frame, generic).instance()?.decl).name));
-                match named(wanted).or_else(aliased) {
+                match named(wanted).or_else(|| named(self.aliased_name(&deduction.frame, generic))) {
                     Some((class, _)) => class.args.as_slice().into(),
                     // An alias or a parameter may stand for the template under another name.
                     None => {
@@ -205,6 +208,13 @@ impl<'s> Cpp<'_, 's> {
             _ => return false,
         };
         terms.items(args).iter().zip(given.iter()).all(|(&pattern, arg)| self.unify(deduction, pattern, arg))
+    }
+
+    /// The name of the template that an alias stands for.
+    fn aliased_name(&self, frame: &Frame, id: TermId) -> Option<Name> {
+        let alias = self.meaning(frame, id, Want::Type).into_members().pop()?.decl;
+        let declared = Some(self.decl(alias)).filter(|declared| declared.kind == Kind::Type)?;
+        self.file(alias.file).outline().terms.last_name(declared.ty)
     }
 
     /// How much of its parameters' types a function spells out: the more specialised template wins a tie.
