@@ -1,6 +1,10 @@
 //! What a language says of its files and its tests by custom, for code that knows no language.
 
+use crate::facts::{Decl, Outline};
+
 pub struct Conventions {
+    /// Whether a runner collects a declaration, by its name and its file's path.
+    pub is_test: fn(&str, &Outline, &Decl) -> bool,
     /// What may take the place of a file that is gone.
     pub stand_ins: &'static [StandIn],
     /// The names of files that tell a build what to make.
@@ -16,6 +20,7 @@ pub struct Conventions {
 
 impl Conventions {
     pub const NONE: Conventions = Conventions {
+        is_test: |_, _, _| false,
         stand_ins: &[],
         build_files: Words::NONE,
         linked_files: Words::NONE,

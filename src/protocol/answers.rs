@@ -74,6 +74,8 @@ pub struct SymbolRow {
     pub definition: bool,
     pub symbol_id: String,
     pub signature: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub test: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -80,6 +80,7 @@ impl<'s> Found<'s> {
     /// Whether a runner takes it for a test, and not just for a helper of tests.
     pub fn is_test(&self) -> bool {
         self.decl.has(Flags::TEST)
+            || (self.file.language().conventions.is_test)(&self.file.path, self.file.outline(), self.decl)
     }
 
     pub fn signature(&self) -> &'s str {

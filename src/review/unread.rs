@@ -23,6 +23,8 @@ pub struct Trees<'t, 's> {
     pub now: Contents<'t>,
     earlier: Vec<Contents<'t>>,
     after: &'s Snapshot,
+    /// Whether a file that differs includes a fragment, to which a name may have moved.
+    has_fragments: bool,
     /// The paths that are not indexed, by the first letter of their names.
     unread: OnceCell<FxHashMap<Option<char>, Vec<String>>>,
 }
@@ -44,7 +46,11 @@ impl<'t, 's> Trees<'t, 's> {
     pub fn new(trial: Trial<'_, 's>, open: impl Fn(&Snapshot) -> Contents<'t>) -> Trees<'t, 's> {
         let earlier = std::iter::once(trial.delta).chain(trial.head).map(|delta| open(delta.before));
         let after = trial.delta.after;
-        Trees { now: open(after), earlier: earlier.collect(), after, unread: OnceCell::new() }
+        let has_fragments = trial.delta.new_files.iter().any(|file| {
+            let mut imported = file.imports.iter().map(|&id| file_name(file.outline()[id].name.as_str()));
+            imported.any(|name| file.language().conventions.fragments.has(name))
+        });
+        Trees { has_fragments, now: open(after), earlier: earlier.collect(), after, unread: OnceCell::new() }
     }
 
     /// Whether a path that is not indexed still leads to a file.
@@ -76,7 +82,7 @@ impl<'t, 's> Trees<'t, 's> {
             let Conventions { linked_files, fragments, .. } = user.language().conventions;
             let suppliers = match draft.grounds.fault {
                 Some(FaultKind::Undefined) => *linked_files,
-                Some(FaultKind::Missing) => *fragments,
+                Some(FaultKind::Missing) if self.has_fragments => *fragments,
                 _ => Words::NONE,
             };
             let mut has_moved = || {

@@ -178,5 +178,6 @@ pub(super) fn row(found: &Found) -> SymbolRow {
         definition: found.decl.is_definition(),
         symbol_id: found.symbol.id.to_string(),
         signature: found.signature().into(),
+        test: found.is_test(),
     }
 }

@@ -308,3 +308,27 @@ fn data_that_might_have_been_settings_is_neither_indexed_nor_skipped() {
         assert_eq!(error["code"], "symbol_not_found", "{rev}");
     }
 }
+
+#[test]
+fn a_python_test_is_what_a_runner_collects() {
+    let tree = Sandbox::with(
+        "
+//- test_pen.py
+def test_free(): ...
+def helper(): ...
+class TestPen:
+    def test_named(self): ...
+class Ink(unittest.TestCase):
+    def test_derived(self): ...
+class Fake:
+    def test_connection(self): ...
+//- pen.py
+def test_nib(): ...
+",
+    );
+    let tests = tree.export("symbols").into_iter().filter(|row| row["test"] == true);
+    assert_eq!(
+        tests.map(|row| row["name"].clone()).collect::<Vec<_>>(),
+        ["test_free", "test_named", "test_derived"]
+    );
+}

@@ -1,8 +1,11 @@
 //! What the files of such projects look like by custom.
 
+use crate::facts::{Decl, Outline};
+use crate::index::paths::file_name;
 use crate::lang::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
 
 pub static CONVENTIONS: Conventions = Conventions {
+    is_test,
     stand_ins: &[
         TEMPLATES,
         StandIn::found_instead(
@@ -35,3 +38,15 @@ pub static CONVENTIONS: Conventions = Conventions {
     },
     ..Conventions::NONE
 };
+
+/// As pytest and unittest collect them by default.
+fn is_test(path: &str, outline: &Outline, decl: &Decl) -> bool {
+    let is_suite = |class: &Decl| {
+        let mut bases = outline.terms.items(class.bases).iter().filter_map(|&it| outline.terms.last_name(it));
+        class.kind.is_class() && (class.name.starts_with("Test") || bases.any(|base| base.contains("Test")))
+    };
+    decl.kind.is_function()
+        && decl.name.starts_with("test")
+        && Words("test_*.py *_test.py tests.py").has(file_name(path))
+        && decl.parent.is_none_or(|parent| is_suite(&outline[parent]))
+}

@@ -61,20 +61,17 @@ impl Contents<'_> {
     }
 
     pub fn submodules(&self) -> impl Iterator<Item = &str> {
-        self.submodules
-            .get_or_init(|| self.paths().filter(|it| self.is_submodule(it)).map(str::to_owned).collect())
-            .iter()
-            .map(String::as_str)
+        let list = || match &self.commit {
+            Some(commit) => commit.submodules().map(str::to_owned).collect(),
+            None => self.in_index(WorkTree::submodules),
+        };
+        self.submodules.get_or_init(list).iter().map(String::as_str)
     }
 
     /// True only if two commits have the same content at a path.
     pub fn shares(&self, other: &Contents, path: &str) -> bool {
         let blob = |tree: &Contents| tree.entries().get(path)?.1;
         blob(self).is_some_and(|id| blob(other) == Some(id))
-    }
-
-    fn is_submodule(&self, path: &str) -> bool {
-        matches!(self.entries().get(path), Some((ItemKind::Submodule, _)))
     }
 
     pub fn held(&self, path: &str) -> Held {
@@ -108,7 +105,7 @@ impl Contents<'_> {
             Ok(real) if real.is_dir() => Held::Nothing,
             Ok(real) if real.starts_with(root) => as_text(source::read(&real, MAX_TEXT_BYTES).ok()),
             Ok(_) => Held::Unseen,
-            Err(_) if and_above(path).any(|above| self.is_submodule(above)) => Held::Unseen,
+            Err(_) if self.submodules().any(|it| and_above(path).any(|above| above == it)) => Held::Unseen,
             Err(_) => Held::Nothing,
         }
     }
@@ -171,15 +168,16 @@ impl Contents<'_> {
             let paths = files.filter_map(|entry| join(&folder, entry.file_name().to_str()?));
             entries.extend(paths.map(|path| (path, (ItemKind::File, None))));
         }
-        if let Some(work_tree) = WorkTree::around(root) {
-            let way_down = work_tree.way_down(root);
-            let tracked = work_tree.tracked().unwrap_or_default();
-            for (paths, kind) in [(tracked, ItemKind::File), (work_tree.submodules(), ItemKind::Submodule)] {
-                let inside = paths.iter().filter_map(|path| path.strip_prefix(&way_down));
-                entries.extend(inside.map(|path| (path.to_owned(), (kind, None))));
-            }
-        }
+        let tracked = self.in_index(|work_tree| work_tree.tracked().unwrap_or_default());
+        entries.extend(tracked.into_iter().map(|path| (path, (ItemKind::File, None))));
         entries
+    }
+
+    /// Those of some paths of git's index that are in the project.
+    fn in_index(&self, paths: impl Fn(&WorkTree) -> Vec<String>) -> Vec<String> {
+        let Some(work_tree) = WorkTree::around(self.project.root()) else { return Vec::new() };
+        let way_down = work_tree.way_down(self.project.root());
+        paths(&work_tree).iter().filter_map(|path| path.strip_prefix(&way_down)).map(str::to_owned).collect()
     }
 }
 
