@@ -131,6 +131,27 @@ impl Body {
         self.locals.get_mut(id.0 as usize)
     }
 
+    /// The value that a link of a chain is computed from: a receiver, a left operand, or what a local holds.
+    pub fn previous_link(&self, id: TermId) -> Option<TermId> {
+        let previous = match self.terms.get(id) {
+            Term::Call { callee, .. } => match self.terms.get(callee) {
+                Term::Member { .. } | Term::Apply { .. } => self.previous_link(callee)?,
+                _ => callee,
+            },
+            Term::Apply { generic, .. } => self.previous_link(generic)?,
+            Term::Local(local) => self.local(local)?.value,
+            Term::Member { object, .. } | Term::Index { object, .. } => object,
+            Term::Part { whole: inner, .. }
+            | Term::Binary { left: inner, .. }
+            | Term::Unary { operand: inner, .. }
+            | Term::Unpack { value: inner, .. }
+            | Term::Either(inner, _) => inner,
+            _ => return None,
+        };
+        // A local of a loop may be computed from a later term.
+        (previous.is_known() && previous < id).then_some(previous)
+    }
+
     /// Covers everything in the body but its positions and its owner's place in the outline.
     pub fn digest(&self) -> u64 {
         super::digest(&(&self.terms, &self.locals, &self.sites, &self.markers, &self.usings, &self.results))

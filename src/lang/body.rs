@@ -4,9 +4,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::facts::{Body, Local, LocalId, Name, Term, TermId};
+use crate::name;
 
 /// Parts of a term that lie deeper are cut to unknown, since the resolver recurses over terms.
 const MAX_TERM_DEPTH: u8 = 200;
+/// A chain goes on from a local of its own at this depth, so that it may have any length.
+const MAX_CHAIN_DEPTH: u8 = 100;
 /// A call's name and arguments lie this far below it, and are kept for the sake of its site.
 const CALL_DEPTH: u8 = 3;
 
@@ -26,7 +29,17 @@ pub struct BodyBuilder {
 pub struct ScopeMark(usize);
 
 impl BodyBuilder {
-    pub fn add(&mut self, term: Term) -> TermId {
+    pub fn add(&mut self, mut term: Term) -> TermId {
+        if let Term::Member { object: start, .. }
+        | Term::Index { object: start, .. }
+        | Term::Part { whole: start, .. }
+        | Term::Binary { left: start, .. } = &mut term
+            && self.depth(*start) >= MAX_CHAIN_DEPTH
+        {
+            let so_far =
+                self.body.add_local(Local { name: name!("(…)"), ty: TermId::UNKNOWN, value: *start });
+            *start = self.add(Term::Local(so_far));
+        }
         let limit = match term {
             Term::Call { .. } | Term::New { .. } | Term::Construct { .. } => MAX_TERM_DEPTH + CALL_DEPTH,
             Term::Apply { .. } => MAX_TERM_DEPTH + 1,
@@ -81,12 +94,16 @@ impl BodyBuilder {
 
     /// The child, or unknown if it is too deep. Raises `deepest` to the depth of what it returns.
     fn keep(&self, child: TermId, limit: u8, deepest: &mut u8) -> TermId {
-        let depth = self.depths.get(child.index()).copied().unwrap_or(0);
+        let depth = self.depth(child);
         if depth >= limit {
             return TermId::UNKNOWN;
         }
         *deepest = depth.max(*deepest);
         child
+    }
+
+    fn depth(&self, id: TermId) -> u8 {
+        self.depths.get(id.index()).copied().unwrap_or(0)
     }
 
     fn note_depth(&mut self, id: TermId, depth: u8) -> TermId {

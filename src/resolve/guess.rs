@@ -14,11 +14,15 @@ const MAX_RIVALS: usize = 8;
 
 impl<'s> Resolver<'s> {
     /// Chooses among namesakes, the nearest to `from` first. When the name is one that a library uses
-    /// too (`is_common`), or there are many, it lists them and chooses none.
+    /// too (`is_common`), or there are many, it lists them and chooses none. Product code is never taken
+    /// to mean a test.
     pub fn guess(&self, from: FileId, namesakes: Vec<DeclRef>, is_common: bool, basis: Basis) -> Binding {
+        let is_in_test = self.is_test_code(from, None);
+        let namesakes = namesakes
+            .into_iter()
+            .filter(|&it| is_in_test || it.file == from || !self.is_marked_as_test(it.file, None));
         let order = |&decl: &DeclRef| self.nearness(from, decl);
-        let mut ranked =
-            namesakes.into_iter().unique().sorted_by_cached_key(order).take(MAX_RIVALS).collect_vec();
+        let mut ranked = namesakes.unique().sorted_by_cached_key(order).take(MAX_RIVALS).collect_vec();
         if ranked.is_empty() || is_common || ranked.len() > MAX_TO_CHOOSE_FROM {
             return Binding { rivals: ranked, ..Binding::unresolved(basis) };
         }

@@ -9,6 +9,10 @@ use rustc_hash::FxHashMap;
 const MAX_DEPTH: u32 = 160;
 /// Cyclic declarations branch, so depth alone would not bound the work.
 const MAX_STEPS: u32 = 50_000;
+/// From this depth on, the rest of a chain is worked out from its start.
+const CHAIN_DEPTH: u32 = 48;
+/// A shorter rest is left to recursion.
+const MIN_CHAIN_LINKS: usize = 8;
 
 /// Ends the recursion of one question over declarations that may be cyclic.
 #[derive(Default)]
@@ -19,6 +23,7 @@ pub struct Fuel {
     question: Cell<u32>,
     /// Counts the times that an answer was cut short, by a cycle or by the limits.
     cuts: Cell<u32>,
+    is_in_chain: Cell<bool>,
 }
 
 /// Answers that may depend on themselves. See [`Fuel::remember`].
@@ -45,6 +50,34 @@ impl Fuel {
         let result = step();
         self.depth.set(depth);
         result
+    }
+
+    /// Lets a chain have any length. `links` are those not yet worked out, from the last to the first. Deep in
+    /// a question, each is given to `learn` from the first on, so that no link has to recurse through all before it.
+    pub fn along<L>(&self, links: impl Iterator<Item = L>, learn: impl Fn(L)) {
+        if self.depth.get() < CHAIN_DEPTH || self.is_in_chain.get() {
+            return;
+        }
+        let links: Vec<L> = links.collect();
+        if links.len() < MIN_CHAIN_LINKS {
+            return;
+        }
+        let steps = self.steps.get();
+        self.is_in_chain.set(true);
+        for link in links.into_iter().rev() {
+            crate::cancel::checkpoint();
+            self.steps.set(steps);
+            learn(link);
+            if self.steps.get() >= MAX_STEPS {
+                break;
+            }
+        }
+        self.is_in_chain.set(false);
+    }
+
+    /// Whether [`Self::remember`] would give an answer without computing it.
+    pub fn knows<K: Eq + Hash, V: Clone>(&self, memo: &CyclicMemo<K, V>, key: &K) -> bool {
+        memo.0.get(key).is_some_and(|(_, good_for)| good_for.is_none_or(|it| it == self.question.get()))
     }
 
     /// Asks one question, and gives the default if it ran out of steps on the way.

@@ -109,6 +109,11 @@ pub trait Rules: Sync {
         resolver.is_marked_as_test(file, owner)
     }
 
+    /// Whether what stands under a condition, as a site may, is built only for tests.
+    fn is_only_for_tests(&self, _resolver: &Resolver, _file: FileId, _condition: Name) -> bool {
+        false
+    }
+
     /// What a path names as code would write it: from the name of a package, through modules and re-exports.
     fn at_path(&self, _resolver: &Resolver, _path: &[Name]) -> Vec<DeclRef> {
         Vec::new()

@@ -10,6 +10,29 @@ use serde_json::Value;
 use crate::harness::{Sandbox, split_fixture};
 
 #[test]
+fn a_chain_of_any_length_binds_to_its_end() {
+    const LINKS: usize = 700;
+    let chain = ".step()".repeat(LINKS);
+    let steps = "    it = it.step();\n".repeat(LINKS);
+    let sandbox = Sandbox::new();
+    let ts = "class A { step(): A { return this; } end() {} }\nclass B { end() {} }";
+    sandbox.write("a.ts", format!("{ts}\nfunction run(it: A) {{ it{chain}.end(); }}\nexport {{}};"));
+    let rs =
+        "struct A; struct B;\nimpl A { fn step(self) -> A { A } fn end(self) {} } impl B { fn end(self) {} }";
+    sandbox.write("a.rs", format!("{rs}\nfn run(it: A) {{ it{chain}.end(); }}"));
+    let py =
+        "class A:\n    def step(self) -> 'A': ...\n    def end(self): ...\nclass B:\n    def end(self): ...";
+    sandbox.write("a.py", format!("{py}\ndef run(a: A):\n    it = a\n{steps}    it.end()\n"));
+
+    // Asked alone, the last link must work out all before it.
+    for symbol in ["a.ts:A.end", "a.rs:A::end", "a.py:A.end"] {
+        let callers = sandbox.json(&["callers", symbol]);
+        assert_eq!(callers["rows"][0]["class"], "precise", "{symbol}");
+    }
+    assert!(sandbox.export("calls").iter().all(|call| call["class"] == "precise"));
+}
+
+#[test]
 fn cpp() {
     check_folder("cpp");
 }

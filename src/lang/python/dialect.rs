@@ -13,6 +13,7 @@ impl Dialect for Python {
         &Traits {
             is_statically_typed: false,
             constructor: "__init__",
+            allocator: Some("__new__"),
             call_method: "__call__",
             index_method: "__getitem__",
             tuple_class: Some("tuple"),
@@ -20,6 +21,7 @@ impl Dialect for Python {
             root_class: Some("object"),
             needs_export: false,
             explicit_receiver: true,
+            lists_all_globals: true,
             narrows_on_assignment: true,
         }
     }
@@ -41,6 +43,12 @@ impl Dialect for Python {
             "^" => "__xor__",
             _ => return None,
         })
+    }
+
+    /// Formats of plain data have functions of the same names.
+    fn gives_any_object(&self, qualifier: &str, name: &str) -> bool {
+        let is_plain_data = ["json", "toml", "plist"].iter().any(|format| qualifier.contains(format));
+        matches!(name, "load" | "loads" | "unsafe_load" | "import_module") && !is_plain_data
     }
 
     fn prelude(&self) -> Arc<Facts> {

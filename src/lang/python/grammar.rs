@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use crate::lang::syntax::{self, Grammar, NodeKind, Tree, names};
@@ -20,7 +21,37 @@ pub fn parse(text: &str) -> Result<Tree<'_, Syntax>, Refusal> {
     if indent_widths(text) > MAX_INDENTS {
         return Err(Refusal::TooDeep(MAX_INDENTS));
     }
-    mending::parse(&GRAMMAR, text, text.as_bytes())
+    let tree = GRAMMAR.parse(text, text.as_bytes())?;
+    match (!tree.errors.is_empty()).then(|| without_type_defaults(text)).flatten() {
+        Some(shown) => mending::parse(&GRAMMAR, text, &shown),
+        None => Ok(mending::mend(&GRAMMAR, tree, text, text.as_bytes())),
+    }
+}
+
+/// The grammar does not know the default in `class Box[T = int]`, so it is shown `class Box[T , int]`.
+fn without_type_defaults(text: &str) -> Option<Vec<u8>> {
+    static HEAD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^[ \t]*(?:async +)?(?:class|def|type) +\w+ *\[").expect("a valid pattern")
+    });
+    let (mut shown, mut heads) = (text.as_bytes().to_vec(), HEAD.find_iter(text).peekable());
+    while let Some(head) = heads.next() {
+        let (mut depth, mut follows_equals) = (1, false);
+        for byte in &mut shown[head.end()..heads.peek().map_or(text.len(), |next| next.start())] {
+            match *byte {
+                b'[' | b'(' | b'{' => depth += 1,
+                b']' | b')' | b'}' if depth == 1 => break,
+                b']' | b')' | b'}' => depth -= 1,
+                b'=' if depth == 1 => {
+                    (*byte, follows_equals) = (b',', true);
+                    continue;
+                }
+                b'*' if follows_equals => *byte = b' ',
+                _ => {}
+            }
+            follows_equals &= *byte == b' ';
+        }
+    }
+    (shown != text.as_bytes()).then_some(shown)
 }
 
 /// Parses the text of a quoted annotation, which may span lines as if it stood in brackets.

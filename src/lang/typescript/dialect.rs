@@ -3,9 +3,10 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::facts::Facts;
-use crate::index::File;
+use crate::index::{DeclRef, File};
 use crate::lang;
-use crate::resolve::infer::{Dialect, Strictness, Traits};
+use crate::resolve::Resolver;
+use crate::resolve::infer::{Dialect, Place, Strictness, Traits};
 
 pub struct TypeScript;
 
@@ -14,6 +15,7 @@ impl Dialect for TypeScript {
         &Traits {
             is_statically_typed: false,
             constructor: super::CONSTRUCTOR,
+            allocator: None,
             call_method: super::CALL_METHOD,
             index_method: "[]",
             tuple_class: Some("Array"),
@@ -21,12 +23,18 @@ impl Dialect for TypeScript {
             root_class: Some("Object"),
             needs_export: true,
             explicit_receiver: false,
+            lists_all_globals: false,
             narrows_on_assignment: false,
         }
     }
 
     fn strictness(&self, file: &File) -> Strictness {
         if file.language().id == super::JAVASCRIPT.id { Strictness::Loose } else { Strictness::Compiled }
+    }
+
+    /// Only a page's script tags, which are not read, put two plain scripts in one scope.
+    fn may_miss_global(&self, resolver: &Resolver, from: Place, global: DeclRef) -> bool {
+        from.file != global.file && self.strictness(resolver.file(global.file)) == Strictness::Loose
     }
 
     /// An enum is a number or a string, and any type with the right members fits a class.

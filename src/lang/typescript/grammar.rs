@@ -1,6 +1,7 @@
 //! The nodes and fields of the TypeScript, TSX and JavaScript grammars that are told apart.
 
-use std::borrow::Cow;
+mod disguises;
+
 use std::sync::LazyLock;
 
 use crate::facts::LanguageId;
@@ -22,46 +23,12 @@ pub fn parse(language: LanguageId, text: &str) -> Result<Tree<'_, Syntax>, Refus
         id if id == super::JAVASCRIPT.id => &JAVASCRIPT,
         _ => &TYPESCRIPT,
     };
-    let mut shown = disguise(text);
-    let tree = grammar.parse(text, &shown)?;
-    if tree.errors.is_empty() || language != super::TYPESCRIPT.id || !end_members(text, &mut shown) {
-        return Ok(mending::mend(grammar, tree, text, &shown));
+    let mut shown = disguises::always(text);
+    let mut tree = grammar.parse(text, &shown)?;
+    if !tree.errors.is_empty() && disguises::after_errors(language, &tree, &mut shown) {
+        tree = grammar.parse(text, &shown)?;
     }
-    mending::parse(grammar, text, &shown)
-}
-
-/// The grammar takes a line that starts with `<T>` to go on from the member above, unless that has a
-/// semicolon. Supplies those, and says whether there were any.
-fn end_members(text: &str, shown: &mut Cow<[u8]>) -> bool {
-    let (mut offset, mut may_have_ended, mut found) = (0, false, false);
-    for line in text.split_inclusive('\n') {
-        let code = line.trim_start();
-        let indent = line.len() - code.len();
-        let opens_generics = code.strip_prefix('<').is_some_and(|rest| !rest.starts_with([' ', '<', '=']));
-        if may_have_ended && opens_generics && indent > 0 {
-            shown.to_mut()[offset + indent - 1] = b';';
-            found = true;
-        }
-        let code = code.split("//").next().unwrap_or_default().trim_end();
-        if !code.is_empty() && !code.starts_with("/*") && !code.starts_with('*') {
-            let is_last = |last: char| last.is_alphanumeric() || ">)]}\"'".contains(last);
-            may_have_ended = code.ends_with(is_last) && !code.ends_with("=>");
-        }
-        offset += line.len();
-    }
-    found
-}
-
-/// Blanks the modifiers that the grammar does not know. None of them changes what a name means.
-fn disguise(text: &str) -> Cow<'_, [u8]> {
-    const UNKNOWN_FORMS: [(&str, &str); 2] = [("export type *", "export      *"), ("<in out ", "<       ")];
-    let mut shown = Cow::Borrowed(text.as_bytes());
-    for (form, stand_in) in UNKNOWN_FORMS {
-        for at in memchr::memmem::find_iter(text.as_bytes(), form) {
-            shown.to_mut()[at..at + form.len()].copy_from_slice(stand_in.as_bytes());
-        }
-    }
-    shown
+    Ok(mending::mend(grammar, tree, text, &shown))
 }
 
 names! {

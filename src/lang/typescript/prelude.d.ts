@@ -6,6 +6,8 @@ declare function __await<T>(value: PromiseLike<T>): T;
 declare function __await<T>(value: T): T;
 declare function __promise<T>(value: PromiseLike<T>): Promise<T>;
 declare function __promise<T>(value: T): Promise<T>;
+declare function __props<P>(component: (props: P) => unknown): P;
+declare function __props<P>(component: new () => __Component<P, unknown>): P;
 
 type Readonly<T> = T;
 type Partial<T> = T;
@@ -195,3 +197,25 @@ declare function encodeURI(text): string;
 declare function decodeURI(text): string;
 declare function encodeURIComponent(text): string;
 declare function decodeURIComponent(text): string;
+
+// What React hands back of what it is given.
+declare class __Component<P, S> { props: P; state: S; setState(change, done?); forceUpdate(done?) }
+declare module "react" {
+  class Component<P, S> extends __Component<P, S> {}
+  class PureComponent<P, S> extends __Component<P, S> {}
+  type FC<P> = (props: P, context?) => unknown;
+  type FunctionComponent<P> = FC<P>;
+  type ComponentType<P> = FC<P>;
+  type PropsWithChildren<P> = P & { children: unknown };
+  interface RefObject<T> { current: T }
+  type MutableRefObject<T> = RefObject<T>;
+  interface Context<T> { Provider: FC<{ value: T }> }
+  function memo<P>(component: (props: P) => unknown, areEqual?): FC<P>;
+  function forwardRef<R, P>(render: (props: P, ref: RefObject<R>) => unknown): FC<P>;
+  function createContext<T>(fallback?: T): Context<T>;
+  function useContext<T>(context: Context<T>): T;
+  function useCallback<T>(callback: T, inputs?): T;
+  function useMemo<T>(make: () => T, inputs?): T;
+  function useRef<T>(first?: T): RefObject<T>;
+  function useState<T>(first?: (() => T) | T): [T, (next: (last: T) => T) => void];
+}

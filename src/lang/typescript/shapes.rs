@@ -57,8 +57,14 @@ impl<'t> Node<'t> {
                 Member | Subscript => self.field(Field::Object),
                 Call | New => self.field(Field::Callee),
                 Instantiation => self.first(),
-                // The grammar reads `await f<T>(x)` and `!f<T>(x)` as calls of `await f` and `!f`.
-                Await | Unary if links.last().is_some_and(|outer| outer.kind() == Call) => self.first(),
+                // The grammar reads `await f<T>(x)` and `!f!(x)` as calls of `await f` and `(!f)!`.
+                Await | Unary
+                    if links
+                        .last()
+                        .is_some_and(|outer| matches!(outer.kind(), Call | NonNull | Await | Unary)) =>
+                {
+                    self.first()
+                }
                 _ if matches!(self.bare().kind(), Object | Array | Arrow | FunctionValue) => None,
                 _ => self.wrapped(),
             };

@@ -4,7 +4,7 @@ use super::Infer;
 use super::calls::{Call, Target};
 use super::ty::{Member, Type};
 use super::unify::{Fit, Unifier};
-use crate::facts::{Flags, Kind, Param, Term, TermId, UnaryOp};
+use crate::facts::{Flags, Kind, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::Frame;
 
@@ -43,9 +43,19 @@ impl<'r, 's> Infer<'r, 's> {
         tried.into_iter().map(|(_, target, unifier)| (target, unifier)).collect()
     }
 
+    /// How well the arguments suit one target.
+    pub(super) fn fit_of(&self, call: &Call, target: &Target) -> Fit {
+        let mut unifier = self.unifier_for(call, target);
+        let passed = (self.receiver_count(target)..call.arguments.len())
+            .map(|index| self.pass(call, target, index, &mut unifier));
+        passed.min().unwrap_or(Fit::Yes)
+    }
+
     fn is_generic(&self, target: &Target) -> bool {
         !self.decl(target.member.decl).generics.is_empty()
             || target.makes.as_ref().is_some_and(|it| !it.args.is_empty())
+            || target.member.through_type
+                && target.member.holder.as_ref().is_some_and(|it| !it.args.is_empty())
     }
 
     fn is_lambda(&self, call: &Call, index: usize) -> bool {
@@ -58,7 +68,7 @@ impl<'r, 's> Infer<'r, 's> {
         is_lambda(value) || self.terms(call.frame).items(value).iter().any(holds_one)
     }
 
-    fn unifier_for(&self, call: &Call, target: &Target) -> Unifier<'_, 'r, 's> {
+    pub(super) fn unifier_for(&self, call: &Call, target: &Target) -> Unifier<'_, 'r, 's> {
         let function = target.member.decl;
         let made = target.makes.as_ref().map(|made| made.decl).filter(|&made| made != function);
         // Through a type, as in `Vec::from(x)`, the impl's parameters are still open.
@@ -82,7 +92,10 @@ impl<'r, 's> Infer<'r, 's> {
         let declared = self.decl(target.member.decl);
         let takes_receiver =
             declared.kind == Kind::Method && !declared.has(Flags::STATIC) && target.makes.is_none();
-        usize::from(self.traits.explicit_receiver && target.member.through_type && takes_receiver)
+        let is_allocator = self.traits.allocator == Some(declared.name.as_str());
+        usize::from(
+            is_allocator || self.traits.explicit_receiver && target.member.through_type && takes_receiver,
+        )
     }
 
     pub(super) fn takes_count(&self, call: &Call, target: &Target) -> bool {
@@ -93,31 +106,30 @@ impl<'r, 's> Infer<'r, 's> {
         let required = params.iter().filter(|param| !param.optional && !param.variadic).count();
         let is_open = params.iter().any(|param| param.variadic);
         let has_room = is_open || count <= params.len();
-        if call.arguments.iter().any(is_spread) {
-            is_open || params.len() >= count
-        } else {
-            count >= required && has_room
+        match call.arguments.iter().filter(|it| is_spread(it)).count() {
+            0 => count >= required && has_room,
+            spreads => is_open || params.len() + spreads >= count,
         }
     }
 
     /// The declared type of the parameter, or the field, that an argument is for.
     pub(super) fn parameter_type(&self, call: &Call, target: &Target, index: usize) -> Option<Type> {
         let (decl, params) = (target.member.decl, &self.decl(target.member.decl).params);
-        let rest = || params.iter().find(|param| param.variadic);
-        let param: Option<&Param> = match self.term(call.frame, *call.arguments.get(index)?) {
+        let rest = || params.iter().position(|param| param.variadic);
+        let param = match self.term(call.frame, *call.arguments.get(index)?) {
             Term::Named { name, .. } if !self.decl(decl).kind.is_function() => {
                 return self
                     .declared_under(decl.file, Some(decl.id), name)
                     .first()
                     .map(|&it| self.declared_result(it));
             }
-            Term::Named { name, .. } => params.iter().find(|param| param.name == name),
+            Term::Named { name, .. } => params.iter().position(|param| param.name == name),
             _ => {
                 let position = index.checked_sub(self.receiver_count(target))?;
-                params.iter().take_while(|param| !param.variadic).nth(position).or_else(rest)
+                Some(position).filter(|&it| it < rest().unwrap_or(params.len())).or_else(rest)
             }
         };
-        let ty = self.declared(decl, param?.ty);
+        let ty = self.declared_parameter(decl, param?);
         let is_open = target.member.through_type
             || target.makes.as_ref().is_some_and(|made| Some(made) == target.member.holder.as_ref());
         Some(self.substitute(&ty, target.member.holder.as_ref().filter(|_| !is_open), &target.member.this))
@@ -144,7 +156,7 @@ impl<'r, 's> Infer<'r, 's> {
         end: usize,
         ty: &Type,
     ) -> Type {
-        if self.is_generic(target) || target.member.through_type {
+        if self.is_generic(target) {
             for index in (0..end).filter(|&index| self.is_lambda(call, index)) {
                 self.pass(call, target, index, &mut unifier);
             }
@@ -166,7 +178,11 @@ impl<'r, 's> Infer<'r, 's> {
 
     pub(super) fn expected_argument(&self, frame: &Frame, id: TermId, index: usize) -> Type {
         let Some(call) = self.call_at(frame, id) else { return Type::Unknown };
-        let callee = self.callee_type(&call, &self.callee_meaning(&call));
+        let meaning = self.callee_meaning(&call);
+        let callee = self.callee_type(&call, &meaning);
+        if self.may_be_of_library(&call, &meaning) || matches!(callee, Type::Outside(..) | Type::Foreign(_)) {
+            return self.expected_by_library(&call, index);
+        }
         let targets = self.targets(&callee, call.form);
         let takes_function = |(target, _): &(&Target, Unifier)| {
             let param = self.parameter_type(&call, target, index).unwrap_or_default();
@@ -179,17 +195,26 @@ impl<'r, 's> Infer<'r, 's> {
                 .and_then(|it| it.params.get(index).cloned())
                 .unwrap_or_default();
         }
-        let (target, unifier) = best.swap_remove(best.iter().position(takes_function).unwrap_or(0));
-        let param = match self.parameter_type(&call, target, index).unwrap_or_default() {
+        if let Some(place) = best.iter().position(takes_function) {
+            best = vec![best.swap_remove(place)];
+        }
+        Type::union(best.into_iter().map(|(target, unifier)| self.expected_by(&call, target, unifier, index)))
+    }
+
+    fn expected_by(&self, call: &Call, target: &Target, unifier: Unifier, index: usize) -> Type {
+        let param = match self.parameter_type(call, target, index).unwrap_or_default() {
             // For `F: Fn(T)` it is the bound that tells the lambda what it gets.
-            param @ Type::Param(of, _) if of == target.member.decl => self.substitute(
-                &self.bound_in_declaration(&param),
-                target.member.holder.as_ref(),
-                &target.member.this,
-            ),
+            param @ Type::Param(of, _) if of == target.member.decl => {
+                let Member { holder, this, .. } = &target.member;
+                // The argument may have more than the bound asks for.
+                Type::both([
+                    self.substitute(&self.bound_in_declaration(&param), holder.as_ref(), this),
+                    param,
+                ])
+            }
             param => param,
         };
-        self.finish(&call, target, unifier, index, &param)
+        self.finish(call, target, unifier, index, &param)
     }
 
     fn bound_in_declaration(&self, param: &Type) -> Type {

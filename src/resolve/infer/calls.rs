@@ -6,10 +6,12 @@ use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Signature, Type};
 use super::{Infer, Place};
 use crate::facts::{Kind, Name, Term, TermId};
+use crate::index::DeclRef;
 use crate::resolve::Frame;
 
 pub(super) struct Call<'a> {
     pub frame: &'a Frame,
+    pub id: TermId,
     pub callee: TermId,
     pub arguments: &'a [TermId],
     pub form: Form,
@@ -42,7 +44,7 @@ impl<'s> Infer<'_, 's> {
             Term::Construct { ty, args } => (ty, args, Form::Literal),
             _ => return None,
         };
-        Some(Call { frame, callee, arguments: self.terms(frame).items(args), form })
+        Some(Call { frame, id, callee, arguments: self.terms(frame).items(args), form })
     }
 
     pub(super) fn callee_meaning(&self, call: &Call) -> Meaning {
@@ -64,6 +66,10 @@ impl<'s> Infer<'_, 's> {
                 if call.form == Form::Literal { Want::Type } else { Want::Callee },
             ) {
                 Meaning::Module(module) => self.default_of(module).unwrap_or(Meaning::Module(module)),
+                meaning if self.traits.is_statically_typed => match self.term(call.frame, call.callee) {
+                    Term::Member { object, .. } => self.by_holding(call, object, meaning),
+                    _ => self.by_trait_path(call, &meaning).unwrap_or(meaning),
+                },
                 meaning => meaning,
             },
         }
@@ -130,8 +136,8 @@ impl<'s> Infer<'_, 's> {
     pub(super) fn call_result(&self, frame: &Frame, id: TermId) -> Type {
         let Some(call) = self.call_at(frame, id) else { return Type::Unknown };
         let meaning = self.callee_meaning(&call);
-        if matches!(meaning, Meaning::Outside | Meaning::Module(_)) {
-            return self.result_from_outside(&call);
+        if self.may_be_of_library(&call, &meaning) {
+            return self.result_from_library(&call, None);
         }
         let callee = self.callee_type(&call, &meaning);
         Type::union(callee.alternatives().iter().map(|callee| self.result_of(&call, callee)))
@@ -150,14 +156,15 @@ impl<'s> Infer<'_, 's> {
                     Some(made) => Type::Named(self.own_instance(made.decl)),
                     None => self.declared_result(target.member.decl),
                 };
-                self.finish(call, target, unifier, call.arguments.len(), &result)
+                let result = self.finish(call, target, unifier, call.arguments.len(), &result);
+                self.decorated_result(target.member.decl, result)
             })
             .collect();
         match callee {
             Type::Class(made) if results.is_empty() || matches!(**made, Type::Param(..) | Type::Both(_)) => {
                 (**made).clone()
             }
-            Type::Outside(_) => self.result_from_outside(call),
+            Type::Outside(..) | Type::Foreign(_) => self.result_from_library(call, Some(callee)),
             _ if results.is_empty() => {
                 self.signature_of(callee).map(|it| it.result.clone()).unwrap_or_default()
             }
@@ -165,31 +172,20 @@ impl<'s> Infer<'_, 's> {
         }
     }
 
-    /// A library gives something of its own when it is given nothing of the project's, or constructs.
-    fn result_from_outside(&self, call: &Call) -> Type {
-        let callee = match self.term(call.frame, call.callee) {
-            Term::Apply { .. } if call.form == Form::Literal => return self.type_of(call.frame, call.callee),
-            Term::Apply { .. } => return Type::Unknown,
-            callee => callee,
-        };
-        let constructs = self
-            .terms(call.frame)
-            .last_name(call.callee)
-            .is_some_and(|it| it.starts_with(char::is_uppercase));
-        let has_own_receiver = match callee {
-            Term::Member { object, .. } => self.is_library(&self.value(call.frame, object)),
-            Term::Scoped { scope, .. } => self.is_library(&self.type_of(call.frame, scope)),
-            _ => true,
-        };
-        let has_own_arguments =
-            || call.arguments.iter().all(|&it| self.is_all_outside(&self.value(call.frame, it)));
-        match callee {
-            // A type's derived constructor, such as `default`, gives that type.
-            Term::Scoped { scope, .. } if !has_own_receiver => {
-                self.type_of(call.frame, scope).guessed_if(!call.arguments.is_empty())
+    /// The declared type of the constant that holds a function, through which it is called.
+    pub(super) fn held_as(&self, function: DeclRef) -> Option<Type> {
+        let declared = self.decl(function);
+        (declared.kind.is_function() && declared.specialises.is_known())
+            .then(|| self.declared(function, declared.specialises))
+    }
+
+    pub(super) fn declared_parameter(&self, function: DeclRef, index: usize) -> Type {
+        match self.decl(function).params.get(index) {
+            Some(param) if param.ty.is_known() => self.declared(function, param.ty),
+            _ => {
+                let signature = self.held_as(function).and_then(|ty| self.signature_of(&ty));
+                signature.and_then(|it| it.params.get(index).cloned()).unwrap_or_default()
             }
-            _ if has_own_receiver && (constructs || has_own_arguments()) => Type::outside(),
-            _ => Type::Unknown,
         }
     }
 
@@ -198,22 +194,32 @@ impl<'s> Infer<'_, 's> {
         self.fuel.spend(|| match ty {
             Type::Function(signature) => Some(signature.clone()),
             Type::Union(all) | Type::Both(all) => all.iter().find_map(|it| self.signature_of(it)),
+            Type::Subset(subset) => self.signature_of(&subset.of),
             Type::Param(..) | Type::Projection(..) => self.signature_of(&self.bound(ty)),
-            Type::Class(made) => Some(Rc::new(Signature { params: Vec::new(), result: (**made).clone() })),
+            Type::Class(made) => {
+                Some(Rc::new(Signature { params: Vec::new(), result: (**made).clone(), count: None }))
+            }
             Type::Named(_) if let Some(target) = self.deref_target(ty) => self.signature_of(&target),
             _ => {
                 let Target { member, makes } = self.targets(ty, Form::Plain).into_iter().next()?;
                 let declared = self.decl(member.decl);
+                if declared.kind == Kind::Component
+                    && declared.params.is_empty()
+                    && let Some(wrapped) = self.signature_of(&self.declared_result(member.decl))
+                {
+                    return Some(wrapped);
+                }
                 let open = Instance::new(
                     member.decl,
                     vec![Type::Unknown; declared.generics.len()],
                     member.holder.clone(),
                 );
                 let read = |ty: Type| self.substitute(&ty, Some(&open), &member.this);
-                let params =
-                    declared.params.iter().map(|param| read(self.declared(member.decl, param.ty))).collect();
+                let params = (0..declared.params.len())
+                    .map(|at| read(self.declared_parameter(member.decl, at)))
+                    .collect();
                 let result = makes.map_or_else(|| read(self.declared_result(member.decl)), Type::Named);
-                Some(Rc::new(Signature { params, result }))
+                Some(Rc::new(Signature { params, result, count: None }))
             }
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::names::{Meaning, Want};
-use super::ty::Type;
+use super::ty::{Selection, Type};
 use super::{Infer, Place, Strictness};
 use crate::facts::{Access, Body, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
@@ -12,6 +12,20 @@ use crate::resolve::{Certainty, Fault, FaultKind, Frame};
 
 impl Infer<'_, '_> {
     pub(super) fn fault_of_site(&self, frame: &Frame, site: &Site) -> Option<Fault> {
+        let fault = self.fault_in_this_build(frame, site)?;
+        let is_sound_elsewhere =
+            || self.other_builds().any(|other| other.fault_in_this_build(frame, site).is_none());
+        if self.is_site_left_out(frame, site) && is_sound_elsewhere() {
+            return None;
+        }
+        if self.dialect.is_code(self, frame.file, site) {
+            Some(fault)
+        } else {
+            (fault.kind == FaultKind::Missing).then(|| fault.doubtful_if(true))
+        }
+    }
+
+    fn fault_in_this_build(&self, frame: &Frame, site: &Site) -> Option<Fault> {
         let call = self.call_at(frame, site.term);
         let want = if site.access == Access::Type { Want::Type } else { Want::Value };
         let (named, meaning) = match &call {
@@ -29,6 +43,14 @@ impl Infer<'_, '_> {
             {
                 Fault::missing(self.closedness(&owner, site.name)?)
             }
+            // What came out of a library is more likely the library's than a misuse of the project's.
+            Some(_)
+                if self.receiver_of(frame, named).is_some_and(|it| {
+                    it.alternatives().iter().any(|it| matches!(it, Type::Outside(..) | Type::Foreign(_)))
+                }) =>
+            {
+                return None;
+            }
             Some(first) => {
                 let place = Place { file: frame.file, owner: frame.owner };
                 let is_reached =
@@ -41,6 +63,9 @@ impl Infer<'_, '_> {
                 fault.doubtful_if(matches!(meaning, Meaning::Members(_, basis) if basis.is_guess()))
             }
             // Where nothing is compiled, assigning to a member makes it.
+            None if site.access == Access::Init && self.strictness(frame.file) == Strictness::Loose => {
+                return None;
+            }
             None if site.access == Access::Write && self.strictness(frame.file) != Strictness::Compiled => {
                 return None;
             }
@@ -78,7 +103,7 @@ impl Infer<'_, '_> {
                 && !self.declared_under(class.file, Some(class.id), constructor).is_empty()
         };
         self.strictness(frame.file) == Strictness::AtRunTime
-            && self.lineage(&class).iter().any(|it| has_one(it.decl))
+            && (self.lineage(&class).iter().any(|it| has_one(it.decl)) || self.has_allocator(class.decl))
     }
 
     /// Whether a term is a member of something cast to `any`. Binding looks through such a cast; a compiler
@@ -175,6 +200,7 @@ impl Infer<'_, '_> {
     fn closedness(&self, ty: &Type, name: Name) -> Option<Certainty> {
         self.fuel.spend(|| match ty {
             Type::Class(of) => self.closedness(of, name),
+            Type::Subset(subset) if subset.how != Selection::Spread => self.closedness(&subset.of, name),
             Type::Super(class) => self.closedness(&Type::Named(class.clone()), name),
             Type::Param(..) => self.closedness(&self.bound(ty), name),
             Type::Both(parts) => parts.iter().map(|part| self.closedness(part, name)).min()?,
@@ -187,7 +213,11 @@ impl Infer<'_, '_> {
                 let is_marker = self.decl(class.decl).kind == Kind::Trait && self.is_prelude(class.decl);
                 match self.is_prelude(class.decl) {
                     true => is_marker.then_some(Certainty::Likely),
-                    false => Some(if is_derivable { Certainty::Doubtful } else { Certainty::Likely }),
+                    false => Some(if is_derivable || self.decl(class.decl).has(Flags::OPEN) {
+                        Certainty::Doubtful
+                    } else {
+                        Certainty::Likely
+                    }),
                 }
             }
             Type::Named(class) if !self.is_prelude(class.decl) => {

@@ -4,29 +4,39 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::members::Side;
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Type};
 use super::unify::{Fit, Unifier};
 use super::{Infer, Place};
-use crate::facts::{Kind, Name};
+use crate::facts::{Flags, Kind, Name};
 use crate::index::DeclRef;
+use crate::name;
 use crate::resolve::Basis;
 
 /// An impl that applies to some type.
-struct Applied {
-    instance: Rc<Instance>,
+pub(super) struct Applied {
+    pub instance: Rc<Instance>,
     /// Whether it is for all types that meet some bounds, and so gives way to one for this type.
-    is_blanket: bool,
-    fit: Fit,
+    pub is_blanket: bool,
+    pub fit: Fit,
 }
 
 impl Infer<'_, '_> {
-    pub(super) fn in_impls(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+    pub(super) fn in_impls(
+        &self,
+        ty: &Type,
+        name: Name,
+        want: Want,
+        side: Side,
+        from: Place,
+    ) -> Option<Meaning> {
         if !self.traits.is_statically_typed {
             return None;
         }
         let namesakes =
             self.named(name).filter(|entry| want.rank(entry.kind).is_some() && entry.kind != Kind::Import);
+        let namesakes = namesakes.filter(|entry| side.offers(self.decl(entry.decl)));
         let held = namesakes.filter_map(|entry| Some((entry.decl, self.parent(entry.decl)?)));
         let (mut found, mut provided) = (Vec::new(), Vec::new());
         for (decl, holder) in held.filter(|&(decl, _)| want != Want::Type || self.decl(decl).kind.is_type()) {
@@ -44,25 +54,58 @@ impl Infer<'_, '_> {
                 found.extend(self.implementation(ty, of).map(|applied| (decl, applied)));
             }
         }
+        let is_library = ty.instance().map_or(ty.is_from_library(), |it| self.is_prelude(it.decl));
         let order = |(_, applied): &(DeclRef, Applied)| {
             let holder = applied.instance.decl;
             let of = if self.decl(holder).kind == Kind::Trait { Some(holder) } else { self.trait_of(holder) };
             let is_inherent = self.decl(holder).kind == Kind::Impl && !self.decl(holder).bases.is_known();
-            (!is_inherent, applied.is_blanket, of.is_some_and(|of| !self.is_in_scope(of, from)))
+            (!is_inherent, of.is_some_and(|of| !self.is_in_scope(of, from)), applied.is_blanket)
         };
-        let best = found.into_iter().min_set_by_key(order);
-        let is_guess =
-            best.iter().all(|(decl, it)| it.is_blanket && it.fit != Fit::Yes && !self.is_prelude(*decl));
-        let members = best.iter().sorted_by_key(|(decl, _)| self.nearness(from.file, *decl));
-        let meaning = Meaning::of(members.map(|(decl, applied)| Member::of(*decl, &applied.instance, ty)))?;
+        // A library's type has methods that are not known, which a trait that is out of scope cannot displace.
+        let ranked = found.into_iter().map(|it| (order(&it), it));
+        let ranked =
+            ranked.filter(|((_, is_hidden, is_blanket), _)| !(*is_hidden && (is_library || *is_blanket)));
+        // An impl for all types that this build leaves out captures nothing.
+        let is_built_here = || self.build == 0 && !from.owner.is_some_and(|it| self.is_left_out(it));
+        let ranked = ranked.filter(|((.., is_blanket), (decl, _))| {
+            !(*is_blanket && self.is_left_out(*decl) && is_built_here())
+        });
+        let ranked = self.in_this_build(ranked.collect(), |(_, (decl, _))| *decl);
+        let (first, way) = ranked
+            .iter()
+            .map(|(order, (decl, _))| (*order, self.takes_receiver(*decl)))
+            .min_by_key(|it| it.0)?;
+        // A method that takes its receiver in another way may have its turn before the first.
+        let may_precede = |order: (bool, bool, bool), decl| {
+            let is_other_way = way.is_some() && self.takes_receiver(decl).is_some_and(|it| Some(it) != way);
+            is_other_way && !order.1 && !order.2 && side == Side::Instance && want == Want::Callee
+        };
+        let best =
+            ranked.into_iter().filter(|(order, (decl, _))| *order == first || may_precede(*order, *decl));
+        let best = best
+            .sorted_by_key(|(order, (decl, _))| (*order, self.nearness(from.file, *decl)))
+            .map(|it| it.1)
+            .collect_vec();
+        let is_guess = best.iter().all(|(decl, it)| it.fit != Fit::Yes && !self.is_prelude(*decl));
+        let meaning =
+            Meaning::of(best.iter().map(|(decl, applied)| Member::of(*decl, &applied.instance, ty)))?;
         Some(meaning.with(if is_guess { Basis::GUESSED_RECEIVER } else { Basis::empty() }))
     }
 
-    fn is_in_scope(&self, of: DeclRef, from: Place) -> bool {
-        let encloses =
-            std::iter::successors(from.owner, |&it| self.parent(it)).any(|it| self.trait_of(it) == Some(of));
-        encloses
-            || self.visible(from, self.decl(of).name, Want::Type).members().iter().any(|it| it.decl == of)
+    pub(super) fn is_in_scope(&self, of: DeclRef, from: Place) -> bool {
+        let mut around = std::iter::successors(from.owner, |&it| self.parent(it));
+        let is_named = |name| self.visible(from, name, Want::Type).members().iter().any(|it| it.decl == of);
+        let file = self.file(from.file);
+        let renames = || self.file_at(&file.path).into_iter().flat_map(|file| &file.renames);
+        let imports_it = |&id| {
+            let (import, name) = (DeclRef { file: file.id, id }, self.decl(of).name);
+            file.outline().terms.last_name(self.decl(import).ty) == Some(name)
+                && self.imported(import, Want::Type).members().iter().any(|it| it.decl == of)
+        };
+        around.any(|it| it == of || self.trait_of(it) == Some(of) || self.decl(it).kind == Kind::Macro)
+            || is_named(self.decl(of).name)
+            || renames().any(imports_it)
+            || is_named(name!("_"))
     }
 
     /// The trait that an impl is of, with the impl's parameters in its arguments.
@@ -80,12 +123,13 @@ impl Infer<'_, '_> {
         self.implemented(block).instance().map(|it| it.decl)
     }
 
-    fn apply_impl(&self, block: DeclRef, ty: &Type) -> Option<Applied> {
+    pub(super) fn apply_impl(&self, block: DeclRef, ty: &Type) -> Option<Applied> {
         let target = self.declared(block, self.decl(block).ty);
         let is_blanket = matches!(target, Type::Param(..));
         let is_for_type = match (&target, ty) {
             (Type::Named(target), Type::Named(given)) => target.decl == given.decl,
             (Type::Tuple(target), Type::Tuple(given)) => target.len() == given.len(),
+            (Type::Outside(target, _), Type::Outside(given, _)) => target == given && !given.is_empty(),
             _ => is_blanket,
         };
         if !is_for_type {
@@ -94,6 +138,7 @@ impl Infer<'_, '_> {
         let mut unifier = Unifier::new(self, &[block]);
         unifier.checks_bounds = is_blanket;
         let fit = self.fuel.spend(|| unifier.unify(&target, ty));
+        let fit = if leaves_open(&target, ty) { fit.min(Fit::Maybe) } else { fit };
         let needed = if is_blanket && self.is_prelude(block) { Fit::Yes } else { Fit::Maybe };
         (fit >= needed).then(|| Applied { instance: unifier.instance(block, None), is_blanket, fit })
     }
@@ -110,7 +155,12 @@ impl Infer<'_, '_> {
 
     /// The trait as a type implements it, with its arguments and associated types.
     fn implementation(&self, ty: &Type, of: DeclRef) -> Option<Applied> {
-        let applied = self.impls_of(of).into_iter().filter_map(|block| self.apply_impl(block, ty));
+        let blocks = self.fuel.remember_if_whole(&self.memos.impls, of, || self.impls_of(of).into());
+        // What a derive implements is declared inside its type.
+        let may_apply = |&&block: &&DeclRef| {
+            !self.decl(block).has(Flags::HIDDEN) || self.parent(block) == ty.instance().map(|it| it.decl)
+        };
+        let applied = blocks.iter().filter(may_apply).filter_map(|&block| self.apply_impl(block, ty));
         let applied = applied.min_by_key(|it| it.is_blanket)?;
         let instance = self.substitute(&self.implemented(applied.instance.decl), Some(&applied.instance), ty);
         Some(Applied { instance: instance.instance()?.clone(), ..applied })
@@ -120,6 +170,7 @@ impl Infer<'_, '_> {
     pub(super) fn upcast(&self, ty: &Type, to: DeclRef) -> Option<Rc<Instance>> {
         let declared = match ty {
             Type::Named(class) => self.lineage(class).into_iter().find(|base| base.decl == to),
+            Type::Subset(subset) => self.upcast(&subset.of, to),
             Type::Both(parts) => parts.iter().find_map(|part| self.fuel.spend(|| self.upcast(part, to))),
             Type::Param(..) | Type::Projection(..) => self.fuel.spend(|| self.upcast(&self.bound(ty), to)),
             _ => None,
@@ -152,7 +203,7 @@ impl Infer<'_, '_> {
                 Some(self.fuel.spend(|| self.associated(&self.bound(ty), name)))
                     .filter(|it| *it != Type::Unknown)
             }
-            Type::Outside(_) if self.is_all_outside(ty) => Some(Type::outside()),
+            Type::Outside(..) | Type::Foreign(_) => Some(self.part_of_library(ty)),
             _ => None,
         };
         let implemented = || {
@@ -174,4 +225,14 @@ impl Infer<'_, '_> {
         let target = self.upcast(ty, deref.instance()?.decl)?.args.first()?.clone();
         (target != *ty).then_some(target)
     }
+}
+
+/// Whether an impl is for one argument of a generic type, and that argument is not known.
+fn leaves_open(target: &Type, given: &Type) -> bool {
+    let (Some(target), Some(given)) = (target.instance(), given.instance()) else { return false };
+    target.args.iter().zip(&given.args).any(|pair| match pair {
+        (Type::Param(..) | Type::Unknown, _) => false,
+        (_, Type::Unknown | Type::Foreign(_)) => true,
+        (target, given) => leaves_open(target, given),
+    })
 }

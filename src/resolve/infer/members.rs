@@ -6,14 +6,28 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::names::{Meaning, Want};
-use super::ty::{Instance, Member, Type};
+use super::ty::{Instance, Member, Selection, Type};
 use super::{Infer, Module, Place};
-use crate::facts::{Flags, Kind, Name};
+use crate::facts::{Decl, Flags, Kind, Name};
 use crate::index::DeclRef;
 use crate::name;
 use crate::resolve::Basis;
 
 const MAX_BASES: usize = 64;
+
+/// What a member is named through.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Instance,
+    Class,
+}
+
+impl Side {
+    /// Where impls give the members, a function that takes no receiver is no member of a value.
+    pub fn offers(self, member: &Decl) -> bool {
+        self == Side::Class || !member.has(Flags::STATIC)
+    }
+}
 
 impl Infer<'_, '_> {
     /// The meaning of `name` in a value of type `ty`.
@@ -32,7 +46,11 @@ impl Infer<'_, '_> {
                 found.map_or(Meaning::Outside, |found| found.with(Basis::BASE_CLASS))
             }
             Type::Unknown | Type::Nothing | Type::This => Meaning::Unknown,
-            _ => self.of_side(self.in_instance(ty, name, want, from), false).with(Basis::RECEIVER_TYPE),
+            Type::Subset(subset) if !subset.hides(name) => self.member(&subset.of, name, want, from),
+            Type::Foreign(_) => self.in_library(ty, name, want, Side::Instance, from),
+            _ => self
+                .of_side(self.in_instance(ty, name, want, Side::Instance, from), false)
+                .with(Basis::RECEIVER_TYPE),
         })
     }
 
@@ -56,13 +74,21 @@ impl Infer<'_, '_> {
             return Meaning::Type(Type::Projection(Rc::new(of.clone()), name));
         }
         let mut meaning = match of {
-            Type::Named(_) => self.of_side(self.in_instance(of, name, want, from), true),
+            Type::Named(_)
+            | Type::Outside(..)
+            | Type::Param(..)
+            | Type::Projection(..)
+            | Type::Both(_)
+            | Type::Tuple(_) => self.of_side(self.in_instance(of, name, want, Side::Class, from), true),
+            Type::Union(all) => {
+                self.in_union(&all.iter().map(|it| it.clone().class()).collect_vec(), name, want, from)
+            }
             _ => self.member(of, name, want, from),
         };
         if let Meaning::Members(members, basis) = &mut meaning {
             members.iter_mut().for_each(|member| member.through_type = true);
             basis.remove(Basis::RECEIVER_TYPE);
-        } else if want == Want::Type && self.traits.is_statically_typed && !matches!(of, Type::Outside(_)) {
+        } else if want == Want::Type && self.traits.is_statically_typed && !matches!(of, Type::Outside(..)) {
             return Meaning::Type(self.project(of, name));
         }
         meaning.with(Basis::QUALIFIED_NAME)
@@ -79,15 +105,35 @@ impl Infer<'_, '_> {
                     members.extend(found);
                 }
                 Meaning::Value(ty) => values.push(ty),
-                Meaning::Unknown => {
-                    basis.set(Basis::GUESSED_RECEIVER, *alternative == Type::Unknown || basis.is_guess())
+                Meaning::Unknown
+                    if matches!(alternative.whole(), Type::Unknown | Type::Foreign(_))
+                        || *alternative == Type::Unknown.class() =>
+                {
+                    basis |= Basis::GUESSED_RECEIVER;
                 }
+                Meaning::Unknown => {}
                 found => other = found,
             }
         }
         if !members.is_empty() {
+            // A literal beside an interface is taken for one of that interface.
+            let holder = |it: &Member| it.holder.as_ref().map(|holder| self.decl(holder.decl));
+            if members
+                .iter()
+                .any(|it| !self.is_prelude(it.decl) && holder(it).is_some_and(|it| it.has(Flags::STRUCTURAL)))
+            {
+                members.retain(|it| {
+                    holder(it).is_none_or(|it| it.has(Flags::STRUCTURAL) || !it.has(Flags::HIDDEN))
+                });
+            }
             members.sort_by_key(|member| self.is_prelude(member.decl));
-            return Meaning::Members(members, basis);
+            // A library's type may have the member too.
+            let is_open = alternatives.iter().any(|it| matches!(it, Type::Outside(..)));
+            return Meaning::Members(members, basis).with(if is_open {
+                Basis::GUESSED_RECEIVER
+            } else {
+                Basis::empty()
+            });
         }
         match other {
             _ if !values.is_empty() => Meaning::Value(Type::union(values).guessed_if(basis.is_guess())),
@@ -96,9 +142,12 @@ impl Infer<'_, '_> {
         }
     }
 
-    fn in_instance(&self, ty: &Type, name: Name, want: Want, from: Place) -> Meaning {
+    fn in_instance(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Meaning {
         let own = || self.in_declared_types(ty, ty, name, want);
-        let implemented = || self.in_impls(ty, name, want, from);
+        let implemented = || match ty {
+            Type::Outside(..) => self.in_impls_for_library(ty, name, want, side, from),
+            _ => self.in_impls(ty, name, want, side, from),
+        };
         let is_concrete = ty.instance().is_some_and(|it| self.decl(it.decl).kind != Kind::Trait);
         let found = if want == Want::Callee && is_concrete {
             implemented().or_else(own)
@@ -108,23 +157,78 @@ impl Infer<'_, '_> {
         let found = found.or_else(|| self.in_declared_types(&self.as_sequence(ty)?, ty, name, want));
         let of_root = || {
             let root = self.builtin(Name::new(self.traits.root_class?));
+            let is_offered =
+                |it: &Member| side.offers(self.decl(it.decl)) || !self.traits.is_statically_typed;
             self.in_declared_types(&root, ty, name, want)
+                .filter(|found| found.members().iter().all(is_offered))
         };
-        let behind_pointer = || Some(self.member(&self.deref_target(ty)?, name, want, from));
+        let behind_pointer = || {
+            let target = self.deref_target(ty).filter(|_| side == Side::Instance)?;
+            Some(self.member(&target, name, want, from))
+        };
         // A wrapper is cloned as a whole; any other method that all values have, its content has too.
         let is_own_method =
             |it: &Meaning| it.members().iter().any(|it| !self.is_prelude(it.decl)) && name != name!("clone");
         let added = || {
             self.in_merged_namespace(ty, name, want, from)
-                .or_else(|| self.added_to_library(ty, name, want, from))
+                .or_else(|| self.added_to_standard_class(ty, name, want, from))
+                .or_else(|| self.in_replacement(ty, name, want, from))
         };
         match found.or_else(added) {
             Some(found) => found,
             None => match (behind_pointer(), of_root()) {
                 (Some(behind), _) if is_own_method(&behind) => behind,
-                (behind, root) => root.or(behind).unwrap_or_else(|| self.missing_member(ty)),
+                (_, Some(root)) => root,
+                _ if self.traits.is_statically_typed && matches!(ty, Type::Outside(..)) => {
+                    self.in_library(ty, name, want, side, from)
+                }
+                (None | Some(Meaning::Outside), _)
+                    if let Some(found) = self.in_unseen_impl(ty, name, side, from) =>
+                {
+                    found
+                }
+                (behind, _) => behind.unwrap_or_else(|| self.missing_member(ty)),
             },
         }
+    }
+
+    /// A library's own method comes before one of the project's trait, so only an impl of its own trait is sure.
+    fn in_impls_for_library(
+        &self,
+        ty: &Type,
+        name: Name,
+        want: Want,
+        side: Side,
+        from: Place,
+    ) -> Option<Meaning> {
+        let is_of_library = |it: &Member| self.is_prelude(it.decl) || self.implements_for_library(it.decl);
+        self.in_impls(ty, name, want, side, from).filter(|found| found.members().iter().all(is_of_library))
+    }
+
+    fn in_library(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Meaning {
+        let held = || self.in_carried(ty, name, want, from).filter(|_| side == Side::Instance);
+        let found = held().or_else(|| self.in_extension_trait(ty, name, side, from));
+        let is_closed = matches!(ty, Type::Outside(..)) && (side == Side::Class || self.is_all_outside(ty));
+        found.unwrap_or(if is_closed { Meaning::Outside } else { Meaning::Unknown })
+    }
+
+    /// A method of one of the project's traits, for a type that no impl in sight gives it: a macro may write one.
+    fn in_unseen_impl(&self, ty: &Type, name: Name, side: Side, from: Place) -> Option<Meaning> {
+        let class = ty.instance().filter(|_| self.traits.is_statically_typed && !self.is_common(name))?;
+        let is_of_trait_in_scope = |&method: &DeclRef| {
+            let of = self.parent(method).filter(|&of| self.decl(of).kind == Kind::Trait);
+            side.offers(self.decl(method)) && of.is_some_and(|of| self.is_in_scope(of, from))
+        };
+        let methods = self.named(name).filter(|it| it.kind == Kind::Method).map(|it| it.decl);
+        let found = methods.filter(is_of_trait_in_scope).sorted_by_key(|&it| self.nearness(from.file, it));
+        let members = found.map(|it| Member { this: Type::Named(class.clone()), ..Member::free(it) });
+        Some(Meaning::of(members)?.with(Basis::GUESSED_RECEIVER))
+    }
+
+    /// A member of the object that a decorator put in a function's place.
+    fn in_replacement(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+        let Type::Declared(functions) = ty else { return None };
+        self.member(&self.replacing_object(functions.first()?.decl)?, name, want, from).known()
     }
 
     /// The members that a function or a class gets from a namespace of its own name.
@@ -139,28 +243,12 @@ impl Infer<'_, '_> {
         self.in_module(Module::Inline(namespace), name, want, from).known()
     }
 
-    /// A member that the project adds to a library's type: by a global interface of its name, or, as a
-    /// guess when the type itself is not known, by a trait that it implements for any such type.
-    fn added_to_library(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
-        if let Some(class) = ty.instance().filter(|it| self.is_prelude(it.decl)) {
-            let extensions = self.global(from, self.decl(class.decl).name, Want::Type)?;
-            let extension = |it: &Member| Instance::new(it.decl, class.args.clone(), None);
-            return extensions.members().iter().find_map(|it| self.in_class(&extension(it), ty, name, want));
-        }
-        let is_for_library = |block| {
-            let target = self.declared(block, self.decl(block).ty);
-            self.decl(block).kind == Kind::Impl
-                && target.instance().map_or(matches!(target, Type::Outside(_)), |it| self.is_prelude(it.decl))
-        };
-        let methods = self
-            .named(name)
-            .filter(|it| it.kind == Kind::Method && matches!(ty, Type::Outside(_)))
-            .map(|it| it.decl);
-        let own = methods.filter(|&it| !self.is_prelude(it) && self.parent(it).is_some_and(is_for_library));
-        let is_own_trait =
-            |&method: &DeclRef| self.overridden_by(method).iter().any(|&it| !self.is_prelude(it));
-        let found = own.filter(is_own_trait).sorted_by_key(|&it| self.nearness(from.file, it));
-        Meaning::of(found.map(Member::free)).map(|it| it.with(Basis::GUESSED_RECEIVER))
+    /// A member that the project adds to a standard class, by a global interface of its name.
+    fn added_to_standard_class(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+        let class = ty.instance().filter(|it| self.is_prelude(it.decl))?;
+        let extensions = self.global(from, self.decl(class.decl).name, Want::Type)?;
+        let extension = |it: &Member| Instance::new(it.decl, class.args.clone(), None);
+        extensions.members().iter().find_map(|it| self.in_class(&extension(it), ty, name, want))
     }
 
     /// A tuple as the sequence of its parts.
@@ -174,19 +262,25 @@ impl Infer<'_, '_> {
     /// A member of `ty`, of its bases or of its bounds, for a receiver of type `this`.
     fn in_declared_types(&self, ty: &Type, this: &Type, name: Name, want: Want) -> Option<Meaning> {
         match ty {
-            Type::Named(class) => self.lineage(class).iter().enumerate().find_map(|(distance, class)| {
-                let basis = if distance == 0 { Basis::empty() } else { Basis::BASE_CLASS };
-                Some(self.in_class(class, this, name, want)?.with(basis))
-            }),
-            Type::Both(parts) => parts
-                .iter()
-                .find_map(|part| self.fuel.spend(|| self.in_declared_types(part, this, name, want))),
+            Type::Named(class) => {
+                let lineage = self.lineage(class);
+                lineage.iter().enumerate().find_map(|(distance, base)| {
+                    let found = self.in_class(base, this, name, want)?;
+                    let is_hidden = lineage[..distance].iter().any(|it| self.omits(it, base, name));
+                    (!is_hidden)
+                        .then(|| found.with(if distance == 0 { Basis::empty() } else { Basis::BASE_CLASS }))
+                })
+            }
+            Type::Both(parts) => self.in_parts(parts, this, name, want),
+            Type::Subset(subset) if !subset.hides(name) => {
+                self.in_declared_types(&subset.of, this, name, want)
+            }
             Type::Union(_) => self.member(ty, name, want, self.nowhere(ty)?).known(),
             Type::Param(..) | Type::Projection(..) => {
                 self.fuel.spend(|| self.in_declared_types(&self.bound(ty), this, name, want))
             }
             // A library's wrapper of one type probably holds one.
-            Type::Outside(args) if name == name!("0") && args.len() == 1 => {
+            Type::Outside(_, args) if name == name!("0") && args.len() == 1 => {
                 Some(Meaning::Value(args[0].clone().guessed_if(true)))
             }
             Type::Tuple(parts) => {
@@ -197,6 +291,41 @@ impl Infer<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// The first part that has a member gives it, unless that part may turn out to lack it.
+    fn in_parts(&self, parts: &[Type], this: &Type, name: Name, want: Want) -> Option<Meaning> {
+        let (mut found, mut is_guess) = (None::<Meaning>, false);
+        for part in parts {
+            let subset = if let Type::Subset(subset) = part { Some(subset) } else { None };
+            let is_spread = subset.is_some_and(|it| it.how == Selection::Spread && !it.hides(name));
+            let Some(own) = self.fuel.spend(|| self.in_declared_types(part, this, name, want)) else {
+                let is_closed =
+                    matches!(part.whole(), Type::Named(_) | Type::Tuple(_) | Type::Both(_) | Type::Nothing);
+                is_guess |= is_spread && !is_closed && found.is_none();
+                continue;
+            };
+            let may_lack = subset.is_some_and(|it| it.keys.is_none())
+                || is_spread && own.members().iter().any(|it| self.decl(it.decl).has(Flags::OPTIONAL));
+            match (&mut found, own) {
+                (Some(Meaning::Members(members, _)), Meaning::Members(more, _)) => members.extend(more),
+                (Some(_), _) => {}
+                (None, own) => found = Some(own),
+            }
+            if !may_lack {
+                break;
+            }
+        }
+        Some(found?.with(if is_guess { Basis::GUESSED_RECEIVER } else { Basis::empty() }))
+    }
+
+    /// Whether a class inherits from `base` only through a subset that leaves a member out.
+    fn omits(&self, class: &Rc<Instance>, base: &Rc<Instance>, name: Name) -> bool {
+        let leads_to_base = |ty: &&Type| self.upcast(ty, base.decl).is_some();
+        let written = self.written_bases(class);
+        let is_hiding = |ty: &Type| matches!(ty, Type::Subset(subset) if subset.hides(name));
+        written.iter().any(is_hiding)
+            && written.iter().filter(leads_to_base).map(is_hiding).all_equal_value() == Ok(true)
     }
 
     /// Any place will do where no import can matter.
@@ -231,7 +360,7 @@ impl Infer<'_, '_> {
             Type::Named(class) if !is_closed => {
                 let is_foreign = |class: &Rc<Instance>| {
                     self.is_prelude(class.decl)
-                        || self.bases(class).iter().any(|base| matches!(base, Type::Outside(_)))
+                        || self.bases(class).iter().any(|base| matches!(base, Type::Outside(..)))
                 };
                 if self.lineage(class).iter().any(is_foreign) { Meaning::Outside } else { Meaning::Unknown }
             }
@@ -242,12 +371,9 @@ impl Infer<'_, '_> {
                 .iter()
                 .find_map(|part| self.fuel.spend(|| self.missing_member(part)).known())
                 .unwrap_or_default(),
-            // A library's pointer may lead to a type of the project.
-            Type::Outside(args) if is_closed && !args.iter().all(|arg| self.is_all_outside(arg)) => {
-                Meaning::Unknown
-            }
+            Type::Subset(subset) => self.fuel.spend(|| self.missing_member(&subset.of)),
             Type::Tuple(_) | Type::Declared(_) if !is_closed && self.has_names(ty) => Meaning::Unknown,
-            Type::Unknown | Type::Projection(..) => Meaning::Unknown,
+            Type::Unknown | Type::Foreign(_) | Type::Projection(..) => Meaning::Unknown,
             _ => Meaning::Outside,
         }
     }
@@ -272,13 +398,18 @@ impl Infer<'_, '_> {
     }
 
     pub(super) fn bases(&self, class: &Rc<Instance>) -> Vec<Type> {
+        let parts = |base: Type| match base.whole() {
+            Type::Both(parts) => parts.iter().map(|it| it.whole().clone()).collect(),
+            whole => whole.alternatives().to_vec(),
+        };
+        self.written_bases(class).into_iter().flat_map(parts).collect()
+    }
+
+    fn written_bases(&self, class: &Rc<Instance>) -> Vec<Type> {
         let bases = self.file(class.decl.file).outline().terms.items(self.decl(class.decl).bases);
         let base =
             |&id| self.substitute(&self.declared(class.decl, id), Some(class), &Type::Named(class.clone()));
-        let parts = |base: Type| {
-            if let Type::Both(parts) = base { parts.to_vec() } else { base.alternatives().to_vec() }
-        };
-        bases.iter().map(base).flat_map(parts).collect()
+        bases.iter().map(base).collect()
     }
 
     /// A class and its bases in method order: depth first, but a shared base after all that derive from it.
@@ -296,7 +427,7 @@ impl Infer<'_, '_> {
     pub(super) fn is_all_outside(&self, ty: &Type) -> bool {
         match ty {
             Type::Nothing => true,
-            Type::Outside(types) | Type::Union(types) => types.iter().all(|it| self.is_all_outside(it)),
+            Type::Outside(_, types) | Type::Union(types) => types.iter().all(|it| self.is_all_outside(it)),
             Type::Named(class) => {
                 self.is_prelude(class.decl) && class.args.iter().all(|it| self.is_all_outside(it))
             }

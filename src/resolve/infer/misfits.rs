@@ -13,8 +13,11 @@ impl Infer<'_, '_> {
     pub(super) fn call_misfit(&self, call: &Call, meaning: &Meaning) -> Option<Fault> {
         let named = self.decl(meaning.members().first()?.decl);
         let is_direct = named.kind.is_function() || named.kind.is_type() || named.kind == Kind::EnumMember;
-        // A component is given its properties by name, whatever it declares.
-        if !is_direct || named.has(Flags::PROPERTY) || named.kind == Kind::Component {
+        // A component that wrappers make has no parameters to show.
+        if !is_direct
+            || named.has(Flags::PROPERTY)
+            || named.kind == Kind::Component && named.params.is_empty()
+        {
             return None;
         }
         let targets = self.targets(&self.callee_type(call, meaning), call.form);
@@ -47,11 +50,23 @@ impl Infer<'_, '_> {
             return None;
         }
         let is_compiled = self.strictness(decl.file) == Strictness::Compiled;
+        if self.has_other_parameters(decl) {
+            return None;
+        }
+        if let Some(held_as) = self.held_as(decl) {
+            let Type::Function(signature) = &held_as else { return None };
+            let takes_void =
+                signature.params.iter().skip(call.arguments.len()).all(|it| *it == Type::Nothing);
+            let count = signature.count.as_ref()?;
+            let fits =
+                count.contains(&call.arguments.len()) || call.arguments.len() < *count.start() && takes_void;
+            return (!fits).then(|| Fault::at(FaultKind::Count, decl, Certainty::Sure));
+        }
         let fits = match call.form {
             Form::Literal => !self.traits.is_statically_typed || self.sets_all_fields(call, decl),
             _ if declared.kind.is_function() || self.traits.is_statically_typed => self.takes(call, target),
             // With no constructor written, a decorator or a base may make one from the fields.
-            _ if self.has_foreign_base(decl) => true,
+            _ if self.has_foreign_base(decl) || self.has_allocator(decl) => true,
             _ if is_compiled => call.arguments.is_empty(),
             _ => {
                 self.argument_names(call).all(|name| self.has_member(decl, name))
@@ -130,7 +145,7 @@ impl Infer<'_, '_> {
             || fields.all(|it| {
                 it.kind != Kind::Field
                     || !it.is_listed()
-                    || !it.condition.is_empty()
+                    || it.condition != self.decl(record).condition
                     || names.contains(&it.name)
             })
     }
@@ -153,6 +168,16 @@ impl Infer<'_, '_> {
             .filter(|it| it.has(Flags::REQUIRED) && !names.contains(&it.name) && is_alone(it.name));
         let fields = members.iter().filter(|it| it.kind == Kind::Field && !it.has(Flags::STATIC));
         (needed.count()..=fields.count()).contains(&(call.arguments.len() - names.len()))
+    }
+
+    pub(super) fn has_allocator(&self, class: DeclRef) -> bool {
+        let declares = |class: DeclRef, name| {
+            !self.declared_under(class.file, Some(class.id), Name::new(name)).is_empty()
+        };
+        let lineage = || self.lineage(&self.own_instance(class)).into_iter().map(|it| it.decl);
+        self.traits
+            .allocator
+            .is_some_and(|name| lineage().any(|it| !self.is_prelude(it) && declares(it, name)))
     }
 
     fn has_member(&self, class: DeclRef, name: Name) -> bool {

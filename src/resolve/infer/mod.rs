@@ -17,27 +17,38 @@
 //! | `Term::This` | as a type, that of the receiver; as a value, the receiver |
 //! | `Term::List` | a tuple or, of `Term::Named` items, a record: as a value or as a type |
 //! | `Term::Literal`, `Term::Text` | an instance of the prelude's class of that name |
+//! | `Term::Binary` as a type | its left side with only (`&`) or without (`-`) the listed keys, or spread (`...`) before them |
+//! | `Term::Function` | a parameter that may be left out is `UnaryOp::Tested`, and one for the rest `UnaryOp::Spread` |
+//! | `Term::Cast` as a type | its value, as an implementer of the trait `ty` |
+//! | a `Term::Cast` that nothing uses | the type wanted of its value; `Term::Infer` stands for the function's result |
+//! | a function's `bases` | its decorators, outermost first |
+//! | a function's `specialises` | the declared type of the constant that holds it |
 //!
-//! References, pointers and `null` are no part of a type here.
+//! References, pointers and `null` are no part of a type here, though terms keep them.
 
 mod arguments;
 mod calls;
+mod decorators;
 mod faults;
 mod finder;
 mod impls;
+mod libraries;
 mod members;
 mod misfits;
 mod module_faults;
 mod modules;
 mod names;
 mod obligations;
+mod receivers;
 mod sites;
 mod symbols;
+mod twins;
 mod ty;
 mod types;
 mod unify;
 mod values;
 
+use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -58,6 +69,26 @@ pub trait Dialect: Modules + Sync {
     /// The method that a binary operator calls.
     fn operator_method(&self, _operator: &str) -> Option<&'static str> {
         None
+    }
+
+    /// Whether, by custom, a library's function of this name makes an object of the library's.
+    fn names_constructor(&self, name: &str) -> bool {
+        name.starts_with(char::is_uppercase)
+    }
+
+    /// Whether a library's function gives objects of any class from plain data, as one that unpickles does.
+    fn gives_any_object(&self, _qualifier: &str, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether what stands under a condition is built only for tests.
+    fn is_only_for_tests(&self, _resolver: &Resolver, _file: FileId, _condition: Name) -> bool {
+        false
+    }
+
+    /// Whether nothing but its name ties a declaration that every file may see to a place.
+    fn may_miss_global(&self, _resolver: &Resolver, _from: Place, _global: DeclRef) -> bool {
+        false
     }
 
     fn strictness(&self, _file: &File) -> Strictness {
@@ -86,6 +117,8 @@ pub struct Traits {
     pub is_statically_typed: bool,
     /// The name of the method that constructs; empty if there is none.
     pub constructor: &'static str,
+    /// A static method that a construction runs first, and that is given the class as an argument.
+    pub allocator: Option<&'static str>,
     /// The method that makes an object callable.
     pub call_method: &'static str,
     /// The method that gives an item by its index; empty if there is none.
@@ -100,6 +133,8 @@ pub struct Traits {
     pub needs_export: bool,
     /// Whether a method named through its class takes the receiver as its first argument.
     pub explicit_receiver: bool,
+    /// Whether the prelude has every name that needs no import.
+    pub lists_all_globals: bool,
     /// Whether a local with a declared type has the narrower type of what was last assigned to it.
     pub narrows_on_assignment: bool,
 }
@@ -169,6 +204,10 @@ impl<D: Dialect> Rules for Inferred<D> {
         self.0.is_test_code(resolver, Place { file, owner })
     }
 
+    fn is_only_for_tests(&self, resolver: &Resolver, file: FileId, condition: Name) -> bool {
+        self.0.is_only_for_tests(resolver, file, condition)
+    }
+
     fn at_path(&self, resolver: &Resolver, path: &[Name]) -> Vec<DeclRef> {
         let Some((&first, rest)) = path.split_first() else { return Vec::new() };
         let from = |module| {
@@ -186,7 +225,14 @@ impl<D: Dialect> Rules for Inferred<D> {
 impl<D: Dialect> Inferred<D> {
     fn on<'r, 's>(&'r self, resolver: &'r Resolver<'s>, file: FileId) -> Infer<'r, 's> {
         let family = resolver.file(file).language().family;
-        Infer { resolver, dialect: &self.0, traits: self.0.traits(), family, memos: resolver.memos() }
+        Infer {
+            resolver,
+            dialect: &self.0,
+            traits: self.0.traits(),
+            family,
+            build: 0,
+            memos: resolver.memos(),
+        }
     }
 }
 
@@ -196,6 +242,8 @@ struct Infer<'r, 's> {
     dialect: &'r dyn Dialect,
     traits: &'static Traits,
     family: &'static str,
+    /// Which build is tried where there are twins. This platform's is the first.
+    build: usize,
     memos: Rc<Memos>,
 }
 
@@ -210,6 +258,12 @@ struct Memos {
     /// The terms of a body, by its file and its owner.
     values: CyclicMemo<(FileId, Option<DeclId>, TermId), Type>,
     locals: CyclicMemo<(FileId, Option<DeclId>, usize), Type>,
+    impls: Memo<DeclRef, Rc<[DeclRef]>>,
+    /// What holds each term of a body.
+    parents: Memo<(FileId, Option<DeclId>), Rc<[TermId]>>,
+    /// The scopes in which this platform leaves out something of a name.
+    left_out: Memo<Name, Rc<[Name]>>,
+    other_builds: [OnceCell<Rc<Memos>>; twins::OTHER_BUILDS],
 }
 
 impl<'s> Infer<'_, 's> {

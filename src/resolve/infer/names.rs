@@ -109,6 +109,13 @@ impl Infer<'_, '_> {
                     .map_or(Meaning::Outside, Meaning::Module);
             }
             Term::Local(_) => Meaning::Value(self.value(frame, scope)),
+            Term::Cast { ty: of, value } if want != Want::Type => {
+                let this = self.type_of(frame, value);
+                match self.in_trait_as(frame, &this, of, name, want) {
+                    Some(found) => return found,
+                    None => Meaning::Type(this),
+                }
+            }
             _ => self.meaning(frame, scope, Want::Type),
         };
         let is_value = container.members().first().is_some_and(|it| self.decl(it.decl).kind.is_data());
@@ -141,22 +148,41 @@ impl Infer<'_, '_> {
     }
 
     pub(super) fn visible(&self, place: Place, name: Name, want: Want) -> Meaning {
-        self.fuel.remember(&self.memos.names, (place, name, want), || self.look_up(place, name, want))
+        self.fuel.remember(&self.memos.names, (place, name, want), || {
+            // What a macro's body names is found where the macro is used.
+            let is_in_macro = place.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro);
+            self.look_up(place, name, want).unwrap_or(if is_in_macro {
+                Meaning::Unknown
+            } else {
+                Meaning::Outside
+            })
+        })
     }
 
-    fn look_up(&self, place: Place, name: Name, want: Want) -> Meaning {
+    /// `None` if nothing declares or imports the name.
+    pub(super) fn look_up(&self, place: Place, name: Name, want: Want) -> Option<Meaning> {
         let mut scope = place.owner;
         while let Some(decl) = scope.filter(|&decl| !self.is_inline_module(decl)) {
             if let Some(found) = self.in_declaration(place, decl, name, want) {
-                return found.with(Basis::ENCLOSING_SCOPE);
+                return Some(found.with(Basis::ENCLOSING_SCOPE));
             }
             scope = self.parent(decl);
         }
         let module = scope.map(|decl| decl.id);
-        let own = self.declared_under(place.file, module, name);
-        let found = self
-            .follow(own.into_iter().filter(|&decl| self.decl(decl).kind != Kind::Using), want)
-            .map(|found| found.with(Basis::SAME_FILE))
+        let mut own = self.declared_under(place.file, module, name);
+        own.retain(|decl| self.decl(*decl).kind != Kind::Using);
+        // What this build leaves out hides nothing.
+        if self.build == 0
+            && !own.is_empty()
+            && own.iter().all(|&it| self.is_left_out(it))
+            && place.owner.is_some_and(|it| !self.is_left_out(it))
+            && let Some(found) =
+                self.through_stars(place, module, name, want).or_else(|| self.in_prelude(name, want))
+        {
+            return Some(found);
+        }
+        self.follow(own.iter().copied(), want)
+            .map(|found| self.unless_rebound(found.with(Basis::SAME_FILE), &own, want, &mut Vec::new()))
             .or_else(|| {
                 self.dialect
                     .ambient_module(self, place, name)
@@ -165,10 +191,7 @@ impl Infer<'_, '_> {
             })
             .or_else(|| self.through_stars(place, module, name, want))
             .or_else(|| self.global(place, name, want))
-            .or_else(|| self.in_prelude(name, want));
-        // What a macro's body names is found where the macro is used.
-        let is_in_macro = place.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro);
-        found.unwrap_or(if is_in_macro { Meaning::Unknown } else { Meaning::Outside })
+            .or_else(|| self.in_prelude(name, want))
     }
 
     /// Whether a declaration is a module written in place, inside which outer names are not seen.
@@ -199,8 +222,17 @@ impl Infer<'_, '_> {
 
     /// What one scope declares under a name, with imports followed to what they import.
     pub(super) fn follow(&self, declared: impl Iterator<Item = DeclRef>, want: Want) -> Option<Meaning> {
+        let declared: SmallVec<[DeclRef; 2]> = declared.collect();
+        if declared.iter().map(|&it| self.decl(it).condition).all_equal() {
+            return self.follow_all(&declared, want);
+        }
+        let built = self.in_this_build(declared.to_vec(), |&it| it);
+        self.follow_all(&built, want).or_else(|| self.follow_all(&declared, want))
+    }
+
+    fn follow_all(&self, declared: &[DeclRef], want: Want) -> Option<Meaning> {
         let (mut members, mut basis, mut other) = (SmallVec::<[Member; 1]>::new(), Basis::empty(), None);
-        for decl in declared {
+        for &decl in declared {
             if !matches!(self.decl(decl).kind, Kind::Import | Kind::Using) {
                 members.push(Member::free(decl));
                 continue;
@@ -214,6 +246,10 @@ impl Infer<'_, '_> {
                 Meaning::Module(_) if want == Want::Macro => {}
                 Meaning::Unknown if other.is_some() => {}
                 Meaning::Outside if matches!(other, Some(Meaning::Module(_))) => {}
+                // Of two imports under one name, a test of the platform or a failed import leaves one.
+                Meaning::Module(module) if let Some(Meaning::Module(earlier)) = other => {
+                    other = Module::one_of(self, [earlier, module]).map(Meaning::Module);
+                }
                 found => other = Some(found),
             }
         }
@@ -224,6 +260,14 @@ impl Infer<'_, '_> {
             return other;
         }
         members.retain(|member| rank(member) == best);
+        // An import from a library beside the project's own is a fallback, unless they name different sorts of thing.
+        let are_rivals = || {
+            !self.traits.is_statically_typed
+                || !declared.iter().map(|&it| self.decl(it).condition).all_equal()
+        };
+        if matches!(other, Some(Meaning::Outside)) && are_rivals() {
+            basis |= Basis::GUESSED_CONFIGURATION;
+        }
         Some(Meaning::Members(members, basis))
     }
 
@@ -244,8 +288,25 @@ impl Infer<'_, '_> {
         if globals.iter().any(|decl| decl.file == place.file) {
             globals.retain(|decl| decl.file == place.file);
         }
+        // An interface only adds to the type of its name, which is still the platform's to construct.
+        globals.retain(|&decl| want == Want::Type || self.decl(decl).kind != Kind::Interface);
+        let is_for_tests =
+            |&decl: &DeclRef| decl.file != place.file && self.is_test_code(decl.file, Some(decl));
+        if globals.iter().any(is_for_tests) && !self.is_test_code(place.file, place.owner) {
+            globals.retain(|decl| !is_for_tests(decl));
+        }
+        let may_miss = |&decl: &DeclRef| self.dialect.may_miss_global(self, place, decl);
+        let is_guess = globals.iter().all(may_miss);
+        if is_guess && self.in_prelude(name, want).is_some() {
+            return None;
+        }
+        globals.retain(|decl| is_guess || !may_miss(decl));
         globals.sort_by_key(|&decl| self.nearness(place.file, decl));
-        self.follow(globals.into_iter(), want)
+        Some(self.follow(globals.into_iter(), want)?.with(if is_guess {
+            Basis::NOT_INCLUDED
+        } else {
+            Basis::empty()
+        }))
     }
 
     pub(super) fn in_prelude(&self, name: Name, want: Want) -> Option<Meaning> {

@@ -85,7 +85,7 @@ impl Infer<'_, '_> {
             let wanted = self.decl(member);
             (wanted.kind == Kind::Method || self.is_left_to_impls(member))
                 && wanted.is_listed()
-                && wanted.condition.is_empty()
+                && self.parent(member).is_none_or(|it| self.decl(it).condition == wanted.condition)
                 && !wanted.has(Flags::OPTIONAL)
                 && all().all(|other| self.decl(other).name != wanted.name || is_promise(other))
                 && merged.iter().flat_map(|&it| members(it)).all(|other| self.decl(other).name != wanted.name)

@@ -3,15 +3,21 @@
 use itertools::Itertools;
 
 use super::calls::{Call, Target};
+use super::members::Side;
 use super::names::{Meaning, Want};
 use super::ty::{Member, Type};
-use super::{Infer, Module};
+use super::unify::Fit;
+use super::{Infer, Module, Place, Strictness};
 use crate::facts::{Access, Flags, Kind, Site, Term, TermId};
 use crate::index::{DeclRef, Entry};
 use crate::resolve::{Basis, Binding, Frame};
 
 impl Infer<'_, '_> {
     pub(super) fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
+        self.with_twins(frame, site, self.bind_in_this_build(frame, site))
+    }
+
+    pub(super) fn bind_in_this_build(&self, frame: &Frame, site: &Site) -> Binding {
         if let Some(call) = self.call_at(frame, site.term) {
             return self.bind_call(&call, site);
         }
@@ -27,6 +33,15 @@ impl Infer<'_, '_> {
                     && let Some(decl) = self.gathered(frame, site.term, &ty) =>
             {
                 self.bind_members([decl], Basis::THROUGH_VARIABLE)
+            }
+            // A key means a member only where the type that is wanted there is known.
+            Meaning::Members(members, basis)
+                if site.access == Access::Init && basis.contains(Basis::GUESSED_RECEIVER) =>
+            {
+                Binding {
+                    rivals: members.iter().filter_map(|it| self.shown(it.decl)).unique().collect(),
+                    ..Binding::unresolved(Basis::empty())
+                }
             }
             Meaning::Members(members, basis) => {
                 // Writing a property runs its setter, which is the same symbol as its getter.
@@ -76,6 +91,9 @@ impl Infer<'_, '_> {
         let meaning = self.callee_meaning(call);
         let (named, basis) = match &meaning {
             Meaning::Members(members, basis) => (members.first().map(|member| member.decl), *basis),
+            Meaning::Outside if self.is_undeclared(call) => {
+                return self.bind_by_name(call.frame, site, call.callee, Some(call));
+            }
             Meaning::Outside | Meaning::Module(Module::Outside | Module::Prelude) => {
                 return Binding::external();
             }
@@ -99,7 +117,7 @@ impl Infer<'_, '_> {
         let targets = if holds_declaration { self.targets(&callee, call.form) } else { Vec::new() };
         if targets.is_empty() {
             return match (&callee, named) {
-                (Type::Class(of), _) if matches!(**of, Type::Outside(_)) => {
+                (Type::Class(of), _) if matches!(**of, Type::Outside(..)) => {
                     Binding { through, ..Binding::external() }
                 }
                 (_, Some(constant)) if kind == Some(Kind::Variable) && self.traits.needs_export => {
@@ -107,6 +125,13 @@ impl Infer<'_, '_> {
                 }
                 _ => Binding { through, ..Binding::unresolved(Basis::THROUGH_VARIABLE) },
             };
+        }
+        if basis.contains(Basis::GUESSED_RECEIVER)
+            && self.strictness(call.frame.file) != Strictness::Loose
+            && kind.is_some_and(Kind::is_function)
+            && !targets.iter().any(|it| self.takes_count(call, it))
+        {
+            return Binding::unresolved(Basis::empty());
         }
         // Any code may put another function in a field.
         let is_replaceable = kind == Some(Kind::Field) && matches!(callee, Type::Declared(_));
@@ -122,7 +147,45 @@ impl Infer<'_, '_> {
         }
     }
 
+    /// Whether a callee is a name that nothing declares or imports, where that is no sign of the platform's.
+    fn is_undeclared(&self, call: &Call) -> bool {
+        let place = Place { file: call.frame.file, owner: call.frame.owner };
+        let Term::Name(name) = self.term(call.frame, call.callee) else { return false };
+        self.traits.lists_all_globals && self.look_up(place, name, Want::Callee).is_none()
+    }
+
+    /// Whether a method is in one of many impls of a library's trait, such as one that converts. The library, or a
+    /// derive, may have the one that the arguments select.
+    fn is_one_of_many(&self, method: DeclRef) -> bool {
+        let Some(block) = self.parent(method).filter(|&it| self.decl(it).kind == Kind::Impl) else {
+            return false;
+        };
+        let terms = &self.file(block.file).outline().terms;
+        let has_argument = |&base: &TermId| match terms.get(base) {
+            Term::Apply { args, .. } => {
+                terms.items(args).iter().any(|&it| !matches!(terms.get(it), Term::Named { .. }))
+            }
+            _ => false,
+        };
+        terms.items(self.decl(block).bases).iter().any(has_argument) && self.implements_for_library(method)
+    }
+
     fn bind_targets(&self, call: &Call, targets: &[Target], mut basis: Basis) -> Binding {
+        if targets.iter().all(|target| self.is_one_of_many(target.member.decl)) {
+            let is_own = targets[0]
+                .member
+                .this
+                .instance()
+                .is_some_and(|it| !self.is_prelude(it.decl) && !self.decl(it.decl).has(Flags::OPEN));
+            match targets.iter().map(|target| self.fit_of(call, target)).max() {
+                Some(Fit::No) => return Binding::external(),
+                Some(Fit::Maybe) if !is_own => {
+                    let rivals = targets.iter().filter_map(|it| self.shown(it.member.decl)).collect();
+                    return Binding { rivals, ..Binding::unresolved(basis) };
+                }
+                _ => {}
+            }
+        }
         let is_one_symbol = targets.iter().map(|target| self.shown(target.member.decl)).all_equal();
         let is_one_receiver = targets.iter().map(|target| &target.member.this).all_equal();
         let chosen: Vec<&Target> = match is_one_symbol || !is_one_receiver {
@@ -176,32 +239,53 @@ impl Infer<'_, '_> {
             Term::Apply { generic, .. } => self.term(frame, generic),
             term => term,
         };
+        let place = Place { file: frame.file, owner: frame.owner };
+        let receiver = self.receiver_of(frame, id);
+        let is_from_library = receiver.as_ref().is_some_and(Type::is_from_library);
         let (library, own): (Vec<&Entry>, Vec<_>) =
             self.named(site.name).partition(|entry| self.is_prelude(entry.decl));
+        let is_member = matches!(term, Term::Member { .. });
         let fits = |kind: Kind| match term {
             Term::Member { .. } if call.is_some() => kind == Kind::Method,
             Term::Member { .. } => matches!(kind, Kind::Field | Kind::Method),
+            // A bare name is never a method.
+            Term::Name(_)
+                if kind == Kind::Method && frame.owner.is_none_or(|it| self.decl(it).kind != Kind::Macro) =>
+            {
+                false
+            }
             _ => {
                 Want::Value.rank(kind).is_some() && !matches!(kind, Kind::Import | Kind::Using | Kind::Field)
             }
         };
         if own.iter().all(|entry| matches!(entry.kind, Kind::Import | Kind::Using)) {
-            let may_be_added = library.is_empty()
-                && !(self.traits.is_statically_typed && matches!(term, Term::Member { .. }));
+            let may_be_added =
+                library.is_empty() && !is_from_library && !(self.traits.is_statically_typed && is_member);
             return if may_be_added { Binding::unresolved(Basis::empty()) } else { Binding::external() };
         }
         let takes_arguments = |decl: DeclRef| {
             let target = Target { member: Member::free(decl), makes: None };
-            !matches!(term, Term::Member { .. }) || call.is_none_or(|call| self.takes_count(call, &target))
+            !is_member || call.is_none_or(|call| self.takes_count(call, &target))
+        };
+        let is_in_test = self.is_test_code(frame.file, frame.owner);
+        let is_in_reach = |decl: DeclRef| {
+            let is_offered =
+                !is_member || !self.traits.is_statically_typed || Side::Instance.offers(self.decl(decl));
+            let is_checked = self.traits.is_statically_typed && is_member;
+            is_offered
+                && (is_in_test || !self.is_test_code(decl.file, Some(decl)))
+                && (!is_checked || self.dialect.can_reach(self, place, decl))
         };
         let namesakes = own.iter().filter(|entry| fits(entry.kind)).map(|entry| entry.decl);
         let roots = namesakes.filter(|&decl| {
-            takes_arguments(decl) && self.overridden_by(decl).iter().all(|&it| self.is_prelude(it))
+            takes_arguments(decl)
+                && is_in_reach(decl)
+                && self.overridden_by(decl).iter().all(|&it| self.is_prelude(it))
         });
         let mut binding = self.guess(
             frame.file,
             roots.filter_map(|it| self.shown(it)).collect(),
-            !library.is_empty(),
+            !library.is_empty() || is_from_library || site.access == Access::Init,
             Basis::empty(),
         );
         let is_method = binding.target.is_some_and(|target| self.decl(target).kind == Kind::Method);

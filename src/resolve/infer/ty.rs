@@ -1,5 +1,6 @@
 //! The types of languages that infer: unions, tuples, and classes and functions as values.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::Module;
@@ -15,8 +16,10 @@ pub(super) enum Type {
     Unknown,
     /// `null`, or no value at all.
     Nothing,
-    /// A library's type, with its arguments.
-    Outside(Rc<[Type]>),
+    /// A library's type, with its last name where that is known, and its arguments.
+    Outside(Name, Rc<[Type]>),
+    /// What a library gave back: something of its own, or of one of these types, which it was given.
+    Foreign(Rc<[Type]>),
     /// An instance of a class, an enum, a variant or a trait.
     Named(Rc<Instance>),
     /// An instance seen from after its own class in the method order.
@@ -30,6 +33,8 @@ pub(super) enum Type {
     /// With `Unknown` among its alternatives, the others are a guess.
     Union(Rc<[Type]>),
     Both(Rc<[Type]>),
+    /// Some of the members of a type.
+    Subset(Rc<Subset>),
     /// Its parts have names if it is a record.
     Tuple(Rc<[(Name, Type)]>),
     Function(Rc<Signature>),
@@ -44,6 +49,30 @@ pub(super) enum Type {
 pub(super) struct Signature {
     pub params: Vec<Type>,
     pub result: Type,
+    /// How many arguments it takes, where its type says so.
+    pub count: Option<RangeInclusive<usize>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Subset {
+    pub of: Type,
+    pub how: Selection,
+    /// `None` if they are computed.
+    pub keys: Option<Vec<Name>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Selection {
+    Only,
+    Without,
+    /// Without the keys, and in the place of whatever else has a member of the same name.
+    Spread,
+}
+
+impl Subset {
+    pub fn hides(&self, name: Name) -> bool {
+        self.keys.as_ref().is_some_and(|keys| keys.contains(&name) != (self.how == Selection::Only))
+    }
 }
 
 /// A declaration with its type arguments, inside the instance that it is a member of.
@@ -89,7 +118,7 @@ impl Instance {
 
 impl Type {
     pub fn outside() -> Type {
-        Type::Outside(Rc::default())
+        Type::Outside(Name::EMPTY, Rc::default())
     }
 
     pub fn class(self) -> Type {
@@ -132,6 +161,25 @@ impl Type {
         }
     }
 
+    /// The type that it is a subset of, or itself.
+    pub fn whole(&self) -> &Type {
+        match self {
+            Type::Subset(subset) => subset.of.whole(),
+            _ => self,
+        }
+    }
+
+    /// Whether it is a library's, or came out of one.
+    pub fn is_from_library(&self) -> bool {
+        match self {
+            Type::Outside(..) | Type::Foreign(_) => true,
+            Type::Class(of) => of.is_from_library(),
+            Type::Subset(subset) => subset.of.is_from_library(),
+            Type::Union(all) | Type::Both(all) => all.iter().any(Type::is_from_library),
+            _ => false,
+        }
+    }
+
     pub fn says_nothing(&self) -> bool {
         matches!(self, Type::Unknown | Type::Nothing)
     }
@@ -140,16 +188,22 @@ impl Type {
     pub fn map(&self, replace: &dyn Fn(&Type) -> Type) -> Type {
         let all = |types: &[Type]| types.iter().map(replace).collect::<Vec<_>>();
         match self {
-            Type::Outside(args) => Type::Outside(all(args).into()),
+            Type::Outside(name, args) => Type::Outside(*name, all(args).into()),
+            Type::Foreign(given) => Type::Foreign(all(given).into()),
+            Type::Subset(it) => {
+                Type::Subset(Rc::new(Subset { of: replace(&it.of), how: it.how, keys: it.keys.clone() }))
+            }
             Type::Named(it) if !it.args.is_empty() => {
                 Type::Named(Instance::new(it.decl, all(&it.args), it.outer.clone()))
             }
             Type::Union(types) => Type::union(all(types)),
             Type::Both(types) => Type::both(all(types)),
             Type::Tuple(parts) => Type::Tuple(parts.iter().map(|(name, ty)| (*name, replace(ty))).collect()),
-            Type::Function(it) => {
-                Type::Function(Rc::new(Signature { params: all(&it.params), result: replace(&it.result) }))
-            }
+            Type::Function(it) => Type::Function(Rc::new(Signature {
+                params: all(&it.params),
+                result: replace(&it.result),
+                count: it.count.clone(),
+            })),
             Type::Class(of) => replace(of).class(),
             _ => self.clone(),
         }
@@ -160,13 +214,14 @@ impl Type {
         let Some(left) = limit.checked_sub(1) else { return true };
         *limit = left;
         match self {
-            Type::Outside(types) | Type::Union(types) | Type::Both(types) => {
+            Type::Outside(_, types) | Type::Foreign(types) | Type::Union(types) | Type::Both(types) => {
                 types.iter().any(|it| it.is_larger_than(limit))
             }
             Type::Named(it) => it.args.iter().any(|arg| arg.is_larger_than(limit)),
             Type::Tuple(parts) => parts.iter().any(|(_, ty)| ty.is_larger_than(limit)),
             Type::Function(it) => it.params.iter().chain([&it.result]).any(|ty| ty.is_larger_than(limit)),
             Type::Class(of) | Type::Projection(of, _) => of.is_larger_than(limit),
+            Type::Subset(it) => it.of.is_larger_than(limit),
             Type::Declared(members) => members.iter().any(|member| member.this.is_larger_than(limit)),
             _ => false,
         }

@@ -1,11 +1,14 @@
 //! The types that terms spell, and the substitution of type parameters in them.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
+
+use itertools::Itertools;
 
 use super::Infer;
 use super::names::{Meaning, Want};
-use super::ty::{Instance, Member, Signature, Type};
-use crate::facts::{Flags, Kind, Name, Term, TermId};
+use super::ty::{Instance, Member, Selection, Signature, Subset, Type};
+use crate::facts::{Flags, Kind, Name, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::Frame;
 
@@ -35,13 +38,37 @@ impl Infer<'_, '_> {
             Term::Function { params, result } => Type::Function(Rc::new(Signature {
                 params: items(params).map(inner).collect(),
                 result: inner(result),
+                count: Some(self.argument_count(frame, params)),
             })),
+            Term::Binary { op, left, right } => self.subset(frame, inner(left), op, right),
+            Term::Cast { value, .. } => inner(value),
             Term::Const(of) | Term::Pointer(of) | Term::Reference(of) | Term::Named { value: of, .. } => {
                 inner(of)
             }
             Term::Unary { operand, .. } => inner(operand),
             _ => Type::Unknown,
         })
+    }
+
+    fn argument_count(&self, frame: &Frame, params: TermId) -> RangeInclusive<usize> {
+        let params = self.terms(frame).items(params);
+        let marks = params.iter().map(|&param| match self.term(frame, param) {
+            Term::Unary { op, .. } => Some(op),
+            _ => None,
+        });
+        let most = if marks.clone().contains(&Some(UnaryOp::Spread)) { usize::MAX } else { params.len() };
+        marks.take_while(Option::is_none).count()..=most
+    }
+
+    fn subset(&self, frame: &Frame, of: Type, op: Name, keys: TermId) -> Type {
+        let how = match op.as_str() {
+            "&" => Selection::Only,
+            "-" => Selection::Without,
+            _ => Selection::Spread,
+        };
+        let terms = self.terms(frame);
+        let names = || terms.items(keys).iter().filter_map(|&key| terms.last_name(key)).collect();
+        Type::Subset(Rc::new(Subset { of, how, keys: keys.is_known().then(names) }))
     }
 
     /// An item of a tuple or a record, with its name if it has one.
@@ -87,7 +114,8 @@ impl Infer<'_, '_> {
                 self.as_type(&self.value_meant(&default))
             }
             Meaning::Outside | Meaning::Module(_) => {
-                Type::Outside(self.type_arguments(frame, id).into_iter().map(|(_, ty)| ty).collect())
+                let args = self.type_arguments(frame, id).into_iter().map(|(_, ty)| ty);
+                Type::Outside(self.name_in_library(frame, id), args.collect())
             }
             Meaning::Unknown => Type::Unknown,
         }
@@ -97,7 +125,8 @@ impl Infer<'_, '_> {
     fn as_type(&self, value: &Type) -> Type {
         Type::union(value.alternatives().iter().map(|alternative| match alternative {
             Type::Class(instance) => (**instance).clone(),
-            Type::Outside(_) | Type::Nothing => alternative.clone(),
+            Type::Outside(..) | Type::Nothing => alternative.clone(),
+            Type::Foreign(given) if given.is_empty() => Type::outside(),
             _ => Type::Unknown,
         }))
     }

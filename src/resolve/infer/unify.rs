@@ -66,12 +66,14 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
             (_, Type::Unknown | Type::Nothing) | (Type::Unknown | Type::This | Type::Projection(..), _) => {
                 Fit::Maybe
             }
+            (Type::Subset(wanted), _) => self.unify(&wanted.of, given).max(Fit::Maybe),
             (Type::Param(of, index), _) => self.bind(*of, *index, given),
             (Type::Union(patterns), _) => self.any_of(patterns, given),
             (Type::Both(patterns), _) => {
                 patterns.iter().map(|it| self.unify(it, given)).min().unwrap_or_default()
             }
             (_, Type::Union(all)) => self.each_of(pattern, all),
+            (_, Type::Subset(given)) => self.unify(pattern, &given.of).max(Fit::Maybe),
             (Type::Function(wanted), _) => match infer.signature_of(given) {
                 Some(given) => {
                     let params =
@@ -95,7 +97,15 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
             (Type::Tuple(_), _) if let Some(record) = infer.as_record(given) => self.unify(pattern, &record),
             (_, Type::Tuple(_)) if let Some(record) = infer.as_record(pattern) => self.unify(&record, given),
             (Type::Named(wanted), _) => self.instance_of(wanted, given),
-            (Type::Outside(wanted), Type::Outside(given)) => self.all(wanted, given).min(Fit::Maybe),
+            (Type::Outside(name, wanted), Type::Outside(given_name, given)) => {
+                let is_same = name == given_name && !name.is_empty();
+                self.all(wanted, given).min(if is_same { Fit::Yes } else { Fit::Maybe })
+            }
+            (Type::Outside(_, args), Type::Named(given))
+                if args.is_empty() && infer.is_own_concrete(given.decl) =>
+            {
+                infer.deref_target(&Type::Named(given.clone())).map_or(Fit::No, |_| Fit::Maybe)
+            }
             (Type::Nothing, _) => Fit::No,
             _ => Fit::Maybe,
         })
@@ -114,8 +124,9 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
         let Some(slot) = self.slot(of, index) else {
             return if Type::Param(of, index) == *given { Fit::Yes } else { Fit::Maybe };
         };
-        if slot.as_ref().is_some_and(|known| !known.says_nothing() && !has_gaps(known))
-            || slot.as_ref() == Some(given)
+        if slot.as_ref().is_some_and(|known| {
+            !known.says_nothing() && !has_gaps(known) && !matches!(known, Type::Foreign(_))
+        }) || slot.as_ref() == Some(given)
         {
             return Fit::Yes;
         }
@@ -187,8 +198,6 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
                 self.unify(&wanted.args[0], &Type::union(parts.iter().map(|(_, ty)| ty.clone())));
                 Fit::Maybe
             }
-            // A struct with no fields is its own value.
-            Type::Class(of) if infer.traits.is_statically_typed => self.instance_of(wanted, of),
             Type::Named(_) if let Some(target) = infer.deref_target(given) => {
                 self.unify(&Type::Named(wanted.clone()), &target).min(Fit::Maybe)
             }
@@ -199,11 +208,23 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
                         .iter()
                         .any(|it| infer.bases(it).iter().any(|base| base.instance().is_none()))
                 };
-                if is_open || infer.is_type_literal(class.decl) || has_unknown_base() {
+                let converts = infer.traits.is_statically_typed
+                    && infer.dialect.may_convert(&infer.decl(class.decl).name, &declared.name);
+                if is_open || converts || infer.is_type_literal(class.decl) || has_unknown_base() {
                     Fit::Maybe
                 } else {
                     Fit::No
                 }
+            }
+            Type::Outside(name, args)
+                if !name.is_empty() && args.is_empty() && infer.is_own_concrete(wanted.decl) =>
+            {
+                Fit::No
+            }
+            Type::Outside(..) | Type::Foreign(_) if infer.is_prelude(wanted.decl) => {
+                let part = infer.part_of_library(given);
+                wanted.args.iter().for_each(|arg| _ = self.unify(arg, &part));
+                Fit::Maybe
             }
             _ => Fit::Maybe,
         }
@@ -211,6 +232,13 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
 }
 
 impl Infer<'_, '_> {
+    /// Whether a type is the project's, and no other type is ever one of it.
+    fn is_own_concrete(&self, class: DeclRef) -> bool {
+        self.traits.is_statically_typed
+            && !self.is_prelude(class)
+            && matches!(self.decl(class).kind, Kind::Struct | Kind::Enum)
+    }
+
     fn is_type_literal(&self, class: DeclRef) -> bool {
         self.decl(class).flags.contains(Flags::HIDDEN | Flags::STRUCTURAL)
     }

@@ -12,9 +12,13 @@ impl Infer<'_, '_> {
     pub(super) fn value(&self, frame: &Frame, id: TermId) -> Type {
         match &frame.body {
             _ if !id.is_known() => Type::Unknown,
-            Some(body) => self
-                .fuel
-                .remember(&self.memos.values, (frame.file, body.owner, id), || self.evaluate(frame, id)),
+            Some(body) => self.fuel.remember(&self.memos.values, (frame.file, body.owner, id), || {
+                let is_new =
+                    |&link: &TermId| !self.fuel.knows(&self.memos.values, &(frame.file, body.owner, link));
+                let chain = std::iter::successors(Some(id), |&link| body.previous_link(link)).skip(1);
+                self.fuel.along(chain.take_while(is_new), |link| drop(self.value(frame, link)));
+                self.evaluate(frame, id)
+            }),
             None => self.fuel.spend(|| self.evaluate(frame, id)),
         }
     }
@@ -46,6 +50,7 @@ impl Infer<'_, '_> {
             Term::Binary { op, left, right } => {
                 self.each(&value(left), |left| self.operated(frame, op, left, right))
             }
+            Term::Unary { op: UnaryOp::Deref, operand } => self.dereferenced(frame, operand),
             Term::Unary { operand: inner, .. } | Term::Named { value: inner, .. } => value(inner),
             Term::Either(one, other) => self.either(value(one), value(other)),
             Term::Part { whole, index } => {
@@ -67,8 +72,10 @@ impl Infer<'_, '_> {
             },
             Term::Expected { call, argument } => self.expected_argument(frame, call, argument as usize),
             Term::ParamOf { function, index } => {
-                let param =
-                    |function: &Type| self.signature_of(function)?.params.get(index as usize).cloned();
+                let param = |function: &Type| match self.signature_of(function) {
+                    Some(signature) => signature.params.get(index as usize).cloned(),
+                    None => function.is_from_library().then(|| self.passed_by_library(function)),
+                };
                 let passed: Vec<Type> = value(function).alternatives().iter().filter_map(param).collect();
                 if passed.is_empty() { Type::Unknown } else { Type::union(passed) }
             }
@@ -81,6 +88,7 @@ impl Infer<'_, '_> {
                 Type::Function(Rc::new(Signature {
                     params: params.collect(),
                     result: self.type_of(frame, result),
+                    count: None,
                 }))
             }
             Term::Function { .. } | Term::Both(..) | Term::ClassOf(_) => self.type_of(frame, id).class(),
@@ -98,7 +106,9 @@ impl Infer<'_, '_> {
     /// Where the arms of a branch must have one type, an arm that is not understood casts no doubt.
     fn either(&self, one: Type, other: Type) -> Type {
         let says_less = |ty: &Type| {
-            ty.says_nothing() || ty.instance().is_some_and(|it| it.args.iter().any(Type::says_nothing))
+            ty.says_nothing()
+                || matches!(ty, Type::Foreign(_))
+                || ty.instance().is_some_and(|it| it.args.iter().any(Type::says_nothing))
         };
         match self.traits.is_statically_typed {
             true if says_less(&one) && !other.says_nothing() => other,
@@ -162,21 +172,25 @@ impl Infer<'_, '_> {
     }
 
     fn named_value(&self, frame: &Frame, id: TermId) -> Type {
-        match (self.meaning(frame, id, Want::Value), self.term(frame, id)) {
-            (Meaning::Outside, Term::Member { object, .. })
-                if !self.is_library(&self.value(frame, object)) =>
-            {
-                Type::Unknown
+        let meaning = self.meaning(frame, id, Want::Value);
+        if let (Meaning::Outside | Meaning::Unknown, Term::Member { object, .. }) =
+            (&meaning, self.term(frame, id))
+        {
+            let object = self.value(frame, object);
+            if matches!(meaning, Meaning::Outside) || object.is_from_library() {
+                return self.attribute_from_library(&object);
             }
-            (meaning, _) => self.value_meant(&meaning),
         }
-    }
-
-    /// Whether whatever a value gives must be a library's too.
-    pub(super) fn is_library(&self, ty: &Type) -> bool {
-        matches!(ty, Type::Module(_))
-            || self.is_all_outside(ty)
-            || matches!(ty, Type::Class(of) if self.is_library(of))
+        match self.value_meant(&meaning) {
+            // A struct with no fields is its own value.
+            Type::Class(of)
+                if self.traits.is_statically_typed
+                    && of.instance().is_some_and(|it| self.decl(it.decl).params.is_empty()) =>
+            {
+                (*of).clone()
+            }
+            value => value,
+        }
     }
 
     pub(super) fn value_meant(&self, meaning: &Meaning) -> Type {
@@ -228,11 +242,18 @@ impl Infer<'_, '_> {
             kind if kind == Kind::EnumMember || kind.is_function() && !declared.has(Flags::PROPERTY) => {
                 Type::Declared(Rc::new([member.clone()]))
             }
-            _ => self.substitute(&self.declared_result(member.decl), member.holder.as_ref(), &member.this),
+            _ => {
+                // In a variant's field, the receiver's type is the enum.
+                let of_variant =
+                    member.holder.as_ref().filter(|it| self.decl(it.decl).kind == Kind::EnumMember);
+                let whole = of_variant.and_then(|it| it.outer.clone()).map(Type::Named);
+                let this = whole.as_ref().unwrap_or(&member.this);
+                self.substitute(&self.declared_result(member.decl), member.holder.as_ref(), this)
+            }
         }
     }
 
-    fn nth_part(&self, whole: &Type, index: usize) -> Type {
+    pub(super) fn nth_part(&self, whole: &Type, index: usize) -> Type {
         match whole {
             Type::Tuple(parts) => parts.get(index).map(|(_, ty)| ty.clone()).unwrap_or_default(),
             Type::Named(class) if self.is_prelude(class.decl) && class.args.len() == 1 => {
@@ -251,7 +272,7 @@ impl Infer<'_, '_> {
                 let field = self.members(class.decl, MemberSort::Fields).nth(index);
                 field.map(|field| self.member_type(&Member::of(field, class, whole))).unwrap_or_default()
             }
-            _ if self.is_all_outside(whole) => Type::outside(),
+            Type::Outside(..) | Type::Foreign(_) => self.part_of_library(whole),
             _ => Type::Unknown,
         }
     }
@@ -276,7 +297,9 @@ impl Infer<'_, '_> {
     }
 
     fn is_telling(&self, ty: &Type) -> bool {
-        ty.alternatives().iter().any(|it| !it.says_nothing() && !matches!(it, Type::Outside(_)))
+        ty.alternatives()
+            .iter()
+            .any(|it| !it.says_nothing() && !matches!(it, Type::Outside(..) | Type::Foreign(_)))
     }
 
     /// A union less the alternatives that a failed test rules out.
@@ -296,7 +319,10 @@ impl Infer<'_, '_> {
         self.each(pattern, |pattern| {
             let named = match (pattern, whole) {
                 (Type::Named(named), _) => named,
-                (Type::Outside(_), Type::Outside(_)) => return whole.clone(),
+                (Type::Outside(..), Type::Outside(..)) => return whole.clone(),
+                (Type::Outside(..), Type::Foreign(given)) => {
+                    return Type::Outside(Name::EMPTY, given.clone());
+                }
                 _ => return pattern.clone(),
             };
             let is_variant = self.decl(named.decl).kind == Kind::EnumMember;
@@ -310,6 +336,10 @@ impl Infer<'_, '_> {
                     Type::Named(Instance::new(named.decl, Vec::new(), Some(of)))
                 }
                 Some(known) if !is_variant => known,
+                None if is_variant && self.is_prelude(class) && whole.is_from_library() => {
+                    let args = vec![self.part_of_library(whole); self.decl(class).generics.len()];
+                    Type::Named(Instance::new(named.decl, Vec::new(), Some(Instance::new(class, args, None))))
+                }
                 _ => pattern.clone(),
             }
         })

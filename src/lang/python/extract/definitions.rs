@@ -18,6 +18,8 @@ struct Decoration {
     is_overload: bool,
     /// The prelude's class that wraps what the function yields.
     context_manager: Option<Name>,
+    /// The other decorators, which may put anything in its place.
+    others: TermList,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -105,7 +107,7 @@ impl Extractor<'_> {
                 decoration.flags |= Flags::PROPERTY;
                 return node.first().into_iter().for_each(|property| self.visit(property));
             }
-            "" => return self.visit(node),
+            "" => return decoration.others.push(self.expression(node)),
             word => {
                 // Libraries have descriptors of their own, such as `hybrid_property` and `classproperty`.
                 if word.ends_with("property") {
@@ -113,6 +115,7 @@ impl Extractor<'_> {
                 }
                 let callee = self.chain(node, Access::Call);
                 let call = self.walk.call(callee, &[TermId::UNKNOWN]);
+                decoration.others.push(callee);
                 return self.call_site(node, call);
             }
         }
@@ -175,6 +178,9 @@ impl Extractor<'_> {
         } else {
             Vec::new()
         };
+        let decorators =
+            if decoration.others.is_empty() { TermId::UNKNOWN } else { self.walk.list(&decoration.others) };
+        self.walk.facts.decl_mut(id).bases = self.walk.share(decorators);
         let decl = self.walk.facts.decl_mut(id);
         (decl.params, decl.generics, decl.ty, decl.flags) = (params.into(), generics, ty, decl.flags | flags);
         self.walk.close_decl(&results);

@@ -142,7 +142,7 @@ impl Extractor<'_> {
         self.arm(&mut fork, true, |_| ());
         self.merge(fork);
 
-        let (passing, mut fork) = (self.passing_values(start), self.fork());
+        let (passing, mut fork) = (self.passing_values(start, 2), self.fork());
         for handler in node.children().filter(|it| it.kind() == Syntax::Except) {
             self.marker(name!("catch"), handler);
             self.clause(&mut fork, handler, |this| {
@@ -158,14 +158,21 @@ impl Extractor<'_> {
             None => self.arm(&mut fork, true, |_| ()),
         }
         self.merge(fork);
-        node.child(Syntax::Finally).into_iter().for_each(|clause| self.visit_block(clause));
+        // It runs after a block that returned or raised, too.
+        if let Some(clause) = node.child(Syntax::Finally) {
+            for (name, value) in self.passing_values(start, 1) {
+                self.walk.assign(name, value);
+                self.scope_mut().changed.push((name, true));
+            }
+            self.visit_block(clause);
+        }
     }
 
-    /// All that a local has held, for each that was assigned more than once since a point of the history.
-    fn passing_values(&mut self, start: usize) -> Vec<(Name, TermId)> {
+    /// All that a local has held, for each that was assigned at least `times` since a point of the history.
+    fn passing_values(&mut self, start: usize, times: usize) -> Vec<(Name, TermId)> {
         let mut history = self.scope().history[start..].to_vec();
         history.sort_by_key(|(name, _)| *name);
-        let repeated = history.chunk_by(|one, other| one.0 == other.0).filter(|run| run.len() > 1);
+        let repeated = history.chunk_by(|one, other| one.0 == other.0).filter(|run| run.len() >= times);
         let any_of = |run: &[(Name, LocalId)]| {
             let name = run[0].0;
             let locals = self.walk.builder().local(name).into_iter().chain(run.iter().map(|it| it.1));

@@ -62,14 +62,25 @@ impl Extractor<'_> {
     /// Reads `[T, U: Bound, *Ts]`, and starts a new signature.
     pub(super) fn type_parameters(&mut self, list: Option<Node>) -> Vec<Param> {
         self.signature = Signature::default();
-        let items = list.into_iter().flat_map(Node::children).map(Node::bare);
-        let read = |item: Node| {
-            let bound = item.children().nth(1).filter(|_| item.kind() == Syntax::BoundedType);
-            let bound = self.annotation(bound);
-            let name = name_of(item.first().unwrap_or(item).bare());
-            Param { name, ty: self.walk.share(bound), ..Param::default() }
-        };
-        items.map(read).collect()
+        let (mut params, mut is_default) = (Vec::<Param>::new(), false);
+        // The grammar is shown each default as one more parameter.
+        for item in list.into_iter().flat_map(Node::children_and_tokens) {
+            match (item.kind(), params.last_mut()) {
+                (Syntax::Token, _) => is_default = item.text() == "=",
+                (_, Some(param)) if is_default => {
+                    let default = self.ty(item);
+                    (param.optional, param.default) = (true, self.walk.share(default));
+                }
+                _ => {
+                    let item = item.bare();
+                    let bound = item.children().nth(1).filter(|_| item.kind() == Syntax::BoundedType);
+                    let bound = self.annotation(bound);
+                    let name = name_of(item.first().unwrap_or(item).bare());
+                    params.push(Param { name, ty: self.walk.share(bound), ..Param::default() });
+                }
+            }
+        }
+        params
     }
 
     /// Reads the arguments of `TypeVar("T", …)`.

@@ -93,7 +93,12 @@ impl Extractor<'_> {
         if node.kind() == Syntax::Return {
             self.mark(name!("return"), node);
         }
-        self.values(node.operands());
+        for value in self.values(node.operands()) {
+            if node.kind() == Syntax::Return && matches!(self.walk.term(value), Term::Call { .. }) {
+                let ty = self.walk.add(Term::Infer);
+                self.walk.add(Term::Cast { ty, value });
+            }
+        }
         self.walk.add(Term::Null)
     }
 

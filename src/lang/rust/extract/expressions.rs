@@ -79,6 +79,15 @@ impl Extractor<'_> {
             Syntax::Closure => self.closure(node),
             Syntax::Index => self.index(node, access),
             Syntax::Assignment | Syntax::Update => self.assignment(node),
+            Syntax::Unary if node.token() == "*" => {
+                let operand = node.first().map_or(TermId::UNKNOWN, |inner| self.expression(inner, access));
+                self.walk.add(Term::Unary { op: UnaryOp::Deref, operand })
+            }
+            Syntax::Unary if let Some(inner) = node.first() => {
+                let left = self.expression(inner, access);
+                let op = if node.token() == "!" { name!("unary !") } else { name!("unary -") };
+                self.walk.add(Term::Binary { op, left, right: TermId::UNKNOWN })
+            }
             Syntax::Unary | Syntax::Parenthesized | Syntax::WrappedBlock => {
                 node.first().map_or(TermId::UNKNOWN, |inner| self.expression(inner, access))
             }
@@ -162,6 +171,7 @@ impl Extractor<'_> {
             let (name, value) = match field.kind() {
                 Syntax::FieldValue => (field.field(Field::Name), field.field(Field::Value)),
                 Syntax::Shorthand => (field.operands().last(), field.operands().last()),
+                _ if field.text().starts_with("..") => (None, field.first()),
                 _ => (None, Some(field)),
             };
             let value = value.map_or(TermId::UNKNOWN, |value| self.value(value));
@@ -201,6 +211,9 @@ impl Extractor<'_> {
         let value = self.value_in(node, Field::Right);
         if let Some(left) = node.field(Field::Left).filter(|left| left.text() != "_") {
             let target = self.expression(left, Access::Write);
+            if node.kind() == Syntax::Assignment && matches!(self.walk.term(value), Term::Call { .. }) {
+                self.walk.add(Term::Binary { op: name!("="), left: target, right: value });
+            }
             self.learn_from_assignment(target, value);
         }
         TermId::EMPTY

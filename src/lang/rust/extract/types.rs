@@ -14,11 +14,17 @@ impl Extractor<'_> {
             Syntax::Primitive => self.walk.add(Term::Builtin(name_of(node))),
             Syntax::Never => self.walk.add(Term::Null),
             Syntax::WrappedType | Syntax::Bracketed => {
-                node.operands().last().map_or(TermId::UNKNOWN, |inner| self.ty(inner))
+                let inner = node.operands().last().map_or(TermId::UNKNOWN, |inner| self.ty(inner));
+                if !inner.is_known() || !node.text().starts_with(['&', '*']) {
+                    return inner;
+                }
+                let is_shared = node.child(Syntax::Mutable).is_none();
+                let target = if is_shared { self.walk.add(Term::Const(inner)) } else { inner };
+                self.walk.add(Term::Reference(target))
             }
             Syntax::Qualified => {
-                self.type_in(node, Field::Alias);
-                self.type_in(node, Field::Type)
+                let (ty, value) = (self.type_in(node, Field::Alias), self.type_in(node, Field::Type));
+                self.walk.add(Term::Cast { ty, value })
             }
             Syntax::Bounds => node.operands().fold(TermId::UNKNOWN, |all, bound| self.add_bound(all, bound)),
             Syntax::ArrayType => {

@@ -1,8 +1,8 @@
 //! Names, members and calls: the expressions that have sites. A chain of them is read in a loop.
 
 use super::scopes::Meaning;
-use super::{Context, Extractor, Field, Node, Syntax, imports, variables};
-use crate::facts::{Access, Name, Term, TermId, UnaryOp};
+use super::{Context, Extractor, Field, Heading, Node, Syntax, imports, variables};
+use crate::facts::{Access, Kind, Name, Term, TermId, UnaryOp};
 use crate::lang::body::TermList;
 use crate::name;
 
@@ -18,11 +18,11 @@ struct Operand {
 }
 
 #[derive(Clone, Copy)]
-struct LastName {
+pub(super) struct LastName {
     name: Name,
     at: usize,
     /// Differs from the operand's value after a cast.
-    term: TermId,
+    pub term: TermId,
     is_local: bool,
 }
 
@@ -42,37 +42,31 @@ impl<'t> Extractor<'t> {
     pub(super) fn decorator(&mut self, decorator: Node<'t>) {
         match decorator.first() {
             Some(call) if call.kind() == Syntax::Call => _ = self.expression(call),
-            Some(name) => self.implicit_call(name, &[]),
+            Some(name) => {
+                let arguments = [self.any_arguments()];
+                self.implicit_call(name, &arguments);
+            }
             None => {}
         }
     }
 
-    /// A tag that names a component calls it with its attributes.
-    pub(super) fn jsx_tag(&mut self, tag: Node<'t>) -> TermId {
-        let mut attributes = TermList::new();
-        for attribute in tag.fields(Field::Attribute) {
-            let mut parts = attribute.children();
-            match (attribute.kind(), parts.next(), parts.next()) {
-                (Syntax::JsxAttribute, Some(key), Some(value)) => {
-                    let value = self.expression(value);
-                    attributes.push(self.walk.add(Term::Named { name: key.as_name(), value }));
-                }
-                _ => self.parts(attribute),
-            }
-        }
-        self.type_arguments(tag);
-        if let Some(component) = tag.component() {
-            let properties = self.walk.list(&attributes);
-            self.implicit_call(component, &[properties]);
-        }
-        TermId::UNKNOWN
+    /// Stands for the arguments that the language or the runtime supplies.
+    pub(super) fn any_arguments(&mut self) -> TermId {
+        self.walk.add(Term::Unary { op: UnaryOp::Spread, operand: TermId::UNKNOWN })
     }
 
-    fn implicit_call(&mut self, callee: Node<'t>, arguments: &[TermId]) {
-        if let Some(last) = self.operand(callee, Access::Read).0.last {
-            let call = self.walk.call(last.term, arguments);
-            self.walk.site(last.name, last.at, Access::Call, call);
-        }
+    /// Reads all of a callee but its last name.
+    pub(super) fn callee_name(&mut self, callee: Node<'t>) -> Option<LastName> {
+        self.operand(callee, Access::Read).0.last
+    }
+
+    pub(super) fn call_of(&mut self, callee: LastName, arguments: &[TermId]) {
+        let call = self.walk.call(callee.term, arguments);
+        self.walk.site(callee.name, callee.at, Access::Call, call);
+    }
+
+    pub(super) fn implicit_call(&mut self, callee: Node<'t>, arguments: &[TermId]) {
+        self.callee_name(callee).into_iter().for_each(|callee| self.call_of(callee, arguments));
     }
 
     fn operand(&mut self, node: Node<'t>, access: Access) -> (Operand, Access) {
@@ -98,6 +92,7 @@ impl<'t> Extractor<'t> {
     fn start(&mut self, node: Node<'t>) -> Operand {
         use Syntax::*;
         match node.kind() {
+            Identifier if node.text().starts_with("import(") => self.imported_in_type(node).into(),
             Identifier => {
                 let name = node.as_name();
                 let (term, is_local) = match self.meaning(name) {
@@ -114,6 +109,16 @@ impl<'t> Extractor<'t> {
             }
             _ => self.expression(node).into(),
         }
+    }
+
+    /// `import("a")` where the grammar was shown an identifier.
+    pub(super) fn imported_in_type(&mut self, node: Node<'t>) -> TermId {
+        let specifier = node.text().trim_start_matches("import(").trim_matches(['"', '\'', ')']);
+        let module = self.walk.add(Term::Module(Name::new(specifier)));
+        let mut heading = Heading::named(Name::new(&format!("\"{specifier}\"")), node).kind(Kind::Import);
+        heading.decl.ty = self.walk.share(module);
+        self.walk.declare(heading.decl.clone(), heading.extent(None));
+        module
     }
 
     fn link(&mut self, operand: Operand, link: Node<'t>, access: Access) -> Operand {
@@ -190,6 +195,12 @@ impl<'t> Extractor<'t> {
             };
             self.walk.site(last.name, last.at, Access::Call, named);
         }
+        if let (Some(&promises), true) = (arguments.first(), awaits_each(node)) {
+            let items = self.walk.body().terms.items(promises).to_vec();
+            let values: TermList = items.into_iter().map(|item| self.awaited(item)).collect();
+            let values = self.walk.list(&values);
+            return self.walk.prelude_call(name!("__promise"), &[values]);
+        }
         let Some(specifier) = imports::loaded_specifier(node) else { return call };
         let module = self.dependency(specifier, node);
         if callee.last.is_some() { module } else { self.walk.prelude_call(name!("__promise"), &[module]) }
@@ -207,7 +218,9 @@ impl<'t> Extractor<'t> {
         for (place, argument) in list.children().enumerate() {
             let mut context = Context::default();
             // A declaration is closed before the call is whole, so it is typed by the arguments so far.
-            if place < MAX_CONTEXTUAL_ARGUMENTS && needs_context(argument) {
+            if place < MAX_CONTEXTUAL_ARGUMENTS
+                && (needs_context(argument) || self.is_wrapped(argument.bare()))
+            {
                 let so_far = self.walk.list(&values);
                 let call = self.walk.add(form(so_far));
                 context.expected = self.walk.add(Term::Expected { call, argument: place as u32 });
@@ -216,6 +229,9 @@ impl<'t> Extractor<'t> {
                 let spread = self.optional(argument.first());
                 let operand = self.element(spread);
                 self.walk.add(Term::Unary { op: UnaryOp::Spread, operand })
+            } else if awaits_each(call) {
+                let items: TermList = argument.children().map(|item| self.expression(item)).collect();
+                self.walk.list(&items)
             } else {
                 self.expression_in(argument, context)
             };
@@ -224,18 +240,30 @@ impl<'t> Extractor<'t> {
     }
 }
 
-/// Whether an argument has functions that the finished call cannot type: a literal's methods, a named
+/// Whether a call is `Promise.all([a, b])`, whose result has a type for each place.
+fn awaits_each(call: Node) -> bool {
+    let is_list = |it: Node| it.kind() == Syntax::Array && it.child(Syntax::Spread).is_none();
+    call.field(Field::Callee).is_some_and(|callee| callee.text() == "Promise.all")
+        && call.field(Field::TypeArguments).is_none()
+        && call.field(Field::Arguments).and_then(Node::first).is_some_and(is_list)
+}
+
+/// Whether an argument has parts that the finished call cannot type: a literal's keys and methods, a named
 /// function inside a callback, or a choice of callbacks.
 fn needs_context(argument: Node) -> bool {
     let declares = |node: Node| match node.kind() {
         Syntax::Function | Syntax::Method => true,
-        Syntax::Declarator | Syntax::Pair => node.field(Field::Value).is_some_and(variables::is_held),
+        Syntax::Declarator => variables::is_declaration(node),
+        Syntax::Pair => node.field(Field::Value).is_some_and(variables::is_held),
         _ => false,
     };
     let argument = argument.bare();
-    if argument.kind() == Syntax::Ternary {
-        return argument.children().any(|arm| arm.bare().is_function_value());
+    match argument.kind() {
+        Syntax::Object => true,
+        Syntax::Array => argument.children().any(needs_context),
+        Syntax::Ternary => {
+            argument.children().any(|arm| arm.bare().is_function_value() || needs_context(arm))
+        }
+        _ => argument.is_function_value() && argument.descendants().any(declares),
     }
-    (argument.is_function_value() || argument.kind() == Syntax::Object)
-        && argument.descendants().any(declares)
 }

@@ -34,7 +34,7 @@ impl<'t> Extractor<'t> {
             }
             Array => self.array(node, context),
             Object => self.object(node, context),
-            Arrow | FunctionValue => self.lambda(node, context.expected),
+            Arrow | FunctionValue => self.function_value(node, context),
             ClassValue => self.class_value(node, context),
             Await => {
                 let promise = self.optional(node.first());

@@ -34,7 +34,10 @@ impl<'t> Extractor<'t> {
             this.inside(&heading, body, |this, id| {
                 let types = this.types(heading.annotations.iter().copied());
                 let expected = match types.first() {
-                    Some(&ty) => this.value_of(ty),
+                    Some(&ty) => {
+                        this.decl(id).specialises = this.walk.share(ty);
+                        this.value_of(ty)
+                    }
                     None if has_context => this.walk.name(name!("(expected)")),
                     None => TermId::UNKNOWN,
                 };

@@ -8,12 +8,15 @@ mod expressions;
 mod functions;
 mod imports;
 mod jsdoc;
+mod jsx;
 mod narrowing;
 mod objects;
+mod prototypes;
 mod scopes;
 mod statements;
 mod types;
 mod variables;
+mod wrappers;
 
 use std::ops::Range;
 
@@ -41,7 +44,8 @@ pub fn extract(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> 
         type_variables: Vec::new(),
         made_up: FxHashMap::default(),
         assigned_classes: FxHashMap::default(),
-        prototypes: commonjs::prototype_owners(tree.root()),
+        prototypes: prototypes::owners(tree.root()),
+        wrapped: None,
     };
     extractor.declare_typedefs();
     let is_script = !imports::is_module(tree.root());
@@ -67,6 +71,8 @@ struct Extractor<'t> {
     prototypes: FxHashSet<&'t str>,
     /// The class that takes the methods which are assigned to each name.
     assigned_classes: FxHashMap<Name, DeclId>,
+    /// The function inside the wrappers that are being read, and the constant whose name it takes.
+    wrapped: Option<(Node<'t>, Heading<'t>)>,
 }
 
 /// Where the declarations of the statements being read belong.

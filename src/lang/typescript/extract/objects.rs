@@ -7,6 +7,7 @@ use crate::name;
 
 /// A record keeps this many members. Larger literals are tables of data.
 const MAX_RECORD_MEMBERS: usize = 256;
+const MAX_SPREADS: usize = 32;
 
 /// Whether an object literal holds a function.
 fn has_methods(node: Node) -> bool {
@@ -24,19 +25,19 @@ fn function_of(member: Node) -> Option<Node> {
 impl<'t> Extractor<'t> {
     pub(super) fn object(&mut self, node: Node<'t>, context: Context) -> TermId {
         let class = has_methods(node).then(|| self.hidden_class(node, context.holder));
-        let (mut record, mut spreads) = (TermList::new(), TermList::new());
+        let (mut record, mut spreads, mut keys) = (TermList::new(), Vec::new(), Vec::new());
         for member in node.children() {
             let key =
                 if member.kind() == Syntax::Identifier { Some(member) } else { member.field(Field::Name) };
             let Some(key) = key.filter(|_| member.kind() != Syntax::Error) else {
                 match member.kind() {
-                    Syntax::Spread => spreads.push(self.optional(member.first())),
+                    Syntax::Spread => spreads.push((self.optional(member.first()), keys.len())),
                     _ => self.statement(member),
                 }
                 continue;
             };
-            let context =
-                Context { holder: key.as_name(), expected: self.expected_member(context, member, key) };
+            keys.push(key.as_name());
+            let context = Context { holder: key.as_name(), expected: self.expected_member(context, key) };
             let heading = Heading { expected: context.expected, ..Heading::new(key, member) };
             match (class, function_of(member)) {
                 (Some(class), Some(function)) => self.literal_method(class, heading, function),
@@ -59,12 +60,26 @@ impl<'t> Extractor<'t> {
             }
             None => self.walk.list(&record),
         };
-        // A later member hides an earlier one.
-        spreads.into_iter().rev().fold(own, |later, spread| {
-            let [later, spread] = [later, spread].map(|value| self.walk.add(Term::TypeOf(value)));
-            let both = self.walk.add(Term::Both(later, spread));
-            self.value_of(both)
-        })
+        if spreads.is_empty() {
+            return own;
+        }
+        // A later member hides an earlier one, so each spread comes first, without the keys that follow it.
+        let own = self.walk.add(Term::TypeOf(own));
+        let ty = spreads.drain(spreads.len().saturating_sub(MAX_SPREADS)..).fold(
+            own,
+            |earlier, (spread, keys_before)| {
+                let later = self.keys(keys[keys_before..].iter().copied().take(MAX_RECORD_MEMBERS));
+                let spread = self.walk.add(Term::TypeOf(spread));
+                let spread = self.walk.add(Term::Binary { op: name!("..."), left: spread, right: later });
+                self.walk.add(Term::Both(spread, earlier))
+            },
+        );
+        self.value_of(ty)
+    }
+
+    pub(super) fn keys(&mut self, names: impl Iterator<Item = Name>) -> TermId {
+        let keys: TermList = names.map(|name| self.walk.add(Term::Name(name))).collect();
+        self.walk.list(&keys)
     }
 
     /// A class for a literal. Its own scope is that of its members: the name of what holds it.
@@ -78,7 +93,7 @@ impl<'t> Extractor<'t> {
     }
 
     /// The member of the wanted type that a key stands for. Setting it is a use of that member.
-    fn expected_member(&mut self, context: Context, member: Node<'t>, key: Node<'t>) -> TermId {
+    fn expected_member(&mut self, context: Context, key: Node<'t>) -> TermId {
         if key.kind() == Syntax::Computed {
             self.parts(key);
         }
@@ -86,9 +101,7 @@ impl<'t> Extractor<'t> {
             return TermId::UNKNOWN;
         }
         let expected = self.member(context.expected, key.as_name());
-        if function_of(member).is_none() {
-            self.walk.site(key.as_name(), key.start(), Access::Init, expected);
-        }
+        self.walk.site(key.as_name(), key.start(), Access::Init, expected);
         expected
     }
 
@@ -97,7 +110,9 @@ impl<'t> Extractor<'t> {
         self.scoped(|this| {
             // The `this` of an arrow is not the literal, so it is spelt out for the arrow to capture.
             if function.bare().kind() == Syntax::Arrow && !this.is_local(name!("this")) {
-                let ty = this.class.as_ref().map(|class| class.id).map(|class| this.path_of(class));
+                let outline = this.walk.facts.outline();
+                let mut around = std::iter::successors(this.walk.owner(), |&it| outline[it].parent);
+                let ty = around.find(|&it| outline[it].kind.is_class()).map(|class| this.path_of(class));
                 this.walk.bind(name!("this"), ty.unwrap_or_default(), TermId::UNKNOWN);
             }
             let outer = this.class.take();

@@ -26,8 +26,9 @@ impl<'t> Extractor<'t> {
             | ImportAlias => {
                 self.declaration(node, node);
             }
-            ExpressionStatement if node.first().is_some_and(|first| self.prototype_member(first)) => {}
-            ExpressionStatement | Try | Finally | Throw | Labeled | With | Error => self.parts(node),
+            ExpressionStatement if node.first().is_some_and(|first| self.prototype_change(first)) => {}
+            Try => self.attempt(node),
+            ExpressionStatement | Finally | Throw | Labeled | With | Error => self.parts(node),
             _ => _ = self.expression(node),
         }
     }
@@ -151,6 +152,17 @@ impl<'t> Extractor<'t> {
     fn next_item(&mut self, iterable: TermId, method: Name) -> TermId {
         let iterator = self.walk.implied_call(iterable, method, &[]);
         self.walk.implied_call(iterator, name!("next"), &[])
+    }
+
+    /// What follows the block may run though the block ran only in part, unless its handler leaves.
+    fn attempt(&mut self, node: Node<'t>) {
+        let handler = node.field(Field::Handler).and_then(|it| it.field(Field::Body));
+        let may_go_on = node.field(Field::Finalizer).is_some() || !handler.is_some_and(leaves);
+        for part in node.children() {
+            let branch = (may_go_on && part.role() == Field::Body).then(|| self.walk.branch());
+            self.statement(part);
+            branch.into_iter().for_each(|branch| self.walk.join(branch, false));
+        }
     }
 
     fn catch(&mut self, node: Node<'t>) {

@@ -2,7 +2,7 @@
 
 use super::scopes::Meaning;
 use super::{Extractor, Field, Node, Syntax, imports};
-use crate::facts::{Access, DeclId, Flags, Name, Param, Term, TermId};
+use crate::facts::{Access, DeclId, Flags, Name, Param, Term, TermId, UnaryOp};
 use crate::lang::body::TermList;
 use crate::name;
 
@@ -34,6 +34,7 @@ impl<'t> Extractor<'t> {
         match node.kind() {
             WrappedType => self.optional_type(node.first()),
             Predefined => self.keyword_type(node.text()),
+            TypeName if node.text().starts_with("import(") => self.imported_in_type(node),
             TypeName => self.type_name(node),
             This => self.walk.add(Term::This),
             NestedType => self.nested_type(node),
@@ -205,6 +206,14 @@ impl<'t> Extractor<'t> {
     fn generic_type(&mut self, node: Node<'t>) -> TermId {
         let generic = self.optional_type(node.field(Field::Name));
         let arguments = self.type_arguments(node);
+        if let (Term::Name(name), &[whole, _]) = (self.walk.term(generic), &*arguments)
+            && matches!(name.as_str(), "Omit" | "Pick")
+        {
+            let written = node.field(Field::TypeArguments).and_then(|it| it.children().nth(1));
+            let keys = written.and_then(literal_keys).map(|keys| self.keys(keys.into_iter()));
+            let op = if name == name!("Omit") { name!("-") } else { name!("&") };
+            return self.walk.add(Term::Binary { op, left: whole, right: keys.unwrap_or_default() });
+        }
         // These are written with `infer`, which the prelude cannot express.
         let (Term::Name(name), &[argument]) = (self.walk.term(generic), &*arguments) else {
             return self.apply(generic, &arguments);
@@ -273,7 +282,13 @@ impl<'t> Extractor<'t> {
             let ty = self.annotation(parameter);
             match parameter.pattern_and_default().0.kind() {
                 Syntax::This => {}
-                Syntax::Rest => types.push(self.item_type(ty)),
+                Syntax::Rest => {
+                    let operand = self.item_type(ty);
+                    types.push(self.walk.add(Term::Unary { op: UnaryOp::Spread, operand }));
+                }
+                _ if parameter.has_token("?") => {
+                    types.push(self.walk.add(Term::Unary { op: UnaryOp::Tested, operand: ty }))
+                }
                 _ => types.push(ty),
             }
         }
@@ -340,4 +355,12 @@ impl<'t> Extractor<'t> {
 fn type_parameters(node: Node<'_>) -> impl Iterator<Item = (Name, Node<'_>)> {
     let parameters = node.fields(Field::TypeParameters).flat_map(Node::children);
     parameters.filter_map(|parameter| Some((parameter.field(Field::Name)?.as_name(), parameter)))
+}
+
+/// The strings of a type such as `"a" | "b"`.
+fn literal_keys(ty: Node) -> Option<Vec<Name>> {
+    let parts = std::iter::once(ty).chain(ty.descendants());
+    let keys =
+        parts.filter(|it| !matches!(it.kind(), Syntax::UnionType | Syntax::LiteralType | Syntax::Token));
+    keys.map(|key| (key.kind() == Syntax::String).then(|| key.as_name())).collect()
 }

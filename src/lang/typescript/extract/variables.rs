@@ -1,5 +1,6 @@
 //! Variables and fields, the functions and classes that they hold, and destructuring.
 
+use super::wrappers::wrapped_function;
 use super::{Context, Extractor, Field, Heading, Node, Syntax, functions, imports};
 use crate::facts::{Access, Flags, Kind, Term, TermId};
 
@@ -7,7 +8,9 @@ use crate::facts::{Access, Flags, Kind, Term, TermId};
 pub(super) fn is_declaration(declarator: Node) -> bool {
     let is_named = declarator.field(Field::Name).is_some_and(|name| name.kind() == Syntax::Identifier);
     let value = declarator.field(Field::Value);
-    value.is_some_and(|value| (is_named && is_held(value)) || imports::is_loaded(value))
+    value.is_some_and(|value| {
+        (is_named && (is_held(value) || wrapped_function(value).is_some())) || imports::is_loaded(value)
+    })
 }
 
 /// Whether a value is a function or a class, which takes the name of what holds it.
@@ -38,8 +41,17 @@ impl<'t> Extractor<'t> {
             return self.loaded(pattern, value, whole);
         }
         if is_named && (self.level.is_module || is_declaration(node)) {
-            let heading = self.placed(Heading::new(pattern, whole));
-            return self.variable(heading, node);
+            let mut heading = self.placed(Heading::new(pattern, whole));
+            return match value
+                .filter(|_| !self.level.is_module)
+                .and_then(|it| Some((it, wrapped_function(it)?)))
+            {
+                Some((value, function)) => {
+                    heading.annotations.extend(node.field(Field::Type));
+                    self.through_wrappers(heading, value, function);
+                }
+                None => self.variable(heading, node),
+            };
         }
         let ty = self.stated_type(node, self.comments.before(whole.start()).ty());
         let holder = if is_named { pattern.as_name() } else { Default::default() };
@@ -70,6 +82,11 @@ impl<'t> Extractor<'t> {
     /// Declares whatever holds a value: as the function or class that it holds, if it does.
     pub(super) fn holder(&mut self, mut heading: Heading<'t>, value: Option<Node<'t>>) {
         if let Some(value) = value.filter(|&value| is_held(value)) {
+            let is_constructor =
+                heading.decl.kind == Kind::Variable && self.prototypes.contains(heading.decl.name.as_str());
+            if is_constructor && value.bare().kind() == Syntax::FunctionValue {
+                return self.constructor_function(heading, value.bare());
+            }
             let kind = if heading.decl.kind == Kind::Field { Kind::Method } else { Kind::Function };
             return self.held(heading.kind(kind), value);
         }
