@@ -52,6 +52,11 @@ pub trait Rules: Sync {
     /// The project file that an import, or a module declaration, makes visible.
     fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link>;
 
+    /// Whether the project states that an import with no link is a library's, so that no file is missing.
+    fn imports_library(&self, _resolver: &Resolver, _import: DeclRef) -> bool {
+        false
+    }
+
     fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding;
 
     /// Why a compiler would refuse a site, as far as the source shows.

@@ -26,7 +26,7 @@ fn a_chain_of_any_length_binds_to_its_end() {
 
     // Asked alone, the last link must work out all before it.
     for symbol in ["a.ts:A.end", "a.rs:A::end", "a.py:A.end"] {
-        let callers = sandbox.json(&["callers", symbol]);
+        let callers = serde_json::from_str::<Value>(&sandbox.stdout(&["callers", symbol, "--json"])).unwrap();
         assert_eq!(callers["rows"][0]["class"], "precise", "{symbol}");
     }
     assert!(sandbox.export("calls").iter().all(|call| call["class"] == "precise"));

@@ -148,8 +148,11 @@ impl<D: Dialect> Rules for Inferred<D> {
     }
 
     fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link> {
-        let file = self.on(&Resolver::new(snapshot), from.id).imported_file(from, import)?;
-        Some(Link::to(file))
+        self.on(&Resolver::new(snapshot), from.id).link_of(from, import)
+    }
+
+    fn imports_library(&self, resolver: &Resolver, import: DeclRef) -> bool {
+        self.on(resolver, import.file).is_of_stated_library(import)
     }
 
     fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding {

@@ -9,7 +9,7 @@ use super::names::{Meaning, Want};
 use super::ty::Member;
 use super::{Infer, Module, Place};
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Term, TermId};
-use crate::index::{DeclRef, File, FileId};
+use crate::index::{DeclRef, File, FileId, Link};
 use crate::name;
 use crate::resolve::{Basis, Frame};
 
@@ -203,7 +203,7 @@ impl Infer<'_, '_> {
     }
 
     /// The file that an import depends on: that of the last module on its path.
-    pub(super) fn imported_file(&self, from: &File, import: &Decl) -> Option<FileId> {
+    pub(super) fn link_of(&self, from: &File, import: &Decl) -> Option<Link> {
         let id = from.imports.iter().copied().find(|&id| std::ptr::eq(&from.outline()[id], import))?;
         let frame = Frame::of_decl(DeclRef { file: from.id, id }, None);
         let outer = |&path: &TermId| match self.term(&frame, path) {
@@ -213,7 +213,18 @@ impl Infer<'_, '_> {
         let mut paths = std::iter::successors(Some(import.ty).filter(|ty| ty.is_known()), outer);
         let module = paths.find_map(|path| self.module_meant(&self.meaning(&frame, path, Want::Type)))?;
         let (file, _) = module.choices(self).into_iter().find_map(inside)?;
-        Some(file).filter(|&file| file != from.id && !self.file(file).is_prelude)
+        let link = Link { is_native: !matches!(module, Module::OneOf(_)), ..Link::to(file) };
+        (file != from.id && !self.file(file).is_prelude).then_some(link)
+    }
+
+    pub(super) fn is_of_stated_library(&self, import: DeclRef) -> bool {
+        let terms = &self.file(import.file).outline().terms;
+        let mut path = std::iter::successors(Some(terms.get(self.decl(import).ty)), |term| match *term {
+            Term::Scoped { scope: outer, .. } | Term::Member { object: outer, .. } => Some(terms.get(outer)),
+            _ => None,
+        });
+        let from = Place { file: import.file, owner: Some(import) };
+        path.any(|it| matches!(it, Term::Module(name) if self.dialect.is_stated_library(self, from, name)))
     }
 }
 

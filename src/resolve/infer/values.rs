@@ -50,6 +50,10 @@ impl Infer<'_, '_> {
             Term::Binary { op, left, right } => {
                 self.each(&value(left), |left| self.operated(frame, op, left, right))
             }
+            Term::Unary { op: UnaryOp::Macro, .. } => match self.meaning(frame, id, Want::Value) {
+                found @ Meaning::Members(..) => self.value_meant(&found),
+                _ => Type::Unknown,
+            },
             Term::Unary { op: UnaryOp::Deref, operand } => self.dereferenced(frame, operand),
             Term::Unary { operand: inner, .. } | Term::Named { value: inner, .. } => value(inner),
             Term::Either(one, other) => self.either(value(one), value(other)),
