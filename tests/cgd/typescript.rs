@@ -101,6 +101,67 @@ fn renaming_a_package_rebinds() {
 }
 
 #[test]
+fn a_file_of_any_name_that_is_extended_rebinds() {
+    let sandbox = Sandbox::with(PROJECT);
+    sandbox.write("tsconfig.json", r#"{"extends": "./aliases.json"}"#);
+    sandbox.write("aliases.json", "{}");
+    assert_eq!(target(&sandbox), None);
+    sandbox.write("aliases.json", tsconfig("old"));
+    assert_eq!(target(&sandbox).as_deref(), Some("old/pen.ts"));
+    sandbox.write("aliases.json", tsconfig("new"));
+    assert_eq!(target(&sandbox).as_deref(), Some("new/pen.ts"));
+}
+
+#[test]
+fn changing_the_members_of_a_workspace_rebinds() {
+    let sandbox = Sandbox::with(PROJECT);
+    sandbox.write("old/package.json", r#"{"name": "kit"}"#);
+    sandbox.write("new/package.json", r#"{"name": "kit"}"#);
+    for member in ["old", "new"] {
+        sandbox.write("package.json", json!({"workspaces": [member]}).to_string());
+        assert_eq!(target(&sandbox), Some(format!("{member}/pen.ts")));
+    }
+    sandbox.write("package.json", r#"{"workspaces": ["new"], "dependencies": {"kit": "github:some/kit"}}"#);
+    assert_eq!(target(&sandbox), None);
+}
+
+#[test]
+fn reordering_stars_rebinds() {
+    let sandbox = Sandbox::with("//- old.py\ndef draw(): ...\n//- new.py\ndef draw(): ...\n");
+    sandbox.write("main.py", "from kit import draw\ndef run(): draw()\n");
+    let orders = [
+        ("from old import *\nfrom new import *\n", "new.py"),
+        ("from new import *\nfrom old import *\n", "old.py"),
+        ("from new import draw\nfrom old import *\n", "old.py"),
+        ("from old import *\nfrom new import draw\n", "new.py"),
+    ];
+    for (imports, winner) in orders {
+        sandbox.write("kit.py", imports);
+        assert_eq!(target(&sandbox).as_deref(), Some(winner), "{imports}");
+    }
+}
+
+#[test]
+fn a_script_and_its_declarations_have_one_symbol_and_all_callers() {
+    let sandbox = Sandbox::with(
+        "//- pen.js
+exports.draw = function draw() {};
+//- pen.d.ts
+export function draw(): void;
+//- typed.ts
+import { draw } from './pen';
+draw();
+//- plain.js
+require('./pen').draw();
+",
+    );
+    for symbol in ["draw", "pen.js:draw", "pen.d.ts:draw"] {
+        let callers = sandbox.stdout(&["callers", symbol]);
+        assert!(callers.contains("typed.ts:2") && callers.contains("plain.js:1"), "{symbol}: {callers}");
+    }
+}
+
+#[test]
 fn malformed_manifests_are_named_and_indexing_goes_on() {
     let sandbox = Sandbox::with(PROJECT);
     sandbox.write("tsconfig.json", "{\n  \"compilerOptions\": {\n  ]\n}");

@@ -29,6 +29,8 @@ pub enum Key {
     Requires,
     /// Marks a file that tests whether it is the program.
     Script,
+    /// Marks a file whose top level hands on its `globals()`, to which any name may then be added.
+    Open,
     /// The whole of `__all__`, in a file that has stars to keep back.
     All,
 }
@@ -45,6 +47,7 @@ impl Key {
             Key::Members => name!("python members"),
             Key::Requires => name!("python requires"),
             Key::Script => name!("python script"),
+            Key::Open => name!("python open"),
             Key::All => name!("python all"),
         }
     }

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use self::search_path::SearchPath;
 use super::dialect::Python;
 use super::manifests::Key;
 use crate::facts::{Name, Term};
@@ -39,6 +40,17 @@ impl Modules for Python {
             true => relative(resolver, importer, &specifier),
             false => absolute::find(resolver, importer, &specifier),
         }
+    }
+
+    fn is_stated_library(&self, resolver: &Resolver, from: Place, specifier: Name) -> bool {
+        let top = specifier.split('.').next().unwrap_or_default();
+        let is_required = || SearchPath::of(resolver, resolver.file(from.file)).requires(resolver, top);
+        (is_standard(top) || is_required())
+            && matches!(self.find_module(resolver, from, specifier), Some(Module::Prelude | Module::Outside))
+    }
+
+    fn gains_members(&self, resolver: &Resolver, file: FileId) -> bool {
+        resolver.file_at(&resolver.file(file).path).is_some_and(|it| Key::Open.is_in(it))
     }
 
     fn submodule(&self, resolver: &Resolver, module: Module, name: Name) -> Option<Module> {

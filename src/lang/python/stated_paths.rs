@@ -1,4 +1,4 @@
-//! What a source file says of the search path: its changes to `sys.path`, and its call of `setup`.
+//! What a source file says about modules: how it is run, its changes to `sys.path`, and its call of `setup`.
 
 use super::grammar::{Field, Node, Syntax};
 use super::manifests::{Key, Settings};
@@ -17,6 +17,13 @@ pub fn read(module: Node) -> Settings {
         |it: Node| it.field_of(Syntax::If, Field::Condition).is_some_and(|it| it.text().contains("__main__"));
     if module.children().any(is_guard) {
         settings.mark(Key::Script);
+    }
+    let is_run_once = |it: &Node| !matches!(it.kind(), Syntax::Function | Syntax::Class | Syntax::Decorated);
+    let has_globals = |it: Node| {
+        it.text().contains("globals()") && it.descendants().any(|it| it.callee_word() == "globals")
+    };
+    if module.children().filter(|&it| is_run_once(&it) && !is_guard(it)).any(has_globals) {
+        settings.mark(Key::Open);
     }
     if module.text().contains("sys.path") || module.text().contains("addsitedir") {
         path_changes(module, &mut settings);

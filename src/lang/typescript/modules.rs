@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::dialect::TypeScript;
 use super::manifests::Key;
 use crate::facts::{Flags, Kind, Name};
-use crate::index::paths::folder;
+use crate::index::paths::{folder, join};
 use crate::index::{File, FileId};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Module, Modules, Place};
@@ -28,6 +28,14 @@ pub const LOADED: &str = "import ";
 const DESCRIBED: [(&str, &[&str]); 3] =
     [(".d.ts", &[".js", ".jsx"]), (".d.mts", &[".mjs"]), (".d.cts", &[".cjs"])];
 
+const ASSETS: [&str; 26] = [
+    "avif", "css", "csv", "gif", "gql", "graphql", "html", "ico", "jpeg", "jpg", "json", "less", "md", "mp3",
+    "mp4", "png", "sass", "scss", "svg", "ttf", "txt", "webp", "woff", "woff2", "yaml", "yml",
+];
+
+const ALIASES: [(&str, &[&str]); 3] =
+    [("@/", &["src", "."]), ("~/", &["src", "app", "."]), ("$lib/", &["src/lib"])];
+
 static BUILT_IN: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| include_str!("modules/built_in.txt").split_whitespace().collect());
 
@@ -37,12 +45,15 @@ impl Modules for TypeScript {
         if specifier.is_empty() {
             return Some(Module::File(from.file));
         }
-        let (form, specifier) = match (specifier.strip_prefix(REQUIRED), specifier.strip_prefix(LOADED)) {
-            (Some(rest), _) => (Form::Require, rest),
-            (_, Some(rest)) => (Form::Dynamic, rest),
-            _ => (Form::Static, specifier.as_str()),
-        };
-        Search { resolver, importer: resolver.file(from.file), form }.find(specifier)
+        let (search, specifier) = Search::of(resolver, from, specifier);
+        search.find(specifier)
+    }
+
+    fn is_stated_library(&self, resolver: &Resolver, from: Place, specifier: Name) -> bool {
+        let (search, specifier) = Search::of(resolver, from, specifier);
+        let is_stated =
+            BUILT_IN.contains(specifier) || search.dependency(split_package(specifier).0).is_some();
+        is_stated && search.find(specifier).is_some()
     }
 
     fn implementation_of(&self, resolver: &Resolver, file: FileId) -> Option<FileId> {
@@ -75,13 +86,39 @@ struct Search<'r, 's> {
     form: Form,
 }
 
-impl<'s> Search<'_, 's> {
+impl<'r, 's> Search<'r, 's> {
+    /// The search for a term's specifier, and that specifier as it is written.
+    fn of(resolver: &'r Resolver<'s>, from: Place, specifier: Name) -> (Search<'r, 's>, &'static str) {
+        let specifier = specifier.as_str();
+        let (form, written) = match (specifier.strip_prefix(REQUIRED), specifier.strip_prefix(LOADED)) {
+            (Some(rest), _) => (Form::Require, rest),
+            (_, Some(rest)) => (Form::Dynamic, rest),
+            _ => (Form::Static, specifier),
+        };
+        (Search { resolver, importer: resolver.file(from.file), form }, written)
+    }
+
     fn find(&self, specifier: &str) -> Option<Module> {
+        // The loader makes the module of an asset, so none of the project's symbols is in it.
+        self.code(specifier).or_else(|| is_asset(specifier).then_some(Module::Outside))
+    }
+
+    fn code(&self, specifier: &str) -> Option<Module> {
         if specifier.starts_with('.') {
-            return self.module_at(self.folder(), specifier).or_else(|| self.in_root_dirs(specifier));
+            let found = self.module_at(self.folder(), specifier).or_else(|| self.in_root_dirs(specifier));
+            return self.with_customary_source(specifier, found);
         }
         let mapped = self.by_configuration(specifier).or_else(|| self.by_package_imports(specifier));
-        mapped.or_else(|| self.installed(specifier))
+        mapped.or_else(|| self.installed(specifier)).or_else(|| self.by_customary_alias(specifier))
+    }
+
+    /// A bundler's aliases are in its configuration, which is code, and a framework's in one that it generates.
+    fn by_customary_alias(&self, specifier: &str) -> Option<Module> {
+        let (rest, roots) =
+            ALIASES.iter().find_map(|(alias, roots)| Some((specifier.strip_prefix(alias)?, roots)))?;
+        let package = self.manifests().next().filter(|_| !self.is_alias(specifier))?;
+        let found = roots.iter().find_map(|root| self.module_at(&join(folder(&package.path), root)?, rest));
+        Some(found?.or_outside(self.resolver))
     }
 
     /// What a bare specifier means where nothing maps it.
@@ -140,6 +177,12 @@ fn split_package(specifier: &str) -> (&str, &str) {
 /// `@/a`, `~/a` and `#a` cannot be packages, so they are aliases for the project's own files.
 fn is_package_name(specifier: &str) -> bool {
     specifier.strip_prefix('@').unwrap_or(specifier).starts_with(char::is_alphanumeric)
+}
+
+/// Whether a specifier names data, or has a query such as `?raw` that makes data of its file.
+fn is_asset(specifier: &str) -> bool {
+    specifier.contains('?')
+        || specifier.rsplit_once('.').is_some_and(|(_, extension)| ASSETS.contains(&extension))
 }
 
 /// One of the lists that start with a pattern.

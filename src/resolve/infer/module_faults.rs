@@ -45,7 +45,7 @@ impl Infer<'_, '_> {
         if is_loose && (is_default || is_in_default()) {
             return None;
         }
-        if is_loose && self.exports_in_bulk(file) {
+        if is_loose && self.exports_in_bulk(file) || self.dialect.gains_members(self, file) {
             return Some(Certainty::Doubtful);
         }
         let may_be_module = self.dialect.star_brings_modules() && name.starts_with(char::is_lowercase);

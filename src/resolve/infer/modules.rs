@@ -88,7 +88,11 @@ impl Infer<'_, '_> {
         let description = Module::File(self.dialect.description_of(self, file)?);
         let found = self.offered(description, name, want, &mut Vec::new(), &|_| true)?;
         let is_only_type = |it: &Member| matches!(self.decl(it.decl).kind, Kind::Interface | Kind::Type);
-        let is_open = || self.library_passed_on(module).is_some() || self.answers_any_name(module);
+        let is_open = || {
+            self.library_passed_on(module).is_some()
+                || self.answers_any_name(module)
+                || self.dialect.gains_members(self, file)
+        };
         (found.members().first().is_some_and(is_only_type) || is_open()).then_some(found)
     }
 

@@ -150,9 +150,11 @@ impl<'s> Search<'_, 's> {
     fn regular(&self, root: &str) -> Option<Module> {
         let Module::File(id) = module_at(self.resolver, &join(root, self.top)?)? else { return None };
         let file = self.resolver.file(id);
-        // A module that imports its own name wraps a library.
-        let is_wrapper =
-            || imported_paths(file).any(|(module, _)| module.split('.').next() == Some(self.top));
+        // A module that imports its own name wraps a library. Only a script has cause to import itself.
+        let is_wrapper = || {
+            !Key::Script.is_in(file)
+                && imported_paths(file).any(|(module, _)| module.split('.').next() == Some(self.top))
+        };
         (file_name(&file.path).starts_with("__init__.") || !is_wrapper()).then_some(Module::File(id))
     }
 
@@ -175,7 +177,13 @@ impl<'s> Search<'_, 's> {
     fn may_be_searched(&self, root: &str) -> bool {
         let is_for_tests = is_test_path(&format!("{root}/")) && !is_test_path(&self.importer.path);
         let is_near = below(root, &self.importer.path).is_some();
-        (is_near || !is_for_tests)
+        let is_importable = |above: &str| {
+            package_at(self.resolver, above).is_some() && !above.is_empty()
+                || file_name(above) == "src" && project_of(self.resolver, above).is_some()
+        };
+        // What lies in a package already has a longer name.
+        let has_other_name = || and_above(root).skip(1).any(is_importable);
+        (is_near || !is_for_tests && !has_other_name())
             && (!self.path.requires(self.resolver, self.top) || project_of(self.resolver, root).is_some())
     }
 

@@ -4,7 +4,7 @@ use super::Search;
 use super::configs::Config;
 use super::files::output_stem;
 use crate::index::File;
-use crate::index::paths::{folder, join};
+use crate::index::paths::{file_name, folder, join};
 use crate::lang::manifest::{and_above, below};
 use crate::lang::typescript::manifests::Key;
 use crate::resolve::infer::Module;
@@ -30,6 +30,31 @@ impl<'s> Search<'_, 's> {
                 self.one_of(self.source_by_custom(package, written).into_iter().chain([found]))
             }
             found => found,
+        }
+    }
+
+    /// What a relative import finds, after the source that it may be built from if it leads into an output folder.
+    pub(super) fn with_customary_source(&self, specifier: &str, found: Option<Module>) -> Option<Module> {
+        let source = || {
+            let path = join(self.folder(), specifier)?;
+            let output =
+                and_above(&path).filter(|it| OUTPUT_FOLDERS.contains(&file_name(it))).find(|it| {
+                    let manifest = || self.resolver.file_at(&join(folder(it), "package.json")?);
+                    below(it, &self.importer.path).is_none() && manifest().is_some()
+                })?;
+            let package = folder(output);
+            let written = below(package, &path)?;
+            let is_whole = path == output;
+            let source = self
+                .source_by_custom(package, &if is_whole { join(written, "index")? } else { written.into() });
+            // A source that reaches into `lib` does not mean its own folder.
+            source
+                .filter(|_| join(package, "src").is_some_and(|it| below(&it, &self.importer.path).is_none()))
+        };
+        let enters_output = specifier.split('/').any(|part| OUTPUT_FOLDERS.contains(&part));
+        match (enters_output && found.is_none_or(|it| self.may_be_output(it))).then(source).flatten() {
+            Some(source) => self.one_of([source, found.unwrap_or(Module::Outside)]),
+            None => found,
         }
     }
 

@@ -39,9 +39,9 @@ impl<'s> Search<'_, 's> {
             "" | "workspace" if rest.starts_with('.') => self.linked(holder, rest),
             "file" | "link" | "portal" => self.linked(holder, rest),
             "workspace" => {
-                let aliased = rest.rsplit_once('@').map(|(alias, _)| alias).filter(|it| !it.is_empty());
+                let (alias, range) = split_version(rest);
                 let namesakes =
-                    self.namesakes(aliased.or(rest.starts_with('@').then_some(rest)).unwrap_or(name));
+                    self.namesakes(if range.is_empty() && !alias.starts_with('@') { name } else { alias });
                 let workspaces = self.workspaces();
                 let members = namesakes.iter().copied().filter(|it| is_member(&workspaces, it)).collect_vec();
                 // With no list of members in sight, the project is a part of a larger workspace.
@@ -50,6 +50,11 @@ impl<'s> Search<'_, 's> {
             }
             "" if !rest.contains('/') => self.by_range(name, rest),
             "catalog" => self.by_range(name, "*"),
+            // Only pnpm looks among the members for what an alias names.
+            "npm" if self.workspaces().into_iter().any(is_pnpm) => {
+                let (alias, range) = split_version(rest);
+                self.by_range(alias, range)
+            }
             _ => Installed::LIBRARY,
         }
     }
@@ -83,7 +88,7 @@ impl<'s> Search<'_, 's> {
         let fits =
             |it: &File| Key::Field.entry_in(it, "version").is_none_or(|version| allows(range, version));
         members.retain(|it| is_member(&workspaces, it) && fits(it));
-        let pnpm = workspaces.iter().find(|it| file_name(&it.path) == PNPM_WORKSPACE);
+        let pnpm = workspaces.iter().find(|it| is_pnpm(it));
         let links = pnpm.map_or(Some("true"), |it| Key::LinksMembers.values_in(it)?.first().copied());
         match links {
             _ if members.is_empty() => Installed::LIBRARY,
@@ -101,7 +106,7 @@ impl<'s> Search<'_, 's> {
         let workspaces = self.workspaces();
         let members = namesakes.iter().copied().filter(|it| is_member(&workspaces, it)).collect_vec();
         if !members.is_empty() {
-            return Installed::of(members, workspaces.iter().any(|it| file_name(&it.path) == PNPM_WORKSPACE));
+            return Installed::of(members, workspaces.into_iter().any(is_pnpm));
         }
         // A bundler or a test runner may be told the name. The fixtures of tests often borrow those of libraries.
         namesakes.retain(|it| {
@@ -132,6 +137,15 @@ impl<'s> Search<'_, 's> {
             above.filter_map(|it| self.resolver.file_at(&it.path)).sorted_by_key(|it| Reverse(&it.path));
         all.collect()
     }
+}
+
+/// The two parts of `name@range`, in which the name may start with `@` and the rest may be left out.
+fn split_version(wanted: &str) -> (&str, &str) {
+    wanted.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((wanted, ""))
+}
+
+fn is_pnpm(workspace: &File) -> bool {
+    file_name(&workspace.path) == PNPM_WORKSPACE
 }
 
 fn is_member(workspaces: &[&File], manifest: &File) -> bool {
