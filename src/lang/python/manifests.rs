@@ -1,5 +1,6 @@
 //! Reads what build backends, installers, pytest and type checkers are told about the search path.
 
+use itertools::Itertools;
 use toml::Value;
 
 use crate::facts::{Facts, FactsBuilder, LanguageId, Name};
@@ -27,6 +28,8 @@ pub enum Key {
     Members,
     /// The names of the distributions that are needed, as [`normalized`].
     Requires,
+    /// Marks a project whose tests pytest loads without putting their folders on the path.
+    LeavesPath,
     /// Marks a file that tests whether it is the program.
     Script,
     /// Marks a file whose top level hands on its `globals()`, to which any name may then be added.
@@ -46,6 +49,7 @@ impl Key {
             Key::Links => name!("python links"),
             Key::Members => name!("python members"),
             Key::Requires => name!("python requires"),
+            Key::LeavesPath => name!("python leaves path"),
             Key::Script => name!("python script"),
             Key::Open => name!("python open"),
             Key::All => name!("python all"),
@@ -126,6 +130,17 @@ impl Settings {
         }
     }
 
+    /// What pytest is always run with.
+    fn pytest_options(&mut self, options: &str) {
+        if options
+            .split(['=', ' ', '\n'])
+            .tuple_windows()
+            .any(|(it, mode)| [it, mode] == ["--import-mode", "importlib"])
+        {
+            self.mark(Key::LeavesPath);
+        }
+    }
+
     pub fn write(self, facts: &mut FactsBuilder) {
         for (key, values) in self.0 {
             facts.setting(key.name(), &values.iter().map(String::as_str).collect::<Vec<_>>());
@@ -178,6 +193,9 @@ pub fn toml(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Res
         "environment.extra-paths",
     ];
     settings.add(Key::SearchFirst, searched.into_iter().flat_map(texts).flat_map(folders));
+
+    let options = ["tool.pytest.ini_options.addopts", "tool.pytest.addopts", "pytest.addopts"];
+    settings.pytest_options(&options.into_iter().flat_map(texts).join(" "));
 
     let roots = [
         "tool.setuptools.packages.find.where",
@@ -272,6 +290,7 @@ pub fn ini(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Resu
             ("pytest" | "tool:pytest", "pythonpath" | "python_paths") | ("mypy", "mypy_path") => {
                 settings.add(Key::SearchFirst, folders(&value));
             }
+            ("pytest" | "tool:pytest", "addopts") => settings.pytest_options(&value),
             ("testenv", "setenv" | "set_env") => {
                 let paths = assignments().filter(|(name, _)| *name == "PYTHONPATH");
                 settings.add(Key::SearchFirst, paths.flat_map(|(_, list)| folders(list)));

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::search_path::{SearchPath, project_of};
+use super::search_path::{SearchPath, holds_stand_ins, project_of};
 use super::{ENDINGS, descend, imported_paths, is_standard, module_at, package_at, shared_folder};
 
 use crate::index::File;
@@ -89,7 +89,8 @@ impl<'s> Search<'_, 's> {
         for group in &stated.groups {
             let tops = group.iter().filter_map(|root| self.regular(root));
             if let Some(top) = Module::one_of(self.resolver, tops) {
-                return descend(self.resolver, top, self.rest);
+                let tops = self.nearer_namesakes().into_iter().chain([top]);
+                return descend(self.resolver, Module::one_of(self.resolver, tops)?, self.rest);
             }
         }
         if own.is_some()
@@ -105,6 +106,17 @@ impl<'s> Search<'_, 's> {
         let own_root = self.path.is_run.then_some(&*self.path.own_root);
         let roots = inserted.iter().chain(stated.groups.iter().flatten()).map(String::as_str);
         self.beyond_path(around.chain(own_root).chain(roots).unique().collect())
+    }
+
+    /// A service may be started from any folder above a file, though no manifest marks that folder.
+    fn nearer_namesakes(&self) -> Vec<Module> {
+        let project = self.path.project(self.resolver);
+        let above = and_above(&self.path.own_root).skip(1).take_while(|it| it.len() > project.len());
+        let roots =
+            above.filter(|it| !self.path.is_test(self.resolver) && package_at(self.resolver, it).is_none());
+        let is_package =
+            |root: &&str| join(root, self.top).is_some_and(|it| package_at(self.resolver, &it).is_some());
+        roots.filter(is_package).filter_map(|root| self.regular(root)).collect()
     }
 
     /// Where no folder of the path has a regular package: a namespace package, a linked project, or a guess.
@@ -168,14 +180,17 @@ impl<'s> Search<'_, 's> {
         let is_own_package =
             join(&self.path.own_root, self.top).is_some_and(|it| below(&it, &self.importer.path).is_some());
         let is_started = self.is_script() || self.path.is_run && !Key::Script.is_in(self.importer);
-        is_started
-            || (is_own_package || is_in_package || !self.path.requires(self.resolver, self.top))
-                && !self.path.is_within_package(self.resolver, self.top)
+        if is_started {
+            return !self.path.is_loaded_by_path(self.resolver);
+        }
+        (is_own_package || is_in_package || !self.path.requires(self.resolver, self.top))
+            && !self.path.is_within_package(self.resolver, self.top)
     }
 
     /// Whether it is worth a guess that something puts a folder on the path.
     fn may_be_searched(&self, root: &str) -> bool {
-        let is_for_tests = is_test_path(&format!("{root}/")) && !is_test_path(&self.importer.path);
+        let is_for_tests =
+            (is_test_path(&format!("{root}/")) || holds_stand_ins(root)) && !self.path.is_test(self.resolver);
         let is_near = below(root, &self.importer.path).is_some();
         let is_importable = |above: &str| {
             package_at(self.resolver, above).is_some() && !above.is_empty()

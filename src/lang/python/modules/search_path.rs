@@ -59,6 +59,22 @@ impl SearchPath {
         })
     }
 
+    pub fn is_test(&self, resolver: &Resolver) -> bool {
+        let path = &resolver.file(self.importer).path;
+        is_test_path(path) || is_collected(file_name(path))
+    }
+
+    /// Whether pytest loads the importer, and leaves the path as it is.
+    pub fn is_loaded_by_path(&self, resolver: &Resolver) -> bool {
+        is_collected(file_name(&resolver.file(self.importer).path))
+            && self.manifests.iter().any(|&id| Key::LeavesPath.is_in(resolver.file(id)))
+    }
+
+    /// The folder of the nearest project.
+    pub fn project<'s>(&self, resolver: &Resolver<'s>) -> &'s str {
+        self.manifests.first().map_or("", |&id| folder(&resolver.file(id).path))
+    }
+
     /// The folders that the importer itself puts before all others.
     pub fn inserted(&self, resolver: &Resolver) -> Vec<String> {
         paths(resolver.file(self.importer), Key::SearchFirst).collect()
@@ -67,18 +83,24 @@ impl SearchPath {
     pub fn stated(&self, resolver: &Resolver) -> &Stated {
         self.stated.get_or_init(|| {
             let importer = resolver.file(self.importer);
-            let is_test = is_test_path(&importer.path) || is_collected(file_name(&importer.path));
+            let is_test = self.is_test(resolver);
             let folders = and_above(folder(&importer.path)).filter(|_| is_test);
             let conftests =
                 folders.filter_map(|it| resolver.file_at(&join(it, "conftest.py")?)).collect_vec();
             let mut stated = Stated::default();
             for conftest in &conftests {
                 stated.add_each(paths(conftest, Key::SearchFirst));
-                stated.add_each([SearchPath::of(resolver, conftest).own_root.clone()]);
+                let home = SearchPath::of(resolver, conftest);
+                stated.add_each((!home.is_loaded_by_path(resolver)).then(|| home.own_root.clone()));
             }
             let manifests = self.manifests.iter().map(|&id| resolver.file(id)).collect_vec();
             for project in manifests.chunk_by(|one, other| folder(&one.path) == folder(&other.path)) {
-                stated.add_each(project.iter().flat_map(|it| paths(it, Key::SearchFirst)));
+                // What stands in for a library during tests or type checks is not what the product imports.
+                let is_for_it = |root: &String| match is_test_path(&format!("{root}/")) {
+                    true => is_test,
+                    false => !holds_stand_ins(root),
+                };
+                stated.add_each(project.iter().flat_map(|it| paths(it, Key::SearchFirst)).filter(is_for_it));
                 stated.add_project(folder(&project[0].path), project);
             }
             // Django's `manage.py` runs all that lies below it.
@@ -135,7 +157,7 @@ impl SearchPath {
     /// Whether `own_root`, which has no `__init__.py`, is part of a package all the same: one lies above it,
     /// or imports lead through it. `top` is a module in it.
     pub fn is_within_package(&self, resolver: &Resolver, top: &str) -> bool {
-        let project = self.manifests.first().map_or("", |&id| folder(&resolver.file(id).path));
+        let project = self.project(resolver);
         let (importer, name) = (resolver.file(self.importer), file_name(&self.own_root));
         let is_namesake =
             || name == top && join(&self.own_root, top).is_some_and(|it| resolver.has_folder(&it));
@@ -200,6 +222,12 @@ fn manifests(resolver: &Resolver, is_wanted: impl Fn(&str) -> bool) -> Vec<FileI
     let wanted = wanted.filter(|it| it.language().is_manifest() || file_name(&it.path) == "setup.py");
     let read = wanted.filter_map(|it| resolver.file_at(&it.path));
     read.sorted_by_key(|it| (std::cmp::Reverse(folder(&it.path).len()), &it.path)).map(|it| it.id).collect()
+}
+
+/// Whether a folder is named as those are that hold stubs or fakes of libraries.
+pub fn holds_stand_ins(root: &str) -> bool {
+    let mut words = root.split(['/', '_', '-', '.']);
+    words.any(|word| matches!(word, "fakes" | "mocks" | "stubs" | "typeshed" | "typings"))
 }
 
 fn is_member(workspace: &File, project: &str) -> bool {
