@@ -12,3 +12,5 @@ pub const SPREADS: Flags = Flags::from_bits_retain(1 << 36);
 pub const WEAK: Flags = Flags::from_bits_retain(1 << 37);
 /// A class with a `using` that takes over the constructors of a base.
 pub const INHERITS_CONSTRUCTORS: Flags = Flags::from_bits_retain(1 << 38);
+/// A function template that some arguments rule out, by `enable_if` or a constraint.
+pub const CONSTRAINED: Flags = Flags::from_bits_retain(1 << 39);

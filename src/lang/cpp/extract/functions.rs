@@ -8,8 +8,8 @@ use super::grammar::{Field, Node, Syntax};
 use super::outline::{Level, Prefix};
 use super::paths::{Before, Path, last_identifier, unqualified};
 use super::types::Specifiers;
-use crate::facts::{Access, Flags, Kind, Name, Term, TermId};
-use crate::lang::cpp::flags::WEAK;
+use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId};
+use crate::lang::cpp::flags::{CONSTRAINED, WEAK};
 use crate::lang::cpp::preprocess::TestFunction;
 
 /// After an error, the grammar may take one of these for a function's name.
@@ -120,6 +120,7 @@ impl<'a> Extractor<'a> {
             (Flags::CONSTRUCTOR, self.names_constructor(name)),
             (Flags::CONVERSION, unqualified(name).kind() == Syntax::OperatorCast),
             (WEAK, self.is_weak(prefix.start, name.start())),
+            (CONSTRAINED, self.is_constrained(declared, &decl)),
             (Flags::FRIEND, prefix.is_friend),
             (Flags::HIDDEN, prefix.is_friend && !decl.is_definition()),
             (Flags::INFERRED, self.is_inferred(result)),
@@ -144,6 +145,28 @@ impl<'a> Extractor<'a> {
         if self.is_inferred(result) {
             self.frame.builder.body.results = std::mem::take(&mut self.frame.returns);
         }
+    }
+
+    fn is_constrained(&self, declared: &Declared, decl: &Decl) -> bool {
+        let head = self.repaired.text.get(declared.prefix.start..declared.head().end()).unwrap_or_default();
+        let is_test = |word: &&str| head.contains(word);
+        // The grammar reads `template <Number T>` as taking a value, which no parameter could have as its type.
+        let terms = &self.facts.outline().terms;
+        let is_type_of_parameter = |name| {
+            decl.params.iter().any(|param| {
+                let inner = |&id: &TermId| match terms.get(id) {
+                    Term::Const(inner) | Term::Reference(inner) | Term::RvalueReference(inner) => Some(inner),
+                    _ => None,
+                };
+                std::iter::successors(Some(param.ty), inner).any(|id| terms.get(id) == Term::Name(name))
+            })
+        };
+        !decl.generics.is_empty()
+            && (["enable_if", "ENABLE_IF", "EnableIf", "requires"].iter().any(is_test)
+                || decl
+                    .generics
+                    .iter()
+                    .any(|generic| generic.ty.is_known() && is_type_of_parameter(generic.name)))
     }
 
     /// Whether the first parameter is marked `this`, which repair has taken out.

@@ -11,6 +11,7 @@ use super::lookup::Member;
 use super::namespaces::Sight;
 use crate::facts::{Flags, Kind, Name, Param, Term, TermId};
 use crate::index::DeclRef;
+use crate::lang::cpp::flags::CONSTRAINED;
 use crate::resolve::{Basis, Frame, Ty, Value};
 
 /// Terms are typed only if the choice, or the result, depends on them.
@@ -277,9 +278,12 @@ impl Cpp<'_, '_> {
         }
         let Some((best, others)) = viable.split_first() else { return Choice::misfit(functions[0]) };
 
+        let may_drop_out = self.decl(best.member.decl).has(CONSTRAINED);
         let is_tied = |other: &Viable| merit(other, best) <= merit(best, other);
-        let rivals: Vec<&Viable> =
-            others.iter().filter(|other| is_tied(other) || !self.beats(best, other)).collect();
+        let rivals: Vec<&Viable> = others
+            .iter()
+            .filter(|other| may_drop_out || is_tied(other) || !self.beats(best, other))
+            .collect();
         let is_guess =
             !rivals.is_empty() || functions.len() > 1 && arguments.iter().any(|argument| argument.guessed);
         Choice {
@@ -311,7 +315,7 @@ impl Cpp<'_, '_> {
         let explicit = call.type_arguments.as_deref().unwrap_or_default();
         let instance = self
             .deduce_call(member, explicit, arguments)
-            .filter(|_| self.is_deducible(member.decl, explicit.len()))?;
+            .filter(|_| self.is_deducible(member.decl, explicit))?;
         let object = Ty::Builtin(Name::EMPTY).constant_if(declared.has(Flags::CONST));
         let mut viable =
             Viable { member, fits: vec![self.object_fit(call, member.decl)?], params: vec![object] };

@@ -86,6 +86,7 @@ impl Cpp<'_, '_> {
         // One that no header declares is linked only where the template has no definition to offer.
         let is_offered = |&&special: &&DeclRef| {
             self.can_see(call.frame.file, special, Sight::Included)
+                || declared.has(Flags::DELETED)
                 || self.entity(general).definitions.is_empty()
         };
         let mut offered = specials.iter().filter(is_offered).peekable();

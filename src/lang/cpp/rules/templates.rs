@@ -99,8 +99,8 @@ impl<'s> Cpp<'_, 's> {
         Some(Instance::new(function.decl, args, function.class.clone()))
     }
 
-    /// Whether a call that writes this many template arguments can have the rest worked out.
-    pub(super) fn is_deducible(&self, function: DeclRef, written: usize) -> bool {
+    /// Whether a template takes the arguments that a call writes, and can have the rest worked out.
+    pub(super) fn is_deducible(&self, function: DeclRef, written: &[Ty]) -> bool {
         let (declared, terms) = (self.decl(function), &self.file(function.file).outline().terms);
         let is_given = |generic: &Param| {
             generic.optional
@@ -108,9 +108,17 @@ impl<'s> Cpp<'_, 's> {
                 || generic.name.is_empty()
                 || declared.params.iter().any(|param| may_mention(terms, param.ty, generic.name))
         };
+        let is_type_for_number = |(generic, given): (&Param, &Ty)| {
+            matches!(given.bare(), Ty::Builtin(_) | Ty::Pointer(_) | Ty::Named(_))
+                && !self.is_prelude(function)
+                && matches!(self.declared_type(function, generic.ty, None), Ty::Builtin(_))
+        };
+        if declared.generics.iter().zip(written).any(is_type_for_number) {
+            return false;
+        }
         declared.has(Flags::CONVERSION)
             || declared.qualifier.is_known()
-            || declared.generics.iter().skip(written).all(is_given)
+            || declared.generics.iter().skip(written.len()).all(is_given)
     }
 
     /// Whether a pattern mentions a parameter that is still to be deduced.
@@ -175,7 +183,11 @@ impl<'s> Cpp<'_, 's> {
             _ if !deduction.exact => true,
             _ => {
                 let same = self.same_type(&self.type_of(&deduction.frame, pattern), ty);
-                deduction.unsure |= same.is_none();
+                // `enable_if_t<test<T>>` is a type only if the test holds, which is not worked out.
+                let terms = self.terms(&deduction.frame);
+                let is_test =
+                    deduction.generics.iter().any(|generic| may_mention(terms, pattern, generic.name));
+                deduction.unsure |= same.is_none() || is_test;
                 same != Some(false)
             }
         }

@@ -11,7 +11,14 @@ use crate::resolve::{Basis, Frame, Instance, MemberSort, Signature, Ty, Value};
 
 impl Cpp<'_, '_> {
     pub(super) fn value(&self, frame: &Frame, id: TermId) -> Value {
-        frame.values.get_or(id, || self.fuel.spend(|| self.evaluate(frame, id)))
+        let evaluate = || {
+            let chain =
+                std::iter::successors(Some(id), |&link| frame.body.as_ref()?.previous_link(link)).skip(1);
+            let is_new = |link: &TermId| frame.values.get(link).is_none();
+            self.fuel.along(chain.take_while(is_new), |link| drop(self.value(frame, link)));
+            self.evaluate(frame, id)
+        };
+        frame.values.get_or(id, || self.fuel.spend(evaluate))
     }
 
     fn evaluate(&self, frame: &Frame, id: TermId) -> Value {
@@ -55,6 +62,10 @@ impl Cpp<'_, '_> {
             let Some(local) = frame.body.as_ref().and_then(|body| body.local(id)) else {
                 return Value::default();
             };
+            // A long chain goes on from a local that the source does not have.
+            if !local.ty.is_known() && local.name.starts_with('(') {
+                return self.value(frame, local.value);
+            }
             if !self.has_auto(frame, local.ty) {
                 return Value::place(self.type_of(frame, local.ty));
             }
