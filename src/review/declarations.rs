@@ -133,7 +133,7 @@ fn lost_imports(judge: &Judge) -> Vec<Draft> {
 fn lost_import(judge: &Judge, import: Declared) -> Option<Draft> {
     let after = judge.now.snapshot();
     let rules = import.file.language().rules;
-    if rules.link(after, import.file, import.decl).is_some() {
+    if rules.link(after, import.file, import.decl).is_some() || rules.imports_library(&judge.now, import.at) {
         return None;
     }
     let link = |earlier: &Earlier| {
