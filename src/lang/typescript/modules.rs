@@ -56,6 +56,11 @@ impl Modules for TypeScript {
         is_stated && search.find(specifier).is_some()
     }
 
+    fn is_loaded_by(&self, resolver: &Resolver, importer: FileId, file: FileId) -> bool {
+        resolver.file(importer).language().id != super::JAVASCRIPT.id
+            || DESCRIBED.iter().all(|(extension, _)| !resolver.file(file).path.ends_with(extension))
+    }
+
     fn implementation_of(&self, resolver: &Resolver, file: FileId) -> Option<FileId> {
         let path = &resolver.file(file).path;
         let (stem, scripts) =

@@ -119,6 +119,11 @@ pub trait Modules {
         true
     }
 
+    /// Whether an import loads the file that it finds, which may only describe one that is not there.
+    fn is_loaded_by(&self, _resolver: &Resolver, _importer: FileId, _file: FileId) -> bool {
+        true
+    }
+
     /// The file that runs, for one that only declares its types.
     fn implementation_of(&self, _resolver: &Resolver, _file: FileId) -> Option<FileId> {
         None

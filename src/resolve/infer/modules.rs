@@ -218,7 +218,8 @@ impl Infer<'_, '_> {
         let module = paths.find_map(|path| self.module_meant(&self.meaning(&frame, path, Want::Type)))?;
         let (file, _) = module.choices(self).into_iter().find_map(inside)?;
         let link = Link { is_native: !matches!(module, Module::OneOf(_)), ..Link::to(file) };
-        (file != from.id && !self.file(file).is_prelude).then_some(link)
+        (file != from.id && !self.file(file).is_prelude && self.dialect.is_loaded_by(self, from.id, file))
+            .then_some(link)
     }
 
     pub(super) fn is_of_stated_library(&self, import: DeclRef) -> bool {

@@ -13,6 +13,9 @@ use crate::lang::python::manifests::Key;
 use crate::resolve::Resolver;
 use crate::resolve::infer::Module;
 
+/// Each folder that has a module of the name is compared with every manifest.
+const MAX_NAMESAKES: usize = 32;
+
 /// Loaded before any folder is searched, so that no file can stand in for them.
 const BUILT_IN: [&str; 16] = [
     "_thread",
@@ -198,7 +201,9 @@ impl<'s> Search<'_, 's> {
         };
         // What lies in a package already has a longer name.
         let has_other_name = || and_above(root).skip(1).any(is_importable);
-        (is_near || !is_for_tests && !has_other_name())
+        let is_around = join(root, self.top).is_some_and(|it| below(&it, &self.importer.path).is_some());
+        (is_near || !is_for_tests)
+            && (is_near && !is_around || !has_other_name())
             && (!self.path.requires(self.resolver, self.top) || project_of(self.resolver, root).is_some())
     }
 
@@ -235,7 +240,13 @@ impl<'s> Search<'_, 's> {
                 *root,
             )
         };
-        roots.into_iter().unique().filter(is_open).sorted_by_cached_key(distance).collect()
+        roots
+            .into_iter()
+            .unique()
+            .filter(is_open)
+            .sorted_by_cached_key(distance)
+            .take(MAX_NAMESAKES)
+            .collect()
     }
 
     fn roots_of(&self, module: &str) -> Vec<&'s str> {
