@@ -69,6 +69,25 @@ fn long_chains_deep_macros_and_broken_source_keep_their_calls() {
     assert_eq!(targets(&project, "end"), own_files);
 }
 
+#[test]
+fn current_syntax_leaves_no_line_unread() {
+    let project = Sandbox::new();
+    let sources = [
+        "fn f() { if let Some(a) = g() && let Ok(b) = h(a) {} let Some(c) = g() else { return }; }",
+        "fn f(c: impl async Fn()) -> impl Sized + use<> { let p = &raw const c; async |x| for<'a> |y: &'a u8| x }",
+        "unsafe extern \"C\" { pub safe fn a(); pub safe static B: u8; unsafe static C: u8; }",
+        "gen fn f() -> u8 { let a = gen { yield 1; }; let b = async gen { yield 2; }; r.gen(); }",
+        "fn f() { let S { #[cfg(a)] b, .. } = s; S { a, .. } = s; let c = |#[allow(x)] d| 1; }",
+        "fn f(a: Box<dyn 'static + A>) where (): Sized { try!(g()); check(str![[1]]); }",
+        "auto trait A {} impl const B for C { default type D = u8; } fn f<T: [const] B>() {}",
+    ];
+    for source in sources {
+        project.write("f.rs", source);
+        let outline: Value = serde_json::from_str(&project.stdout(&["symbols", "f.rs", "--json"])).unwrap();
+        assert_eq!(outline["unreadLines"], json!([]), "{source}");
+    }
+}
+
 const LOOM: &str = r#"
 //- Cargo.toml
 [package]

@@ -83,6 +83,13 @@ pub fn is_only_for_tests(resolver: &Resolver, file: FileId, condition: Name) -> 
     Judge { resolver, build: Build::AnyProduct }.has(resolver.file(file), condition) == Some(false)
 }
 
+/// Whether this platform leaves out what stands under a condition, in any project.
+pub fn rules_out_here(condition: Name) -> bool {
+    Test::all_in(&condition).any(|test| {
+        matches!(test, Test::Cfg(predicate, wanted) if platform::evaluate(predicate, platform::holds) == Some(!wanted))
+    })
+}
+
 struct Judge<'r, 's> {
     resolver: &'r Resolver<'s>,
     build: Build,

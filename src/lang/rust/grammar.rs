@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::respelling::respelled;
 use super::tokens::Tokens;
 use crate::lang::syntax::{self, Grammar, NodeKind, names};
 use crate::lang::{Refusal, mending};
@@ -16,7 +17,16 @@ pub static GRAMMAR: LazyLock<Grammar<Syntax>> =
 pub fn parse(text: &str) -> Result<Tree<'_>, Refusal> {
     let mut shown = Vec::from(text);
     Tokens::new(text).blank_macro_arguments(&mut shown);
-    mending::parse(&GRAMMAR, text, &shown)
+    let tree = parse_respelling(text, &mut shown)?;
+    Ok(mending::mend(&GRAMMAR, tree, text, &shown))
+}
+
+/// Parses `shown` for `text`, and changes it if it holds syntax that the grammar lacks.
+pub fn parse_respelling<'t>(text: &'t str, shown: &mut Vec<u8>) -> Result<Tree<'t>, Refusal> {
+    let tree = GRAMMAR.parse(text, shown)?;
+    let Some(better) = respelled(shown, &tree.errors) else { return Ok(tree) };
+    *shown = better;
+    GRAMMAR.parse(text, shown)
 }
 
 names! {

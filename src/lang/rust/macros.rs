@@ -8,7 +8,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::attributes::compact;
-use super::grammar::{Field, GRAMMAR, Node, Syntax, Tree};
+use super::grammar::{Field, GRAMMAR, Node, Syntax, Tree, parse_respelling};
 use super::tokens::{Sort, Token, Tokens};
 
 /// Macros that lie deeper than this in expressions and in other macros are left unread.
@@ -102,8 +102,8 @@ impl<'t> Fragment<'t> {
         // The keyword `match` takes the place of the macro's name.
         let start = if form == Form::Match { 0 } else { group.start };
         let text = &owner.text()[start..group.end];
-        let shown = disguise(text, group.start - start..text.len(), form)?;
-        Some(Fragment { tree: GRAMMAR.parse(text, &shown).ok()?, form, offset: owner.start() + start })
+        let mut shown = disguise(text, group.start - start..text.len(), form)?;
+        Some(Fragment { tree: parse_respelling(text, &mut shown).ok()?, form, offset: owner.start() + start })
     }
 
     pub fn is_whole(&self) -> bool {

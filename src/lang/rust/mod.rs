@@ -16,6 +16,7 @@ mod macros;
 mod manifests;
 mod modules;
 mod platform;
+mod respelling;
 mod tokens;
 mod wiring;
 

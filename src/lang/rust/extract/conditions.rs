@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Extractor;
-use crate::facts::{Decl, Kind, Name};
+use crate::facts::{Decl, Kind, Name, Term, TermId};
 use crate::lang::rust::attributes::Attribute;
 use crate::lang::rust::cfg::{self, Test};
 use crate::lang::rust::grammar::{Field, Node, Syntax};
@@ -74,6 +74,24 @@ impl Extractor<'_> {
         let start = self.start(at);
         let extent = Extent { whole: start..start, name: start, head: start..start };
         self.walk.declare(Decl { kind: Kind::Setting, ..decl }, extent);
+    }
+
+    /// Binds a variable. After two `let`s of one name under two `cfg`s, either may be meant, so it has no type.
+    pub(super) fn bind_configured(&mut self, name: Name, at: Node, ty: TermId, value: TermId) -> TermId {
+        let condition = self.condition(at);
+        if condition.is_empty() {
+            return self.walk.bind(name, ty, value);
+        }
+        let in_force = self.walk.builder().local(name);
+        let has_twin = self.configured_locals.get(&name).is_some_and(|&(earlier, local)| {
+            Some(local) == in_force
+                && !condition.starts_with(earlier.as_str())
+                && !cfg::rules_out_here(earlier)
+        });
+        let (ty, value) = if has_twin { Default::default() } else { (ty, value) };
+        let local = self.walk.builder().bind(name, ty, value);
+        self.configured_locals.insert(name, (condition, local));
+        self.walk.add(Term::Local(local))
     }
 
     pub(super) fn condition(&self, node: Node) -> Name {

@@ -22,6 +22,7 @@ impl Extractor<'_> {
         flags.set(Flags::CONFIGURED, node.field(Field::Parameters).is_some_and(is_configured));
 
         let id = self.open(item, if is_member { Kind::Method } else { Kind::Function }, flags);
+        let outer_locals = std::mem::take(&mut self.configured_locals);
         let mut params = self.parameters(node);
         for param in &mut params {
             param.ty = self.walk.share(param.ty);
@@ -33,6 +34,7 @@ impl Extractor<'_> {
         let is_async = node.child(Syntax::Modifiers).is_some_and(|modifiers| modifiers.has_token("async"));
         let result = if is_async { self.future_of(result) } else { result };
         self.set_type(id, result);
+        self.configured_locals = outer_locals;
         self.walk.close_decl(&[]);
     }
 
@@ -109,7 +111,10 @@ impl Extractor<'_> {
     pub(super) fn bind_whole(&mut self, pattern: Option<Node>, ty: TermId, value: TermId) -> (Name, TermId) {
         let name =
             pattern.filter(|it| it.kind() == Syntax::Identifier && it.is_binding()).map(super::name_of);
-        let whole = self.walk.bind(name.unwrap_or_default(), ty, value);
+        let whole = match name.zip(pattern) {
+            Some((name, pattern)) => self.bind_configured(name, pattern, ty, value),
+            None => self.walk.bind(Name::EMPTY, ty, value),
+        };
         if let (None, Some(pattern)) = (name, pattern) {
             self.pattern(pattern, whole);
         }

@@ -44,7 +44,7 @@ impl Extractor<'_> {
             self.include(node, path);
         }
         if self.depth >= macros::MAX_DEPTH {
-            return self.standard_value(node, None);
+            return self.standard_value(name, &[]).unwrap_or_default();
         }
         if let Some(branches) = arms::branches(node) {
             return self.branches(&branches);
@@ -58,23 +58,23 @@ impl Extractor<'_> {
             let argument = macros::inner_predicate(node).unwrap_or_default();
             self.conditions.add(self.range(path).end..self.range(node).end, Test::Input(name, &argument));
         }
-        let first = self.input(node, name);
-        self.standard_value(node, first)
+        let values = self.input(node, name).unwrap_or_default();
+        self.standard_value(name, &values).unwrap_or(callee)
     }
 
-    /// Reads the input of a macro as far as it is code, and gives its first value.
-    fn input(&mut self, invocation: Node, name: &str) -> Option<TermId> {
+    /// Reads the input of a macro as far as it is code, and gives its values.
+    fn input(&mut self, invocation: Node, name: &str) -> Option<TermList> {
         let arguments = Fragment::arguments(invocation)?;
         let was_in_thread_local = replace(&mut self.in_thread_local, name == "thread_local");
         let adds = self.in_macro_that_adds || !name.starts_with("cfg_");
         let was_adding = replace(&mut self.in_macro_that_adds, adds);
         let sites = self.walk.body().sites.len();
-        let first = self.fragment(&arguments);
+        let values = self.fragment(&arguments);
         if !arguments.is_whole() && !self.in_template {
             self.missed_calls(invocation, sites);
         }
         (self.in_thread_local, self.in_macro_that_adds) = (was_in_thread_local, was_adding);
-        first
+        Some(values)
     }
 
     fn branches(&mut self, branches: &[Branch]) -> TermId {
@@ -139,15 +139,20 @@ impl Extractor<'_> {
         flags.set(Flags::EXPORTED, item.has_attribute("macro_export"));
         let extent = Extent { whole, name: start + token.range.start, head: start..start + token.range.end };
         let (name, condition) = (Name::new(&text[token.range]), self.condition(item.node));
-        self.walk.open_decl(Decl { name, kind: Kind::Macro, flags, condition, ..Decl::default() }, extent);
+        let id = self
+            .walk
+            .open_decl(Decl { name, kind: Kind::Macro, flags, condition, ..Decl::default() }, extent);
         let Usage { flags, condition } = Usage::of(text);
         self.setting(Decl { name: inputs::key(&name), flags, condition, ..Decl::default() }, item.node);
         self.in_template = true;
-        for expansion in Fragment::expansions(item.node) {
-            self.fragment(&expansion);
-        }
+        let mut values: TermList =
+            Fragment::expansions(item.node).flat_map(|it| self.fragment(&it)).collect();
         self.in_template = false;
-        self.walk.close_decl(&[]);
+        // A rule that gives back what it was given may have any type.
+        values.retain(|value| self.walk.term(*value) != Term::Null);
+        let is_typed = !values.is_empty() && values.iter().all(|&it| it.is_known() && it != TermId::EMPTY);
+        self.walk.facts.decl_mut(id).flags.set(Flags::INFERRED, is_typed);
+        self.walk.close_decl(&values);
     }
 
     /// An item that a macro will write. What it uses belongs to the macro.
@@ -203,8 +208,8 @@ impl Extractor<'_> {
         names.fold(local, |object, field| self.member(object, field))
     }
 
-    /// Reads a fragment, and gives its first value.
-    fn fragment(&mut self, fragment: &Fragment) -> Option<TermId> {
+    /// Reads a fragment, and gives its values.
+    fn fragment(&mut self, fragment: &Fragment) -> TermList {
         self.offset += fragment.offset;
         self.read_conditions(fragment.root());
         let node = fragment.node();
@@ -216,11 +221,12 @@ impl Extractor<'_> {
             _ => TermList::from_slice(&[this.statements(node)]),
         });
         self.offset -= fragment.offset;
-        values.first().copied()
+        values
     }
 
-    fn standard_value(&mut self, node: Node, first: Option<TermId>) -> TermId {
-        match (macros::name_of(node), first) {
+    /// The value of a macro of the standard library, or of one that the crates for futures share.
+    fn standard_value(&mut self, name: &str, values: &[TermId]) -> Option<TermId> {
+        Some(match (name, values.first().copied()) {
             ("vec", Some(item)) => self.walk.prelude_call(name!("__vec"), &[item]),
             ("vec", None) => {
                 let scope = self.walk.add(Term::Builtin(name!("Vec")));
@@ -233,7 +239,19 @@ impl Extractor<'_> {
             ("matches" | "cfg", _) => self.literal(name!("bool")),
             ("write" | "writeln", _) => self.literal(name!("Result")),
             (name, _) if macros::diverges(name) => self.walk.add(Term::Null),
-            _ => TermId::UNKNOWN,
-        }
+            ("try" | "r#try", Some(value)) => self.walk.implied_call(value, name!("unwrap"), &[]),
+            ("ready", Some(value)) => {
+                let scope = self.walk.add(Term::Builtin(name!("Poll")));
+                let pattern = self.walk.add(Term::Scoped { scope, name: name!("Ready") });
+                let opened = self.walk.add(Term::Unpack { value, pattern });
+                self.member(opened, name!("0"))
+            }
+            ("join", Some(_)) => {
+                let outputs: TermList =
+                    values.iter().map(|&it| self.walk.implied_call(it, name!("__await"), &[])).collect();
+                self.walk.list(&outputs)
+            }
+            _ => return None,
+        })
     }
 }

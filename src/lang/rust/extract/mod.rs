@@ -18,9 +18,11 @@ mod types;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use self::conditions::Conditions;
 use super::grammar::{self, Node};
-use crate::facts::{Access, Facts, LanguageId, Name, Term, TermId};
+use crate::facts::{Access, Facts, LanguageId, LocalId, Name, Term, TermId};
 use crate::lang::walk::Walk;
 use crate::lang::{MacroContext, Refusal, Scan};
 
@@ -35,6 +37,7 @@ pub(super) fn extract(_: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> 
         in_macro_that_adds: false,
         folders: Vec::new(),
         conditions: Conditions::default(),
+        configured_locals: FxHashMap::default(),
     };
     extractor.read_file_condition(tree.root());
     extractor.read_conditions(tree.root());
@@ -57,6 +60,8 @@ struct Extractor<'t> {
     /// The folder that each open inline module stands for.
     folders: Vec<String>,
     conditions: Conditions,
+    /// The condition of the last `let` of each name that has one, and the local that it made.
+    configured_locals: FxHashMap<Name, (Name, LocalId)>,
 }
 
 impl Extractor<'_> {
