@@ -72,7 +72,7 @@ pub fn roots_named<'s>(resolver: &Resolver<'s>, name: &str) -> Vec<&'s File> {
     let at = |(manifest, values): (&File, Vec<&str>)| beside(resolver, manifest, values.first()?);
     if name == "crate" {
         let usual = ["lib.rs", "main.rs"].into_iter().flat_map(|name| resolver.files_ending_in(name));
-        let listed = [Key::Library, Key::Target].into_iter().flat_map(|key| key.everywhere(resolver));
+        let listed = Key::Library.everywhere(resolver).into_iter();
         return usual.filter(|file| is_root(resolver, file)).chain(listed.filter_map(at)).collect();
     }
     let libraries = Key::LibraryNamed(name)
@@ -88,30 +88,28 @@ pub fn is_root(resolver: &Resolver, file: &File) -> bool {
         let Some(package) = package_of(resolver, file) else {
             return matches!(file_name(&file.path), "lib.rs" | "main.rs" | "build.rs")
                 || matches!(file_name(folder(&file.path)), "bin" | "tests" | "benches" | "examples")
-                || is_listed_from_afar(resolver, file);
+                || is_listed(resolver, file);
         };
         let path = path_in(package, file);
         let is_searched = |within: &str| {
             TARGET_FOLDERS.contains(&within)
                 && !Key::Unsearched.all_in(resolver, package).any(|values| values == [within])
         };
-        let is_listed_in = |manifest: &File| {
-            let keys = [Key::Library, Key::BuildScript, Key::Target].into_iter();
-            keys.flat_map(|key| key.all_in(resolver, manifest))
-                .any(|values| is_named_first(manifest, &values, file))
-        };
         path == "src/main.rs"
             || is_searched(folder(path))
             || file_name(path) == "main.rs" && is_searched(folder(folder(path)))
-            || is_listed_in(package)
-            || is_listed_from_afar(resolver, file)
-            || files_above(resolver, package, MANIFEST).skip(1).any(is_listed_in)
+            || [Key::Library, Key::BuildScript]
+                .into_iter()
+                .any(|key| key.first_in(resolver, package) == Some([path]))
+            || is_listed(resolver, file)
     })
 }
 
 /// The features without which Cargo does not build the crate that has this root.
 pub fn required_features(resolver: &Resolver, package: &File, root: &File) -> Vec<&'static str> {
-    let listed = Key::Target.all_in(resolver, package).find(|values| is_named_first(package, values, root));
+    let listed = Key::Target(file_name(&root.path))
+        .all_in(resolver, package)
+        .find(|values| is_named_first(package, values, root));
     listed.into_iter().flatten().skip(1).collect()
 }
 
@@ -217,9 +215,9 @@ fn is_named_first(manifest: &File, values: &[&str], file: &File) -> bool {
     values.first().and_then(|path| join(folder(&manifest.path), path)).is_some_and(|path| *path == *file.path)
 }
 
-/// Whether a manifest that is not above a file names it as a root.
-fn is_listed_from_afar(resolver: &Resolver, file: &File) -> bool {
-    let listed = Key::Afar(file_name(&file.path)).everywhere(resolver);
+/// Whether any manifest names a file as a root.
+fn is_listed(resolver: &Resolver, file: &File) -> bool {
+    let listed = Key::Target(file_name(&file.path)).everywhere(resolver);
     listed.iter().any(|(manifest, values)| is_named_first(manifest, values, file))
 }
 

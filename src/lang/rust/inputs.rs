@@ -65,15 +65,20 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn of(definition: &str) -> Usage {
+    pub fn of(name: &str, definition: &str) -> Usage {
         let rules = Tokens::new(definition).trees().find(|token| token.sort == Sort::Group);
         let groups = rules.iter().flat_map(|rules| Tokens::inside(definition, &rules.range).trees());
-        let mut reader =
-            Reader { text: definition, flags: TAKES_CODE, parameters: Vec::new(), conditions: Vec::new() };
+        let mut reader = Reader {
+            name,
+            text: definition,
+            flags: TAKES_CODE,
+            parameters: Vec::new(),
+            conditions: Vec::new(),
+        };
         for (matcher, expansion) in groups.filter(|token| token.sort == Sort::Group).tuples() {
             reader.parameters.clear();
             reader.matcher(&matcher.range, 0);
-            reader.expansion(&expansion.range, Name::EMPTY, false, 0);
+            reader.expansion(&expansion.range, Name::EMPTY, true, 0);
         }
         let condition = match reader.conditions.into_iter().all_equal_value() {
             Ok(condition) => condition,
@@ -86,6 +91,7 @@ impl Usage {
 }
 
 struct Reader<'t> {
+    name: &'t str,
     text: &'t str,
     flags: Flags,
     /// The name and the sort of each that the present rule has.
@@ -128,7 +134,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// `is_code` says whether the brackets are those of a macro that is known to take code.
+    /// `is_code` says whether loose tokens in these brackets are compiled as they stand.
     fn expansion(&mut self, group: &Range<usize>, around: Name, is_code: bool, depth: usize) {
         let tokens = Tokens::inside(self.text, group).trees().collect_vec();
         let mut condition = around;
@@ -147,7 +153,10 @@ impl<'t> Reader<'t> {
                     let (mut inner, mut is_code) = (condition, is_code && previous == "$");
                     if previous == "!" {
                         is_code = is_known_to_take_code(before(2));
-                        inner = if is_code { inner } else { Test::Input(before(2), "").after(inner) };
+                        let takes_items = self.parameters.iter().any(|parameter| parameter.1 == "item");
+                        if !is_code && before(2) != self.name && (takes_items || before(2).contains("cfg")) {
+                            inner = Test::Input(before(2), "").after(inner);
+                        }
                     }
                     self.expansion(&token.range, inner, is_code, depth + 1);
                     if previous == "$" || self.spelling(token).starts_with('{') {
@@ -157,7 +166,7 @@ impl<'t> Reader<'t> {
                 (Sort::Word, "$") => {
                     let name = self.spelling(token);
                     let sort = self.parameters.iter().find(|it| it.0 == name).map_or("", |it| it.1);
-                    if sort == "tt" && !is_code && (depth > 1 || before(2).len() + tokens.len() > 2) {
+                    if sort == "tt" && !is_code {
                         self.flags = Flags::empty();
                     }
                     if matches!(sort, "item" | "tt") {

@@ -28,10 +28,8 @@ pub enum Key<'n> {
     /// The root of the program of this name, and the name as a path spells it.
     ProgramNamed(&'n str),
     BuildScript,
-    /// A root that the manifest names, then the features that it requires.
-    Target,
-    /// The path of a root with this file name, where it leads out of the package.
-    Afar(&'n str),
+    /// A root with this file name that the manifest lists, then the features that it requires.
+    Target(&'n str),
     /// The folders in which Cargo does not look for targets by itself.
     Unsearched,
     /// Set where `use` paths start at the crate's root.
@@ -61,8 +59,7 @@ impl Key<'_> {
             Key::LibraryNamed(name) => ("library named", name, ""),
             Key::ProgramNamed(name) => ("program named", name, ""),
             Key::BuildScript => ("build script", "", ""),
-            Key::Target => ("target", "", ""),
-            Key::Afar(name) => ("afar", "", name),
+            Key::Target(name) => ("target", "", name),
             Key::Unsearched => ("unsearched", "", ""),
             Key::Edition2015 => ("edition 2015", "", ""),
             Key::Dependency(name) => ("dependency", name, ""),
@@ -229,11 +226,8 @@ impl Settings {
         if !is_off("build") {
             self.set(Key::BuildScript, &[text(package, "build").unwrap_or("build.rs")]);
         }
-        let targets =
-            [&manifest.bin, &manifest.test, &manifest.bench, &manifest.example].into_iter().flatten();
-        let paths = targets.chain([&manifest.lib]).filter_map(|target| target.path.as_deref());
-        for path in paths.chain(text(package, "build")).filter(|path| path.starts_with("..")) {
-            self.set(Key::Afar(file_name(path)), &[path]);
+        for path in manifest.lib.path.as_deref().into_iter().chain(text(package, "build")) {
+            self.set(Key::Target(file_name(path)), &[path]);
         }
         for (folder, switch, targets) in [
             ("src/bin", "autobins", &manifest.bin),
@@ -259,7 +253,7 @@ impl Settings {
         };
         for path in &paths {
             let values = std::iter::once(path).chain(&target.required_features);
-            self.set(Key::Target, &values.map(String::as_str).collect::<Vec<_>>());
+            self.set(Key::Target(file_name(path)), &values.map(String::as_str).collect::<Vec<_>>());
             if is_program {
                 self.set(Key::ProgramNamed(name), &[path, &name.replace('-', "_")]);
             }

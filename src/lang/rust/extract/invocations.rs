@@ -142,7 +142,7 @@ impl Extractor<'_> {
         let id = self
             .walk
             .open_decl(Decl { name, kind: Kind::Macro, flags, condition, ..Decl::default() }, extent);
-        let Usage { flags, condition } = Usage::of(text);
+        let Usage { flags, condition } = Usage::of(&name, text);
         self.setting(Decl { name: inputs::key(&name), flags, condition, ..Decl::default() }, item.node);
         self.in_template = true;
         let mut values: TermList =
