@@ -108,6 +108,10 @@ fn winds() { warp::wind(); }
 mod checks {
     fn helper() { crate::warp::wind(); }
 }
+pub fn finish() {
+    #[cfg(test)]
+    thread();
+}
 //- src/bench.rs
 mod frame;
 //- src/bench/frame.rs
