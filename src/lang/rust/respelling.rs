@@ -68,7 +68,10 @@ fn replacement(
             let last = count_to("]").filter(|&last| !(2..last).any(|steps| word(steps) == "["))?;
             let own = token(0)?.range.start..token(last)?.range.end;
             let is_blamed = errors.iter().take(MAX_ERRORS).any(|error| own.contains(&error.start));
-            is_blamed.then_some((last.unsigned_abs() + 1, ""))?
+            let binds = word(last + 1).starts_with(char::is_lowercase) && matches!(word(last + 2), "," | "}");
+            let is_in_pattern =
+                binds || word(last + 1) == "ref" || [word(last + 2), word(last + 3)] == [":", "_"];
+            (is_blamed || is_in_pattern).then_some((last.unsigned_abs() + 1, ""))?
         }
         _ => return None,
     })
