@@ -43,7 +43,14 @@ fn at_path(resolver: &Resolver, text: &str) -> Vec<DeclRef> {
     let path: Option<Vec<Name>> = parts(text).iter().map(|part| Name::existing(part)).collect();
     let Some(path) = path.filter(|path| path.len() > 1) else { return Vec::new() };
     let families = lang::all().unique_by(|language| language.family);
-    families.flat_map(|language| resolver.fuel.spend(|| language.rules.at_path(resolver, &path))).collect()
+    let found = families.flat_map(|language| resolver.fuel.spend(|| language.rules.at_path(resolver, &path)));
+    // A type's own method hides the one that it overrides.
+    let mut found = found.collect_vec();
+    let overridden =
+        found.iter().flat_map(|&at| resolver.file(at.file).language().rules.overridden(resolver, at));
+    let overridden = overridden.collect_vec();
+    found.retain(|at| !overridden.contains(at));
+    found
 }
 
 /// What follows the last separator.

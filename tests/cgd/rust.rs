@@ -124,6 +124,8 @@ impl Beam { pub fn turn(&self) {} }
 pub fn wind() {}
 pub struct Beam;
 impl Beam { pub fn turn(&self) {} }
+pub trait Beat { fn beat(&self); }
+impl Beat for Beam { fn beat(&self) {} }
 "#;
 
 #[test]
@@ -150,6 +152,7 @@ fn a_path_names_a_symbol_as_code_would() {
         ("hand_loom::thread", "src/warp.rs:1"),
         ("crate::warp::wind", "src/warp.rs:1"),
         ("weft::Beam::turn", "src/weft.rs:3"),
+        ("weft::Beam::beat", "src/weft.rs:5"),
         ("hand_loom::Beam::turn", "src/warp.rs:3"),
     ] {
         let answer = project.stdout(&["callers", path]);
