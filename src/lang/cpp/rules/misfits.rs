@@ -91,7 +91,8 @@ impl Cpp<'_, '_> {
         is_braced: bool,
     ) -> Option<Fault> {
         let class = self.complete(ty.instance().filter(|it| !self.is_prelude(it.decl))?, frame.file);
-        if self.inherits_unknown_constructors(&class) {
+        // Another specialisation may be meant, with other constructors.
+        if class.guessed && class.is_generic() || self.inherits_unknown_constructors(&class) {
             return None;
         }
         let whole = [args];
