@@ -215,7 +215,8 @@ impl Cpp<'_, '_> {
 
     /// A header may count on what its includers include, and a generated header may include anything.
     fn unseen(&self, frame: &Frame, decl: DeclRef) -> Fault {
-        let is_doubtful = self.is_header(frame.file) || self.includes_generated_code(frame.file);
+        let mut near = self.snapshot().links(frame.file).iter().map(|link| link.file).chain([frame.file]);
+        let is_doubtful = self.is_header(frame.file) || near.any(|file| self.includes_generated_code(file));
         Fault::at(FaultKind::OutOfReach, decl, Certainty::Likely).doubtful_if(is_doubtful)
     }
 
