@@ -29,7 +29,7 @@ declare class Object {
   static keys(object): string[];
   static values<V>(object: Record<string, V>): V[];
   static entries<V>(object: Record<string, V>): [string, V][];
-  static assign<T, U>(target: T, source?: U, ...more): T & U;
+  static assign(target, ...sources);
   static freeze<T>(object: T): T;
   static seal<T>(object: T): T;
   static create(prototype, properties?); static fromEntries(entries); static getPrototypeOf(object);

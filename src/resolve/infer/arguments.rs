@@ -48,7 +48,10 @@ impl<'r, 's> Infer<'r, 's> {
         let mut unifier = self.unifier_for(call, target);
         let passed = (self.receiver_count(target)..call.arguments.len())
             .map(|index| self.pass(call, target, index, &mut unifier));
-        passed.min().unwrap_or(Fit::Yes)
+        // A parameter that takes anything says nothing of which impl is meant.
+        let is_open = |index| matches!(self.declared_parameter(target.member.decl, index), Type::Param(..));
+        let tells = !(0..self.decl(target.member.decl).params.len()).all(is_open);
+        passed.min().unwrap_or(Fit::Yes).min(if tells { Fit::Yes } else { Fit::Maybe })
     }
 
     fn is_generic(&self, target: &Target) -> bool {
@@ -124,6 +127,10 @@ impl<'r, 's> Infer<'r, 's> {
                     .map(|&it| self.declared_result(it));
             }
             Term::Named { name, .. } => params.iter().position(|param| param.name == name),
+            _ if index < self.receiver_count(target) => {
+                let block = self.parent(decl).filter(|&it| self.decl(it).kind == Kind::Impl)?;
+                return Some(self.declared(block, self.decl(block).ty));
+            }
             _ => {
                 let position = index.checked_sub(self.receiver_count(target))?;
                 Some(position).filter(|&it| it < rest().unwrap_or(params.len())).or_else(rest)
@@ -143,7 +150,15 @@ impl<'r, 's> Infer<'r, 's> {
                 let items = given.instance().and_then(|it| it.args.first()).cloned().unwrap_or_default();
                 unifier.unify(&param, &items).max(Fit::Maybe)
             }
-            _ => unifier.unify(&param, &given),
+            // The receiver was matched when the method was found, and only adds to what is known.
+            _ if index < self.receiver_count(target) => unifier.unify(&param, &given).max(Fit::Yes),
+            _ => {
+                let is_written = matches!(self.term(call.frame, call.callee), Term::Apply { .. });
+                if !is_written && !self.traits.is_statically_typed {
+                    unifier.widen(&param, &given);
+                }
+                unifier.unify(&param, &given)
+            }
         }
     }
 
@@ -189,6 +204,7 @@ impl<'r, 's> Infer<'r, 's> {
             param.alternatives().iter().any(|it| self.signature_of(it).is_some())
         };
         let mut best = self.best_targets(&call, &targets);
+        best.retain(|(target, _)| !self.is_wrapped_component(target.member.decl));
         if best.is_empty() {
             return self
                 .signature_of(&callee)

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Signature, Type};
 use super::{Infer, Place};
@@ -147,9 +149,13 @@ impl<'s> Infer<'_, 's> {
         let targets = self.targets(callee, call.form);
         let best = self.best_targets(call, &targets);
         let receivers: Vec<Type> = best.iter().map(|(target, _)| target.member.this.clone()).collect();
-        // Of one receiver's overloads the first that fits is meant; each part of a union adds its own.
-        let chosen =
-            best.into_iter().enumerate().filter(|(at, _)| !receivers[..*at].contains(&receivers[*at]));
+        // Of the prelude's overloads the first that fits is meant. The project's may differ in what types here
+        // do not tell, such as a literal, so any of them may be. Each part of a union adds its own.
+        let is_first = |at: usize| !receivers[..at].contains(&receivers[at]);
+        let chosen = best
+            .into_iter()
+            .enumerate()
+            .filter(|(at, (target, _))| is_first(*at) || !self.is_prelude(target.member.decl));
         let results: Vec<Type> = chosen
             .map(|(_, (target, unifier))| {
                 let result = match &target.makes {
@@ -168,8 +174,21 @@ impl<'s> Infer<'_, 's> {
             _ if results.is_empty() => {
                 self.signature_of(callee).map(|it| it.result.clone()).unwrap_or_default()
             }
+            // An overload whose result is not known is no reason to doubt the first.
+            _ if receivers.iter().all_equal() => Type::union(
+                results
+                    .into_iter()
+                    .enumerate()
+                    .filter(|(at, it)| *at == 0 || !it.says_nothing())
+                    .map(|(_, it)| it),
+            ),
             _ => Type::union(results),
         }
+    }
+
+    /// Whether a component may be one that wrappers make, which has no parameters to show.
+    pub(super) fn is_wrapped_component(&self, decl: DeclRef) -> bool {
+        self.decl(decl).kind == Kind::Component && self.decl(decl).params.is_empty()
     }
 
     /// The declared type of the constant that holds a function, through which it is called.
@@ -203,8 +222,7 @@ impl<'s> Infer<'_, 's> {
             _ => {
                 let Target { member, makes } = self.targets(ty, Form::Plain).into_iter().next()?;
                 let declared = self.decl(member.decl);
-                if declared.kind == Kind::Component
-                    && declared.params.is_empty()
+                if self.is_wrapped_component(member.decl)
                     && let Some(wrapped) = self.signature_of(&self.declared_result(member.decl))
                 {
                     return Some(wrapped);

@@ -38,12 +38,8 @@ impl Infer<'_, '_> {
             Type::Class(of) => self.in_class_object(of, name, want, from),
             Type::Super(class) => {
                 let this = Type::Named(class.clone());
-                let found = self
-                    .lineage(class)
-                    .iter()
-                    .skip(1)
-                    .find_map(|base| self.in_class(base, &this, name, want));
-                found.map_or(Meaning::Outside, |found| found.with(Basis::BASE_CLASS))
+                let found = self.in_lineage(class, 1, &this, name, want);
+                found.unwrap_or(Meaning::Outside)
             }
             Type::Unknown | Type::Nothing | Type::This => Meaning::Unknown,
             Type::Subset(subset) if !subset.hides(name) => self.member(&subset.of, name, want, from),
@@ -118,22 +114,17 @@ impl Infer<'_, '_> {
         if !members.is_empty() {
             // A literal beside an interface is taken for one of that interface.
             let holder = |it: &Member| it.holder.as_ref().map(|holder| self.decl(holder.decl));
-            if members
-                .iter()
-                .any(|it| !self.is_prelude(it.decl) && holder(it).is_some_and(|it| it.has(Flags::STRUCTURAL)))
-            {
+            if members.iter().any(|it| {
+                !self.is_prelude(it.decl)
+                    && self.decl(it.decl).kind == Kind::Method
+                    && holder(it).is_some_and(|it| it.has(Flags::STRUCTURAL))
+            }) {
                 members.retain(|it| {
                     holder(it).is_none_or(|it| it.has(Flags::STRUCTURAL) || !it.has(Flags::HIDDEN))
                 });
             }
             members.sort_by_key(|member| self.is_prelude(member.decl));
-            // A library's type may have the member too.
-            let is_open = alternatives.iter().any(|it| matches!(it, Type::Outside(..)));
-            return Meaning::Members(members, basis).with(if is_open {
-                Basis::GUESSED_RECEIVER
-            } else {
-                Basis::empty()
-            });
+            return Meaning::Members(members, basis);
         }
         match other {
             _ if !values.is_empty() => Meaning::Value(Type::union(values).guessed_if(basis.is_guess())),
@@ -262,15 +253,7 @@ impl Infer<'_, '_> {
     /// A member of `ty`, of its bases or of its bounds, for a receiver of type `this`.
     fn in_declared_types(&self, ty: &Type, this: &Type, name: Name, want: Want) -> Option<Meaning> {
         match ty {
-            Type::Named(class) => {
-                let lineage = self.lineage(class);
-                lineage.iter().enumerate().find_map(|(distance, base)| {
-                    let found = self.in_class(base, this, name, want)?;
-                    let is_hidden = lineage[..distance].iter().any(|it| self.omits(it, base, name));
-                    (!is_hidden)
-                        .then(|| found.with(if distance == 0 { Basis::empty() } else { Basis::BASE_CLASS }))
-                })
-            }
+            Type::Named(class) => self.in_lineage(class, 0, this, name, want),
             Type::Both(parts) => self.in_parts(parts, this, name, want),
             Type::Subset(subset) if !subset.hides(name) => {
                 self.in_declared_types(&subset.of, this, name, want)
@@ -291,6 +274,36 @@ impl Infer<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// A member of a class or of its bases, in method order from the place `start` on.
+    fn in_lineage(
+        &self,
+        class: &Rc<Instance>,
+        start: usize,
+        this: &Type,
+        name: Name,
+        want: Want,
+    ) -> Option<Meaning> {
+        let lineage = self.lineage(class);
+        lineage.iter().enumerate().skip(start).find_map(|(distance, base)| {
+            let (found, earlier) = (self.in_class(base, this, name, want)?, &lineage[..distance]);
+            if earlier.iter().any(|it| self.omits(it, base, name)) {
+                return None;
+            }
+            let mut basis = Basis::empty();
+            basis.set(Basis::BASE_CLASS, distance > 0);
+            basis.set(Basis::GUESSED_RECEIVER, earlier.iter().any(|it| self.puts_library_before(it, base)));
+            Some(found.with(basis))
+        })
+    }
+
+    /// Whether a class lists a library's class, whose members are not known, before the way to one of its bases.
+    fn puts_library_before(&self, class: &Rc<Instance>, base: &Rc<Instance>) -> bool {
+        let is_class = self.decl(class.decl).kind == Kind::Class && !self.is_prelude(base.decl);
+        let leads_on = |ty: &Type| self.upcast(ty, base.decl).is_some();
+        let bases = if is_class { self.bases(class) } else { Vec::new() };
+        bases.iter().position(leads_on).is_some_and(|way| bases[..way].iter().any(Type::is_from_library))
     }
 
     /// The first part that has a member gives it, unless that part may turn out to lack it.

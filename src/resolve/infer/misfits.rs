@@ -13,11 +13,7 @@ impl Infer<'_, '_> {
     pub(super) fn call_misfit(&self, call: &Call, meaning: &Meaning) -> Option<Fault> {
         let named = self.decl(meaning.members().first()?.decl);
         let is_direct = named.kind.is_function() || named.kind.is_type() || named.kind == Kind::EnumMember;
-        // A component that wrappers make has no parameters to show.
-        if !is_direct
-            || named.has(Flags::PROPERTY)
-            || named.kind == Kind::Component && named.params.is_empty()
-        {
+        if !is_direct || named.has(Flags::PROPERTY) || self.is_wrapped_component(meaning.members()[0].decl) {
             return None;
         }
         let targets = self.targets(&self.callee_type(call, meaning), call.form);

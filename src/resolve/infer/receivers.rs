@@ -117,23 +117,27 @@ impl Infer<'_, '_> {
         let Term::Scoped { scope, name } = terms.get(path) else { return None };
         let of = terms.last_name(scope).and_then(|_| self.trait_name(frame, scope))?;
         let methods = self.methods_in_impls_of(of, name);
-        let this = match self.decl(*methods.first()?).has(Flags::STATIC) {
-            true => self.wanted_as_result(call, methods[0]),
+        let model = methods.first().copied().or_else(|| Some(named.members().first()?.decl))?;
+        let this = match self.decl(model).has(Flags::STATIC) {
+            true => self.wanted_as_result(call, model),
             false => self.value(frame, *call.arguments.first()?),
         };
         let is_opaque = this
             .instance()
             .is_some_and(|it| self.is_prelude(it.decl) && self.decl(it.decl).kind == Kind::Trait);
-        if this == Type::Unknown || is_opaque && self.decl(methods[0]).has(Flags::STATIC) {
+        if this == Type::Unknown || is_opaque && self.decl(model).has(Flags::STATIC) {
             // Any of the project's impls may run, so the call is not the library's.
-            return named.members().iter().all(|it| self.is_prelude(it.decl)).then_some(Meaning::Unknown);
-        }
-        if matches!(this, Type::Param(..) | Type::Projection(..)) {
-            return None;
+            let is_of_library = named.members().iter().all(|it| self.is_prelude(it.decl));
+            return (is_of_library && !methods.is_empty()).then_some(Meaning::Unknown);
         }
         // A pointer may be passed for what it leads to.
-        let mut behind = std::iter::successors(Some(this), |it| self.deref_target(it)).take(4);
-        behind.find_map(|this| self.among_impls(&methods, &this))
+        let is_generic = matches!(this, Type::Param(..) | Type::Projection(..));
+        let mut behind = std::iter::successors(Some(this.clone()), |it| self.deref_target(it))
+            .take(if is_generic { 0 } else { 4 });
+        behind.find_map(|this| self.among_impls(&methods, &this)).or_else(|| {
+            let for_this = |it: &Member| Member { this: this.clone(), ..it.clone() };
+            Some(Meaning::of(named.members().iter().map(for_this))?.with(Basis::QUALIFIED_NAME))
+        })
     }
 
     /// For `<Type as Trait>::name`.
@@ -189,11 +193,19 @@ impl Infer<'_, '_> {
         Some(Meaning::of(members)?.with(Basis::QUALIFIED_NAME | guess))
     }
 
-    /// The type that a call must make, if the function is one that gives its own type.
+    /// The type that a call must make, if the function gives its own type, bare or wrapped.
     fn wanted_as_result(&self, call: &Call, function: DeclRef) -> Type {
-        let made = self.declared_result(function);
-        let makes_itself = made == Type::This || made == self.this_type(Some(function));
-        if makes_itself { self.wanted(call.frame, call.id) } else { Type::Unknown }
+        let is_itself = |ty: &Type| *ty == Type::This || *ty == self.this_type(Some(function));
+        match (self.declared_result(function), self.wanted(call.frame, call.id)) {
+            (made, wanted) if is_itself(&made) => wanted,
+            (Type::Named(made), Type::Named(wanted)) if made.decl == wanted.decl => made
+                .args
+                .iter()
+                .position(is_itself)
+                .and_then(|at| wanted.args.get(at).cloned())
+                .unwrap_or_default(),
+            _ => Type::Unknown,
+        }
     }
 
     /// The type that the place of an expression wants it to have.

@@ -56,6 +56,21 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
         )
     }
 
+    /// Lets a type parameter that an earlier argument settled stand for another argument's class too.
+    pub fn widen(&mut self, pattern: &Type, given: &Type) {
+        let (infer, Type::Param(of, index)) = (self.infer, pattern) else { return };
+        let Some(Some(known)) = self.slot(*of, *index) else { return };
+        let is_covered = |ty: &Type| {
+            known
+                .alternatives()
+                .iter()
+                .filter_map(Type::instance)
+                .any(|it| infer.upcast(ty, it.decl).is_some())
+        };
+        let others = given.alternatives().iter().filter(|it| it.instance().is_some() && !is_covered(it));
+        *known = Type::union(std::iter::once(known.clone()).chain(others.cloned()).collect::<Vec<_>>());
+    }
+
     fn slot(&mut self, of: DeclRef, index: usize) -> Option<&mut Option<Type>> {
         self.unknowns.iter_mut().find(|(decl, _)| *decl == of)?.1.get_mut(index)
     }

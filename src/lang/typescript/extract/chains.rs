@@ -201,6 +201,12 @@ impl<'t> Extractor<'t> {
             let values = self.walk.list(&values);
             return self.walk.prelude_call(name!("__promise"), &[values]);
         }
+        if let (Some((&target, sources)), true) = (
+            arguments.split_first(),
+            node.field(Field::Callee).is_some_and(|it| it.text() == "Object.assign"),
+        ) {
+            return self.with_spreads(target, sources.iter().map(|&source| (source, &[][..])));
+        }
         let Some(specifier) = imports::loaded_specifier(node) else { return call };
         let module = self.dependency(specifier, node);
         if callee.last.is_some() { module } else { self.walk.prelude_call(name!("__promise"), &[module]) }

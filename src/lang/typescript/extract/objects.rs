@@ -63,17 +63,22 @@ impl<'t> Extractor<'t> {
         if spreads.is_empty() {
             return own;
         }
-        // A later member hides an earlier one, so each spread comes first, without the keys that follow it.
-        let own = self.walk.add(Term::TypeOf(own));
-        let ty = spreads.drain(spreads.len().saturating_sub(MAX_SPREADS)..).fold(
-            own,
-            |earlier, (spread, keys_before)| {
-                let later = self.keys(keys[keys_before..].iter().copied().take(MAX_RECORD_MEMBERS));
-                let spread = self.walk.add(Term::TypeOf(spread));
-                let spread = self.walk.add(Term::Binary { op: name!("..."), left: spread, right: later });
-                self.walk.add(Term::Both(spread, earlier))
-            },
-        );
+        self.with_spreads(own, spreads.iter().map(|&(spread, keys_before)| (spread, &keys[keys_before..])))
+    }
+
+    /// An object with the members of others in the place of its own, but for the keys that follow each.
+    pub(super) fn with_spreads<'k>(
+        &mut self,
+        own: TermId,
+        spreads: impl ExactSizeIterator<Item = (TermId, &'k [Name])>,
+    ) -> TermId {
+        let (own, dropped) = (self.walk.add(Term::TypeOf(own)), spreads.len().saturating_sub(MAX_SPREADS));
+        let ty = spreads.skip(dropped).fold(own, |earlier, (spread, later_keys)| {
+            let later = self.keys(later_keys.iter().copied().take(MAX_RECORD_MEMBERS));
+            let spread = self.walk.add(Term::TypeOf(spread));
+            let spread = self.walk.add(Term::Binary { op: name!("..."), left: spread, right: later });
+            self.walk.add(Term::Both(spread, earlier))
+        });
         self.value_of(ty)
     }
 
