@@ -118,6 +118,14 @@ impl Infer<'_, '_> {
             }
             _ => self.meaning(frame, scope, Want::Type),
         };
+        // A standard module may be named after a type, and the prelude keeps no modules.
+        if let ([first, ..], Term::Scoped { .. }) = (container.members(), self.term(frame, scope))
+            && self.is_prelude(first.decl)
+            && self.decl(first.decl).name.starts_with(char::is_lowercase)
+            && let Some(found) = self.in_prelude(name, want)
+        {
+            return found;
+        }
         let is_value = container.members().first().is_some_and(|it| self.decl(it.decl).kind.is_data());
         let ty = match container {
             Meaning::Module(module) => Type::Module(module),

@@ -135,7 +135,8 @@ impl Infer<'_, '_> {
         }
         // Any code may put another function in a field.
         let is_replaceable = kind == Some(Kind::Field) && matches!(callee, Type::Declared(_));
-        let is_guess = is_replaceable || callee.alternatives().contains(&Type::Unknown);
+        let is_guess = is_replaceable
+            || callee.alternatives().iter().any(|it| !matches!(it, Type::Class(_) | Type::Declared(_)));
         let guess = if is_guess { Basis::GUESSED_RECEIVER } else { Basis::empty() };
         let mut binding = self.bind_targets(call, &targets, basis | guess);
         binding.basis.set(Basis::THROUGH_VARIABLE, !is_direct && !matches!(meaning, Meaning::Type(_)));
