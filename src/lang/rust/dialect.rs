@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::facts::{Facts, Flags, Name};
+use crate::facts::{Facts, Name};
 use crate::index::{DeclRef, File, FileId};
 use crate::lang;
-use crate::name;
 use crate::resolve::Resolver;
-use crate::resolve::infer::{Dialect, Module, Modules, Place, Strictness, Traits};
+use crate::resolve::infer::{Dialect, Place, Strictness, Traits};
 
 pub struct Rust;
 
@@ -55,16 +54,8 @@ impl Dialect for Rust {
         super::cfg::is_only_for_tests(resolver, file, condition)
     }
 
-    /// A macro of another crate needs a path or `#[macro_use]`.
     fn may_miss_global(&self, resolver: &Resolver, from: Place, global: DeclRef) -> bool {
-        let root = |file| self.find_module(resolver, Place { file, owner: None }, name!("crate"));
-        let brings_macros = |module| {
-            let Some(Module::File(file)) = module else { return false };
-            let file = resolver.file(file);
-            resolver.file_at(&file.path);
-            file.imports.iter().any(|&id| file.outline()[id].has(Flags::BRINGS_MACROS))
-        };
-        from.file != global.file && root(from.file) != root(global.file) && !brings_macros(root(from.file))
+        !super::macro_scope::is_seen(resolver, from, global)
     }
 
     fn strictness(&self, _: &File) -> Strictness {

@@ -12,6 +12,7 @@ mod features;
 mod flow;
 mod grammar;
 mod inputs;
+mod macro_scope;
 mod macros;
 mod manifests;
 mod modules;

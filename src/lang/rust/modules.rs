@@ -182,6 +182,14 @@ pub fn declarers(resolver: &Resolver, file: &File) -> SmallVec<[DeclRef; 2]> {
     })
 }
 
+pub fn declarations_of(resolver: &Resolver, module: Module) -> SmallVec<[DeclRef; 2]> {
+    match module {
+        Module::Inline(decl) => [decl].into_iter().collect(),
+        Module::File(file) => declarers(resolver, resolver.file(file)),
+        _ => SmallVec::new(),
+    }
+}
+
 pub fn may_be_declared_by_macro(resolver: &Resolver, file: &File) -> bool {
     !resolver.entries(template_key(file_name(module_path(file)))).is_empty()
 }
@@ -212,11 +220,11 @@ fn is_inline(resolver: &Resolver, decl: DeclRef) -> bool {
     decl.kind == Kind::Module && !decl.ty.is_known()
 }
 
-fn around(resolver: &Resolver, decl: DeclRef) -> Place {
+pub fn around(resolver: &Resolver, decl: DeclRef) -> Place {
     Place { file: decl.file, owner: resolver.parent(decl) }
 }
 
-fn module_at(resolver: &Resolver, place: Place) -> Module {
+pub fn module_at(resolver: &Resolver, place: Place) -> Module {
     let mut owners = std::iter::successors(place.owner, |&owner| resolver.parent(owner));
     owners.find(|&owner| is_inline(resolver, owner)).map_or(Module::File(place.file), Module::Inline)
 }
@@ -230,7 +238,7 @@ fn module_of(resolver: &Resolver, decl: DeclRef) -> Option<Module> {
 }
 
 /// A module and all that it lies in, nearest first.
-fn outwards(resolver: &Resolver, start: Module) -> Vec<Module> {
+pub fn outwards(resolver: &Resolver, start: Module) -> Vec<Module> {
     let (mut found, mut next) = (vec![start], 0);
     while let Some(&module) = found.get(next) {
         for parent in parents(resolver, module) {

@@ -8,6 +8,7 @@ use crate::facts::{Access, Decl, Flags, Kind, Name, Param, Term, TermId};
 use crate::lang::rust::cfg::Test;
 use crate::lang::rust::crates::alias_key;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
+use crate::lang::rust::macro_scope::KEEPS_MACROS;
 use crate::lang::rust::modules::{Specifier, path_key};
 
 /// How many of the files that one `mod` may mean are kept.
@@ -18,15 +19,17 @@ impl Extractor<'_> {
         let Some(name) = item.node.field(Field::Name).map(name_of) else { return };
         let paths = item.attributes().filter(|attribute| attribute.path == "path");
         let mut paths = paths.filter_map(|attribute| Some((attribute.value()?, attribute.predicates)));
+        let mut flags = Flags::DEFINITION;
+        flags.set(KEEPS_MACROS, item.has_attribute("macro_use"));
         if item.node.field(Field::Body).is_some() {
-            self.open(item, Kind::Module, Flags::DEFINITION);
+            self.open(item, Kind::Module, flags);
             self.folders.push(paths.next().map_or(name.as_str(), |(path, _)| path).to_owned());
             self.members(item.node);
             self.folders.pop();
             return self.walk.close_decl(&[]);
         }
         // The first `path` that applies names the file, so each `cfg_attr` makes a twin of the module.
-        let (mut otherwise, mut flags) = (self.condition(item.node), Flags::DEFINITION);
+        let mut otherwise = self.condition(item.node);
         for (path, predicates) in paths.take(MAX_PATHS) {
             if predicates.is_empty() {
                 return self.module_in_file(item, flags, otherwise, &name, Some(path));
