@@ -8,7 +8,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::Infer;
-use crate::facts::Site;
+use crate::facts::{Kind, Name, Site};
 use crate::index::DeclRef;
 use crate::resolve::{Basis, Binding, Frame};
 
@@ -26,10 +26,14 @@ impl<'r, 's> Infer<'r, 's> {
     }
 
     /// Those of some namesakes that the build being tried has; all of them if it has none.
-    pub(super) fn in_this_build<T>(&self, all: Vec<T>, decl: impl Fn(&T) -> DeclRef) -> Vec<T> {
+    pub(super) fn in_this_build<T>(&self, mut all: Vec<T>, decl: impl Fn(&T) -> DeclRef) -> Vec<T> {
         if all.len() < 2 {
             return all;
         }
+        // Both a mock and what it stands for are built, and the real one is the likelier.
+        all.sort_by_cached_key(|it| {
+            self.dialect.is_only_for_tests(self, decl(it).file, self.decl(decl(it)).condition)
+        });
         let arm = |it: &T| self.is_left_out(decl(it)).then(|| (decl(it).file, self.decl(decl(it)).condition));
         let arms = all.iter().map(arm).collect_vec();
         let others = arms.iter().flatten().unique();
@@ -49,23 +53,28 @@ impl<'r, 's> Infer<'r, 's> {
         })
     }
 
+    /// Whether this platform leaves out a namesake of the target, in a scope of the same name.
+    fn may_have_twin(&self, name: Name, binding: &Binding, is_site_left_out: bool) -> bool {
+        let left_out = self.memos.left_out.get_or(name, || {
+            let is_symbol = |kind: Kind| kind.is_function() || kind.is_type() || kind.is_data();
+            let namesakes = self.named(name).filter(|it| is_symbol(it.kind) && self.is_left_out(it.decl));
+            namesakes.map(|it| it.scope).unique().collect()
+        });
+        match binding.target {
+            _ if is_site_left_out => !left_out.is_empty(),
+            Some(target) => {
+                left_out.contains(&self.decl(target).scope)
+                    || !left_out.is_empty() && binding.basis.contains(Basis::IMPORT)
+            }
+            // Among the many methods that share a name with a library's, a twin is too rare to seek.
+            None => left_out.contains(&Name::EMPTY),
+        }
+    }
+
     /// Adds what a site means in other builds. In code that is itself left out, those are the likelier.
     pub(super) fn with_twins(&self, frame: &Frame, site: &Site, binding: Binding) -> Binding {
-        let left_out = self.memos.left_out.get_or(site.name, || {
-            let namesakes = self
-                .named(site.name)
-                .filter(|it| it.kind.is_function() || it.kind.is_type() || it.kind.is_data());
-            namesakes.filter(|it| self.is_left_out(it.decl)).map(|it| it.scope).unique().collect()
-        });
         let is_site_left_out = self.is_site_left_out(frame, site);
-        let scope = binding.target.map(|target| self.decl(target).scope);
-        let may_have_twin = match scope {
-            Some(scope) => {
-                is_site_left_out || left_out.contains(&scope) || binding.basis.contains(Basis::IMPORT)
-            }
-            None => true,
-        };
-        if left_out.is_empty() || !may_have_twin {
+        if !self.may_have_twin(site.name, &binding, is_site_left_out) {
             return binding;
         }
         let bound = self.other_builds().map(|other| other.bind_in_this_build(frame, site));
