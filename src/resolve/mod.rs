@@ -67,6 +67,11 @@ pub trait Rules: Sync {
         true
     }
 
+    /// Whether no build on any platform has a file, so that nothing in it can break.
+    fn is_stray(&self, _resolver: &Resolver, _file: FileId) -> bool {
+        false
+    }
+
     /// How a declaration fails what it overrides, implements or defines.
     fn declaration_fault(&self, resolver: &Resolver, decl: DeclRef) -> Option<Fault>;
 

@@ -27,6 +27,7 @@ use std::sync::Arc;
 use crate::index::{File, Snapshot};
 use crate::project::{Contents, Stale};
 use crate::protocol::review::{Edit, EditedSymbol, Finding};
+use crate::resolve::Resolver;
 use delta::Delta;
 pub use diff::{Scope, diff};
 use findings::Draft;
@@ -102,6 +103,10 @@ fn faults(trial: Trial, quest: Quest, read: Read, trees: &Trees) -> Result<Vec<D
     let suspects = Suspects::of(trial.delta, quest);
     let mut drafts = uses::faults(trial, &suspects);
     drafts.extend(declarations::faults(trial, &suspects, &drafts));
+    let (after, resolver) = (trial.delta.after, Resolver::new(trial.delta.after));
+    drafts.retain(|it| {
+        after.file_at(&it.spot.path).is_none_or(|file| !file.language().rules.is_stray(&resolver, file.id))
+    });
     trees.excuse(&mut drafts);
     guards::lower(&mut drafts, trial, read, &trees.now)?;
     Ok(drafts)

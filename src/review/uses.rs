@@ -13,7 +13,7 @@ use crate::facts::{Access, Body, Kind, Term};
 use crate::index::{DeclRef, File};
 use crate::protocol::review::{Evidence, FindingClass, FindingKind, Side};
 use crate::query::references::named;
-use crate::resolve::{Class, Fault, FaultKind};
+use crate::resolve::{Basis, Certainty, Class, Edge, Fault, FaultKind};
 
 pub fn faults(trial: Trial, suspects: &Suspects) -> Vec<Draft> {
     let in_file = |judge: &mut Judge, file: &File| {
@@ -47,14 +47,26 @@ fn past(earlier: &Earlier, old: &Use, fault: Fault) -> Past {
     if earlier.resolver.site_fault(old.file, &old.body, &old.site).is_some_and(|it| it.kind == fault.kind) {
         return Past::Faulty;
     }
-    match named(&old.bind(&earlier.resolver)) {
+    let edge = old.bind(&earlier.resolver);
+    let is_missing = fault.kind == FaultKind::Missing;
+    let is_by_name = edge.binding.basis.contains(Basis::NAME_ONLY);
+    match named(&edge) {
+        // The receiver's type has become known, and shows that the guess was wrong.
+        (Some(target), _) if is_missing && is_by_name && earlier.delta.fate(target).is_some() => {
+            Past::Unbound
+        }
+        (Some(target), _)
+            if is_missing && fault.certainty != Certainty::Sure && extends_library(earlier, target) =>
+        {
+            Past::Unbound
+        }
         (Some(target), class) => Past::Sound(Witness {
             file: old.file,
             line: old.site.position.line,
             target,
             is_precise: class == Class::Precise,
         }),
-        (None, _) => match dropped_import(earlier, old).filter(|_| fault.kind == FaultKind::Missing) {
+        (None, _) => match dropped_import(earlier, old).filter(|_| is_missing) {
             // The platform may offer the name with no import, so this is never precise.
             Some(target) => Past::Sound(Witness {
                 file: old.file,
@@ -65,6 +77,18 @@ fn past(earlier: &Earlier, old: &Use, fault: Fault) -> Past {
             None => Past::Unbound,
         },
     }
+}
+
+/// Whether a method called a library's method of its own name through its base, which is left when it goes.
+fn extends_library(earlier: &Earlier, method: DeclRef) -> bool {
+    let Declared { file, decl, .. } = Declared::at(earlier.delta.before, method);
+    let is_of_base = |edge: &Edge| {
+        let terms = &edge.body.terms;
+        let Term::Call { callee, .. } = terms.get(edge.site.term) else { return false };
+        matches!(terms.get(callee), Term::Member { object, .. } if terms.get(object) == Term::Super)
+    };
+    let calls = earlier.resolver.edges_named(file, &[decl.name]);
+    calls.iter().any(|it| it.from() == Some(method) && it.binding.class == Class::External && is_of_base(it))
 }
 
 /// The import that gave a use a library's name, if its file no longer has it.

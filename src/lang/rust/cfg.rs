@@ -83,6 +83,13 @@ pub fn is_only_for_tests(resolver: &Resolver, file: FileId, condition: Name) -> 
     Judge { resolver, build: Build::AnyProduct }.has(resolver.file(file), condition) == Some(false)
 }
 
+/// Whether a file of a package is no crate's root, and no `mod` can name it.
+pub fn is_stray(resolver: &Resolver, file: &File) -> bool {
+    !crates::is_root(resolver, file)
+        && modules::declarers(resolver, file).is_empty()
+        && Judge { resolver, build: Build::Tests }.has_stray(file) == Some(false)
+}
+
 /// Whether this platform leaves out what stands under a condition, in any project.
 pub fn rules_out_here(condition: Name) -> bool {
     Test::all_in(&condition).any(|test| {

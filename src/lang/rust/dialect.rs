@@ -50,6 +50,10 @@ impl Dialect for Rust {
         matches!(name, "new" | "parse" | "parse_from") || name.starts_with(char::is_uppercase)
     }
 
+    fn is_stray(&self, resolver: &Resolver, file: FileId) -> bool {
+        super::cfg::is_stray(resolver, resolver.file(file))
+    }
+
     fn is_only_for_tests(&self, resolver: &Resolver, file: FileId, condition: Name) -> bool {
         super::cfg::is_only_for_tests(resolver, file, condition)
     }

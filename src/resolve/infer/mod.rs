@@ -81,6 +81,11 @@ pub trait Dialect: Modules + Sync {
         false
     }
 
+    /// As [`Rules::is_stray`].
+    fn is_stray(&self, _resolver: &Resolver, _file: FileId) -> bool {
+        false
+    }
+
     /// Whether what stands under a condition is built only for tests.
     fn is_only_for_tests(&self, _resolver: &Resolver, _file: FileId, _condition: Name) -> bool {
         false
@@ -165,6 +170,10 @@ impl<D: Dialect> Rules for Inferred<D> {
 
     fn is_compiled(&self, file: &File) -> bool {
         self.0.strictness(file) == Strictness::Compiled
+    }
+
+    fn is_stray(&self, resolver: &Resolver, file: FileId) -> bool {
+        self.0.is_stray(resolver, file)
     }
 
     fn declaration_fault(&self, resolver: &Resolver, decl: DeclRef) -> Option<Fault> {
