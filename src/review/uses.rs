@@ -47,10 +47,10 @@ fn past(earlier: &Earlier, old: &Use, fault: Fault) -> Past {
     if earlier.resolver.site_fault(old.file, &old.body, &old.site).is_some_and(|it| it.kind == fault.kind) {
         return Past::Faulty;
     }
-    let edge = old.bind(&earlier.resolver);
+    let binding = old.bind(&earlier.resolver);
     let is_missing = fault.kind == FaultKind::Missing;
-    let is_by_name = edge.binding.basis.contains(Basis::NAME_ONLY);
-    match named(&edge) {
+    let is_by_name = binding.basis.contains(Basis::NAME_ONLY);
+    match named(&binding) {
         // The receiver's type has become known, and shows that the guess was wrong.
         (Some(target), _) if is_missing && is_by_name && earlier.delta.fate(target).is_some() => {
             Past::Unbound

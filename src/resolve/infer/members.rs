@@ -371,8 +371,10 @@ impl Infer<'_, '_> {
         let is_closed = self.traits.is_statically_typed;
         match ty {
             Type::Named(class) if !is_closed => {
+                // A base that only marks a class, as an abstract one, has no members to give.
+                let is_standard = self.is_prelude(class.decl) || self.has_foreign_base(class.decl);
                 let is_foreign = |class: &Rc<Instance>| {
-                    self.is_prelude(class.decl)
+                    self.is_prelude(class.decl) && is_standard
                         || self.bases(class).iter().any(|base| matches!(base, Type::Outside(..)))
                 };
                 if self.lineage(class).iter().any(is_foreign) { Meaning::Outside } else { Meaning::Unknown }
