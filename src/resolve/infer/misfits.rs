@@ -17,6 +17,9 @@ impl Infer<'_, '_> {
             return None;
         }
         let targets = self.targets(&self.callee_type(call, meaning), call.form);
+        if self.may_run_unseen_impl(&targets) {
+            return None;
+        }
         // Beside its overloads, an implementation's own signature cannot be called.
         let has_overloads = targets.iter().any(|target| !self.decl(target.member.decl).is_definition());
         let is_compiled = self.strictness(call.frame.file) == Strictness::Compiled;

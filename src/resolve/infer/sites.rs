@@ -171,16 +171,19 @@ impl Infer<'_, '_> {
         terms.items(self.decl(block).bases).iter().any(has_argument) && self.implements_for_library(method)
     }
 
+    /// Whether all targets are such methods, for a type that has more impls than the project shows.
+    pub(super) fn may_run_unseen_impl(&self, targets: &[Target]) -> bool {
+        let is_closed = |class: DeclRef| !self.is_prelude(class) && !self.decl(class).has(Flags::OPEN);
+        targets.iter().all(|Target { member, .. }| {
+            self.is_one_of_many(member.decl) && !member.this.instance().is_some_and(|it| is_closed(it.decl))
+        })
+    }
+
     fn bind_targets(&self, call: &Call, targets: &[Target], mut basis: Basis) -> Binding {
         if targets.iter().all(|target| self.is_one_of_many(target.member.decl)) {
-            let is_own = targets[0]
-                .member
-                .this
-                .instance()
-                .is_some_and(|it| !self.is_prelude(it.decl) && !self.decl(it.decl).has(Flags::OPEN));
             match targets.iter().map(|target| self.fit_of(call, target)).max() {
                 Some(Fit::No) => return Binding::external(),
-                Some(Fit::Maybe) if !is_own => {
+                Some(Fit::Maybe) if self.may_run_unseen_impl(targets) => {
                     let rivals = targets.iter().filter_map(|it| self.shown(it.member.decl)).collect();
                     return Binding { rivals, ..Binding::unresolved(basis) };
                 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::lookup::{Found, Meaning, Want};
+use super::lookup::{Found, Meaning, Member, Want};
 use super::namespaces::Sight;
 use super::scopes::Scope;
 use super::{Cpp, links};
@@ -63,7 +63,13 @@ impl Cpp<'_, '_> {
         };
         self.lookup_fault(frame, site, named, &meaning).or_else(|| {
             let Meaning::Decls(found) = meaning else { return None };
-            let is_guess = found.basis.is_guess();
+            // Where only another platform includes a declaration, this one has its own.
+            let is_foreign = |it: &Member| {
+                it.class.is_none()
+                    && !self.is_prelude(it.decl)
+                    && !self.view(frame.file).sees_natively(it.decl.file)
+            };
+            let is_guess = found.basis.is_guess() || found.members.iter().all(is_foreign);
             let fault = if self.type_among(frame, &found.members).is_some() {
                 let lost =
                     self.lost_class(&found).filter(|_| matches!(self.term(frame, written), Term::New { .. }));

@@ -77,8 +77,11 @@ impl Cpp<'_, '_> {
         let is_off = args.is_known() && is_fixed && given.max(1) != wanted.max(1);
         // A macro's arguments are expanded before they are passed on to another.
         let is_in_macro = frame.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro);
-        let is_off = is_off
-            && !(is_in_macro && self.terms(frame).items(args).iter().any(|&it| self.is_pack(frame, it)));
+        // An operator that is passed as an argument reads as joining its neighbours.
+        let may_be_several = |&it: &TermId| {
+            self.is_pack(frame, it) || matches!(self.term(frame, it), Term::Binary { .. } | Term::Unknown)
+        };
+        let is_off = is_off && !(is_in_macro && self.terms(frame).items(args).iter().any(may_be_several));
         is_off.then(|| Fault::at(FaultKind::Count, definition, Certainty::Sure))
     }
 

@@ -1,20 +1,25 @@
 //! What a declaration owes to others: to match what it overrides or defines, and to be the only definition.
 
+use itertools::Itertools;
+
 use super::Cpp;
 use super::conditions::Verdict;
 use super::configuration::suits_platform;
 use super::lookup::Member;
 use super::redeclarations::Sort;
 use super::scopes::Scope;
-use crate::facts::{Flags, Kind, Param};
+use crate::facts::{Flags, Kind, Name, Param};
 use crate::index::paths::{Footing, is_test_path};
-use crate::index::{DeclRef, FileId};
+use crate::index::{DeclRef, Entry, FileId};
 use crate::lang::cpp::flags::{ENDED, WEAK};
 use crate::name;
 use crate::resolve::{Certainty, Fault, FaultKind, Ty};
 
 /// Words in a head, or in the name of a macro there, that let a linker keep one of several definitions.
 const REPEATABLE: &[&str] = &["consteval", "constexpr", "forceinline", "inline", "weak"];
+
+/// A shorter name may stand inside another by chance.
+const MIN_PASTED_LETTERS: usize = 7;
 
 impl Cpp<'_, '_> {
     pub(super) fn fault_of_declaration(&self, decl: DeclRef) -> Option<Fault> {
@@ -162,7 +167,25 @@ impl Cpp<'_, '_> {
                     && self.is_header(decl.file);
             Some(Fault::at(FaultKind::Duplicate, other, certainty).doubtful_if(is_tolerated))
         };
-        rivals.iter().filter_map(clash).collect()
+        rivals.iter().filter(|_| !self.is_pasted_from_macro(decl)).filter_map(clash).collect()
+    }
+
+    /// Whether a name holds that of a macro, such as `__LINE__`, whose value a compiler would have pasted.
+    fn is_pasted_from_macro(&self, decl: DeclRef) -> bool {
+        let name = self.decl(decl).name.as_str();
+        let is_macro = |part: &str| {
+            let is_constant =
+                |it: &Entry| it.kind == Kind::Macro && !self.decl(it.decl).has(Flags::FUNCTION_LIKE);
+            matches!(part, "__LINE__" | "__COUNTER__")
+                || Name::existing(part).is_some_and(|it| self.named(it).any(is_constant))
+        };
+        let is_capital = |it: char| it.is_ascii_uppercase() || it == '_';
+        let mut runs = name.split(|it| !is_capital(it)).filter(|run| run.len() < name.len());
+        runs.any(|run| {
+            (0..run.len())
+                .tuple_combinations()
+                .any(|(first, last)| last - first >= MIN_PASTED_LETTERS && is_macro(&run[first..=last]))
+        })
     }
 
     fn must_be_unique(&self, decl: DeclRef) -> bool {

@@ -58,7 +58,7 @@ impl Cpp<'_, '_> {
         };
         let generics = (!declared.generics.is_empty()).then_some(Scope::Generics(decl));
         let lexical = match self.parent(decl) {
-            Some(parent) => self.fuel.spend(|| self.scopes_inside(parent)),
+            Some(parent) => self.scopes_of_holder(|| parent),
             None => Rc::new([Scope::Namespace(Name::EMPTY)]),
         };
         let chain =
@@ -71,13 +71,19 @@ impl Cpp<'_, '_> {
         let scopes = match self.qualifier_of(decl) {
             Meaning::Namespace(path) => chain(&namespace_scopes(path).collect::<Vec<_>>()),
             Meaning::Type(Ty::Named(class)) => {
-                chain(&self.fuel.spend(|| self.scopes_inside(self.complete(&class, decl.file).decl)))
+                chain(&self.scopes_of_holder(|| self.complete(&class, decl.file).decl))
             }
             _ if declared.has(Flags::TEST) => chain(&lexical),
             _ => chain(&[&[Scope::Opaque], &*lexical].concat()),
         };
         self.memos.scopes.set(decl, scopes.clone());
         scopes
+    }
+
+    /// Scopes are remembered, so a question that has run out of steps must leave them unknown and not empty.
+    fn scopes_of_holder(&self, holder: impl FnOnce() -> DeclRef) -> Rc<[Scope]> {
+        let scopes = self.fuel.spend(|| Some(self.scopes_inside(holder())));
+        scopes.unwrap_or_else(|| Rc::new([Scope::Opaque, Scope::Namespace(Name::EMPTY)]))
     }
 
     fn qualifier_of(&self, decl: DeclRef) -> Meaning {
