@@ -28,8 +28,18 @@ impl<'t> Extractor<'t> {
         TermId::UNKNOWN
     }
 
+    fn with_any_members(&mut self, value: TermId) -> TermId {
+        let known = self.walk.add(Term::TypeOf(value));
+        let open = self.walk.add(Term::Both(known, TermId::UNKNOWN));
+        self.value_of(open)
+    }
+
     fn attribute(&mut self, key: Node<'t>, value: Option<Node<'t>>, wanted: Option<TermId>) -> TermId {
         let name = key.as_name();
+        // The runtime, or the compiler, accepts these whether or not the component declares them.
+        let is_always_allowed = name == name!("ref") || name.contains('-');
+        let wanted =
+            wanted.map(|wanted| if is_always_allowed { self.with_any_members(wanted) } else { wanted });
         let is_property = key.kind() == Syntax::Property && name != name!("key");
         let expected =
             wanted.filter(|_| is_property).map(|wanted| self.member(wanted, name)).unwrap_or_default();
