@@ -194,7 +194,7 @@ impl Infer<'_, '_> {
     }
 
     /// A member of one of the types that a library holds, which it may hand back or stand for.
-    pub(super) fn in_carried(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+    fn in_carried(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
         let carried = self.carried([ty.clone()]);
         if carried.is_empty() || self.is_common(name) {
             return None;
@@ -207,13 +207,7 @@ impl Infer<'_, '_> {
 
     /// A method of one of the project's traits, where that is in scope and may be implemented for a library's
     /// type. It is a guess, since a method of the library's own would come first.
-    pub(super) fn in_extension_trait(
-        &self,
-        ty: &Type,
-        name: Name,
-        side: Side,
-        from: Place,
-    ) -> Option<Meaning> {
+    fn in_extension_trait(&self, ty: &Type, name: Name, side: Side, from: Place) -> Option<Meaning> {
         let class = if let Type::Outside(class, _) = ty { *class } else { Name::EMPTY };
         // The type may go by another name, or lead to the one that has the impl.
         let may_be_any = side == Side::Instance || class.is_empty();
@@ -252,5 +246,37 @@ impl Infer<'_, '_> {
         let found = methods.filter_map(in_trait).sorted_by_key(|it| self.nearness(from.file, it.decl));
         let found = Meaning::of(found).map(|it| it.with(Basis::GUESSED_RECEIVER));
         found.or(is_doubtful.then_some(Meaning::Unknown))
+    }
+
+    /// A library's own method comes before one of the project's trait, so only an impl of its own trait is sure.
+    pub(super) fn in_impls_for_library(
+        &self,
+        ty: &Type,
+        name: Name,
+        want: Want,
+        side: Side,
+        from: Place,
+    ) -> Option<Meaning> {
+        let is_of_library = |it: &Member| self.is_prelude(it.decl) || self.implements_for_library(it.decl);
+        self.in_impls(ty, name, want, side, from).filter(|found| found.members().iter().all(is_of_library))
+    }
+
+    pub(super) fn in_library(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Meaning {
+        let held = || self.in_carried(ty, name, want, from).filter(|_| side == Side::Instance);
+        let found = held().or_else(|| self.in_extension_trait(ty, name, side, from));
+        let is_closed = matches!(ty, Type::Outside(..)) && (side == Side::Class || self.is_all_outside(ty));
+        found.unwrap_or(if is_closed { Meaning::Outside } else { Meaning::Unknown })
+    }
+
+    pub(super) fn is_all_outside(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Nothing => true,
+            Type::Outside(_, types) | Type::Union(types) => types.iter().all(|it| self.is_all_outside(it)),
+            Type::Named(class) => {
+                self.is_prelude(class.decl) && class.args.iter().all(|it| self.is_all_outside(it))
+            }
+            Type::Tuple(parts) => parts.iter().all(|(_, it)| self.is_all_outside(it)),
+            _ => false,
+        }
     }
 }

@@ -13,8 +13,6 @@ use crate::index::DeclRef;
 use crate::name;
 use crate::resolve::Basis;
 
-const MAX_BASES: usize = 64;
-
 /// What a member is named through.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -183,26 +181,6 @@ impl Infer<'_, '_> {
         }
     }
 
-    /// A library's own method comes before one of the project's trait, so only an impl of its own trait is sure.
-    fn in_impls_for_library(
-        &self,
-        ty: &Type,
-        name: Name,
-        want: Want,
-        side: Side,
-        from: Place,
-    ) -> Option<Meaning> {
-        let is_of_library = |it: &Member| self.is_prelude(it.decl) || self.implements_for_library(it.decl);
-        self.in_impls(ty, name, want, side, from).filter(|found| found.members().iter().all(is_of_library))
-    }
-
-    fn in_library(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Meaning {
-        let held = || self.in_carried(ty, name, want, from).filter(|_| side == Side::Instance);
-        let found = held().or_else(|| self.in_extension_trait(ty, name, side, from));
-        let is_closed = matches!(ty, Type::Outside(..)) && (side == Side::Class || self.is_all_outside(ty));
-        found.unwrap_or(if is_closed { Meaning::Outside } else { Meaning::Unknown })
-    }
-
     /// A method of one of the project's traits, for a type that no impl in sight gives it: a macro may write one.
     fn in_unseen_impl(&self, ty: &Type, name: Name, side: Side, from: Place) -> Option<Meaning> {
         let class = ty.instance().filter(|_| self.traits.is_statically_typed && !self.is_common(name))?;
@@ -276,36 +254,6 @@ impl Infer<'_, '_> {
         }
     }
 
-    /// A member of a class or of its bases, in method order from the place `start` on.
-    fn in_lineage(
-        &self,
-        class: &Rc<Instance>,
-        start: usize,
-        this: &Type,
-        name: Name,
-        want: Want,
-    ) -> Option<Meaning> {
-        let lineage = self.lineage(class);
-        lineage.iter().enumerate().skip(start).find_map(|(distance, base)| {
-            let (found, earlier) = (self.in_class(base, this, name, want)?, &lineage[..distance]);
-            if earlier.iter().any(|it| self.omits(it, base, name)) {
-                return None;
-            }
-            let mut basis = Basis::empty();
-            basis.set(Basis::BASE_CLASS, distance > 0);
-            basis.set(Basis::GUESSED_RECEIVER, earlier.iter().any(|it| self.puts_library_before(it, base)));
-            Some(found.with(basis))
-        })
-    }
-
-    /// Whether a class lists a library's class, whose members are not known, before the way to one of its bases.
-    fn puts_library_before(&self, class: &Rc<Instance>, base: &Rc<Instance>) -> bool {
-        let is_class = self.decl(class.decl).kind == Kind::Class && !self.is_prelude(base.decl);
-        let leads_on = |ty: &Type| self.upcast(ty, base.decl).is_some();
-        let bases = if is_class { self.bases(class) } else { Vec::new() };
-        bases.iter().position(leads_on).is_some_and(|way| bases[..way].iter().any(Type::is_from_library))
-    }
-
     /// The first part that has a member gives it, unless that part may turn out to lack it.
     fn in_parts(&self, parts: &[Type], this: &Type, name: Name, want: Want) -> Option<Meaning> {
         let (mut found, mut is_guess) = (None::<Meaning>, false);
@@ -332,21 +280,18 @@ impl Infer<'_, '_> {
         Some(found?.with(if is_guess { Basis::GUESSED_RECEIVER } else { Basis::empty() }))
     }
 
-    /// Whether a class inherits from `base` only through a subset that leaves a member out.
-    fn omits(&self, class: &Rc<Instance>, base: &Rc<Instance>, name: Name) -> bool {
-        let leads_to_base = |ty: &&Type| self.upcast(ty, base.decl).is_some();
-        let written = self.written_bases(class);
-        let is_hiding = |ty: &Type| matches!(ty, Type::Subset(subset) if subset.hides(name));
-        written.iter().any(is_hiding)
-            && written.iter().filter(leads_to_base).map(is_hiding).all_equal_value() == Ok(true)
-    }
-
     /// Any place will do where no import can matter.
     fn nowhere(&self, ty: &Type) -> Option<Place> {
         ty.alternatives().iter().find_map(Type::instance).map(|it| Place { file: it.decl.file, owner: None })
     }
 
-    fn in_class(&self, class: &Rc<Instance>, this: &Type, name: Name, want: Want) -> Option<Meaning> {
+    pub(super) fn in_class(
+        &self,
+        class: &Rc<Instance>,
+        this: &Type,
+        name: Name,
+        want: Want,
+    ) -> Option<Meaning> {
         let mut own = self.declared_under(class.decl.file, Some(class.decl.id), name);
         // Where a field is not called like a method, a method further on is meant.
         own.retain(|decl| {
@@ -409,45 +354,6 @@ impl Infer<'_, '_> {
                 resolved => resolved,
             },
             _ => Type::Unknown,
-        }
-    }
-
-    pub(super) fn bases(&self, class: &Rc<Instance>) -> Vec<Type> {
-        let parts = |base: Type| match base.whole() {
-            Type::Both(parts) => parts.iter().map(|it| it.whole().clone()).collect(),
-            whole => whole.alternatives().to_vec(),
-        };
-        self.written_bases(class).into_iter().flat_map(parts).collect()
-    }
-
-    fn written_bases(&self, class: &Rc<Instance>) -> Vec<Type> {
-        let bases = self.file(class.decl.file).outline().terms.items(self.decl(class.decl).bases);
-        let base =
-            |&id| self.substitute(&self.declared(class.decl, id), Some(class), &Type::Named(class.clone()));
-        bases.iter().map(base).collect()
-    }
-
-    /// A class and its bases in method order: depth first, but a shared base after all that derive from it.
-    pub(super) fn lineage(&self, class: &Rc<Instance>) -> Vec<Rc<Instance>> {
-        let (mut order, mut pending) = (Vec::<Rc<Instance>>::new(), vec![class.clone()]);
-        for _ in 0..MAX_BASES {
-            let Some(next) = pending.pop() else { break };
-            pending.extend(self.bases(&next).iter().rev().filter_map(Type::instance).cloned());
-            order.retain(|earlier| earlier.decl != next.decl);
-            order.push(next);
-        }
-        order
-    }
-
-    pub(super) fn is_all_outside(&self, ty: &Type) -> bool {
-        match ty {
-            Type::Nothing => true,
-            Type::Outside(_, types) | Type::Union(types) => types.iter().all(|it| self.is_all_outside(it)),
-            Type::Named(class) => {
-                self.is_prelude(class.decl) && class.args.iter().all(|it| self.is_all_outside(it))
-            }
-            Type::Tuple(parts) => parts.iter().all(|(_, it)| self.is_all_outside(it)),
-            _ => false,
         }
     }
 }

@@ -33,6 +33,7 @@ mod faults;
 mod finder;
 mod impls;
 mod libraries;
+mod lineage;
 mod members;
 mod misfits;
 mod module_faults;
