@@ -75,6 +75,7 @@ impl Cpp<'_, '_> {
             _ if self.is_class(left) || self.is_class(right) => {
                 return self.overloaded_binary(frame, op, &operands);
             }
+            _ if let Some(flags) = self.combined_flags(frame, op, &operands) => return flags,
             (Some(_), Some(_)) => Ty::Builtin(name!("long")),
             (Some(_), None) => left.decayed(),
             (None, Some(_)) if !left.is_vague() => right.decayed(),
@@ -82,6 +83,14 @@ impl Cpp<'_, '_> {
             _ => self.arithmetic(left, right).unwrap_or_default(),
         };
         Value::of(ty).guessed_if(operands.iter().any(|operand| operand.guessed))
+    }
+
+    /// Two values of an enum whose own operator keeps their type, where the language would give a number.
+    fn combined_flags(&self, frame: &Frame, op: Name, operands: &[Value; 2]) -> Option<Value> {
+        let flags = operands[0].ty.instance()?.decl;
+        let is_flags = |value: &Value| value.ty.instance().is_some_and(|it| it.decl == flags);
+        let may_be_overloaded = is_flags(&operands[1]) && !self.is_c(frame.file);
+        may_be_overloaded.then(|| self.overloaded_binary(frame, op, operands)).filter(is_flags)
     }
 
     fn overloaded_binary(&self, frame: &Frame, op: Name, operands: &[Value; 2]) -> Value {
