@@ -10,7 +10,8 @@ impl Infer<'_, '_> {
     /// What each decorator that is plainly understood puts in a function's place, innermost first.
     fn replacements(&self, function: DeclRef) -> Vec<Type> {
         let declared = self.decl(function);
-        if !declared.kind.is_function() || declared.has(Flags::PROPERTY) || !declared.bases.is_known() {
+        let decorators = if declared.kind.is_function() { declared.bases } else { declared.specialises };
+        if declared.has(Flags::PROPERTY) || !decorators.is_known() {
             return Vec::new();
         }
         // A decorator is named from outside the function.
@@ -20,11 +21,11 @@ impl Infer<'_, '_> {
             Type::Named(class) => !self.is_prelude(class.decl),
             _ => matches!(ty, Type::Function(_) | Type::Declared(_)),
         };
-        let decorators = self.terms(&frame).items(declared.bases).iter().rev();
+        let decorators = self.terms(&frame).items(decorators).iter().rev();
         self.fuel.spend(|| decorators.filter_map(made).filter(is_plain).collect())
     }
 
-    /// The object of the project's that stands in a function's place, if one does.
+    /// The object of the project's that stands in the place of a function or a class, if one does.
     pub(super) fn replacing_object(&self, function: DeclRef) -> Option<Type> {
         self.replacements(function).pop().filter(|ty| ty.instance().is_some())
     }

@@ -21,7 +21,7 @@
 //! | `Term::Function` | a parameter that may be left out is `UnaryOp::Tested`, and one for the rest `UnaryOp::Spread` |
 //! | `Term::Cast` as a type | its value, as an implementer of the trait `ty` |
 //! | a `Term::Cast` that nothing uses | the type wanted of its value; `Term::Infer` stands for the function's result |
-//! | a function's `bases` | its decorators, outermost first |
+//! | a function's `bases`, a class's `specialises` | its decorators, outermost first |
 //! | a function's `specialises` | the declared type of the constant that holds it |
 //!
 //! References, pointers and `null` are no part of a type here, though terms keep them.

@@ -242,6 +242,7 @@ impl Infer<'_, '_> {
                 .or_else(|| self.enum_of(member.decl))
                 .map(Type::Named)
                 .unwrap_or_default(),
+            Kind::Class if let Some(object) = self.replacing_object(member.decl) => object,
             kind if kind.is_type() => self.instantiate(member, &[]).class(),
             kind if kind == Kind::EnumMember || kind.is_function() && !declared.has(Flags::PROPERTY) => {
                 Type::Declared(Rc::new([member.clone()]))

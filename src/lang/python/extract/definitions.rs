@@ -69,11 +69,16 @@ impl Extractor<'_> {
         for decorator in whole.decorators() {
             self.decorator(decorator, &mut decoration);
         }
+        let others = &decoration.others;
+        let decorators = if others.is_empty() { TermId::UNKNOWN } else { self.walk.list(others) };
+        let decorators = self.walk.share(decorators);
         if kind == Kind::Class {
+            self.walk.facts.decl_mut(id).specialises = decorators;
             self.class(id, node);
             let is_record = self.is_plain_dataclass(whole, node);
             self.walk.facts.decl_mut(id).flags.set(Flags::RECORD, is_record);
         } else {
+            self.walk.facts.decl_mut(id).bases = decorators;
             self.function(id, node, decoration);
         }
     }
@@ -178,9 +183,6 @@ impl Extractor<'_> {
         } else {
             Vec::new()
         };
-        let decorators =
-            if decoration.others.is_empty() { TermId::UNKNOWN } else { self.walk.list(&decoration.others) };
-        self.walk.facts.decl_mut(id).bases = self.walk.share(decorators);
         let decl = self.walk.facts.decl_mut(id);
         (decl.params, decl.generics, decl.ty, decl.flags) = (params.into(), generics, ty, decl.flags | flags);
         self.walk.close_decl(&results);
