@@ -86,6 +86,23 @@ pub struct Failures {
 }
 
 impl Failures {
+    /// False only if a text has none of the words that start an expectation.
+    pub fn may_be_spelt_in(&self, text: &str) -> bool {
+        let calls = [
+            self.expecting_calls,
+            self.matchers,
+            self.failing_marks,
+            self.catching_calls,
+            self.refusing_calls,
+        ];
+        let comments = [self.line_pragmas, self.file_pragmas, self.refusal_marks];
+        let mut words =
+            calls.into_iter().chain(comments).flat_map(Words::iter).chain(self.handlers.map(|it| it.0));
+        words.any(|word| {
+            word.split('*').all(|part| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some())
+        })
+    }
+
     pub const NONE: Failures = Failures {
         expecting_calls: Words::NONE,
         matchers: Words::NONE,

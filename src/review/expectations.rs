@@ -38,6 +38,8 @@ pub struct Reading<'f> {
 impl<'f> Reading<'f> {
     pub fn new(file: &'f File, text: &'f str, tree: &Contents) -> Reading<'f> {
         let (lexicon, failures) = (file.language().lexicon, &file.language().conventions.failures);
+        // One edit may break uses in hundreds of files, of which hardly any has a word that expects it.
+        let text = if failures.may_be_spelt_in(text) { text } else { "" };
         let (mut code, mut comments) = (String::with_capacity(text.len()), Vec::new());
         for passage in prose::passages(lexicon, text) {
             code.push_str(&text[code.len()..passage.whole.start]);
