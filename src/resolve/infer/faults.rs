@@ -8,7 +8,7 @@ use super::{Infer, Place, Strictness};
 use crate::facts::{Access, Body, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::name;
-use crate::resolve::{Certainty, Fault, FaultKind, Frame};
+use crate::resolve::{Basis, Certainty, Fault, FaultKind, Frame};
 
 impl Infer<'_, '_> {
     pub(super) fn fault_of_site(&self, frame: &Frame, site: &Site) -> Option<Fault> {
@@ -50,6 +50,17 @@ impl Infer<'_, '_> {
                 }) =>
             {
                 return None;
+            }
+            // A trait's method was guessed for lack of the type's own, and is not the one.
+            Some(first)
+                if let Some(call) = &call
+                    && self.traits.is_statically_typed
+                    && first.holder.is_none()
+                    && first.this.instance().is_some()
+                    && matches!(meaning, Meaning::Members(_, basis) if basis.contains(Basis::GUESSED_RECEIVER))
+                    && self.call_misfit(call, &meaning).is_some_and(|it| it.kind == FaultKind::Count) =>
+            {
+                Fault::missing(self.closedness(&first.this, site.name)?)
             }
             Some(first) => {
                 let place = Place { file: frame.file, owner: frame.owner };
@@ -213,11 +224,7 @@ impl Infer<'_, '_> {
                 let is_marker = self.decl(class.decl).kind == Kind::Trait && self.is_prelude(class.decl);
                 match self.is_prelude(class.decl) {
                     true => is_marker.then_some(Certainty::Likely),
-                    false => Some(if is_derivable || self.decl(class.decl).has(Flags::OPEN) {
-                        Certainty::Doubtful
-                    } else {
-                        Certainty::Likely
-                    }),
+                    false => Some(if is_derivable { Certainty::Doubtful } else { Certainty::Likely }),
                 }
             }
             Type::Named(class) if !self.is_prelude(class.decl) => {
