@@ -55,8 +55,12 @@ impl FolderWatch for Unwatched {
 
 fn with_index<T>(root: &Path, work: impl FnOnce(&Arc<Project>, &Snapshot) -> T) -> T {
     let home = tempfile::tempdir().expect("a temporary folder");
-    let engine =
-        Engine::new(home.path().join("cache"), home.path().join("data"), home.path().join("config.toml"));
+    let engine = Engine::new(
+        cgd::lang::all(),
+        home.path().join("cache"),
+        home.path().join("data"),
+        home.path().join("config.toml"),
+    );
     let project = engine.open(root, Box::new(Unwatched));
     work(&project, &project.sync().expect("the corpus is indexed"))
 }

@@ -47,10 +47,10 @@ fn main() -> ExitCode {
     platform::refuse_huge_pages();
     platform::survive_file_size_limit();
     // SAFETY: nothing has been parsed, and there is one thread.
-    unsafe { cgd::lang::allocator::parse_with_mimalloc() };
+    unsafe { cgd::syntax::allocator::parse_with_mimalloc() };
     let options = Options::parse();
     if options.trial {
-        cgd::project::stand_trial();
+        cgd::project::stand_trial(cgd::lang::all());
         return ExitCode::SUCCESS;
     }
     if options.detached {

@@ -38,7 +38,7 @@ impl Daemon {
             tracing::warn!("cannot use {}: {cause}", folders.cache.display());
         }
         let activity = Activity::new();
-        let engine = Engine::new(folders.cache, folders.data, folders.config_file);
+        let engine = Engine::new(cgd::lang::all(), folders.cache, folders.data, folders.config_file);
         Ok(Arc::new(Self {
             options,
             projects: Registry::new(engine, options, activity.clone()),

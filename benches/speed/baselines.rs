@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
+use cgd::index::language::Source;
 use cgd::{lang, source};
 use serde_json::Value;
 use tree_sitter::{Language, Parser};
@@ -37,11 +38,16 @@ pub fn floor(root: &Path, status: &Value) -> f64 {
 
 /// The one that cgd uses, which for a header depends on its text.
 fn grammar(path: &Path) -> Option<Language> {
-    let language = lang::by_extension(path.extension()?.to_str()?)?;
-    let scan =
-        || lang::scan(language, &source::decode(&std::fs::read(path).expect("the corpus is readable")));
+    let language = lang::all().by_extension(path.extension()?.to_str()?)?;
+    let read_as = || {
+        let text = source::decode(&std::fs::read(path).expect("the corpus is readable"));
+        let facts = Source::alone(language, &text).facts();
+        facts.map_or(language, |facts| lang::all().by_id(facts.outline.language))
+    };
     Some(match language.parser_id {
-        "tree-sitter-cpp" if scan().is_cpp() => tree_sitter_cpp::LANGUAGE.into(),
+        "tree-sitter-cpp" if language.name == "cpp" || read_as().name == "cpp" => {
+            tree_sitter_cpp::LANGUAGE.into()
+        }
         "tree-sitter-c" | "tree-sitter-cpp" => tree_sitter_c::LANGUAGE.into(),
         "tree-sitter-rust" => tree_sitter_rust::LANGUAGE.into(),
         "tree-sitter-typescript" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),

@@ -10,6 +10,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use cgd::index::language::Language;
+use cgd::index::language::lexicon::{BlockComments, Quote};
 use cgd::project::Project;
 use cgd::protocol::{Code, Error, Question, Status};
 use serde::Deserialize;
@@ -49,6 +51,7 @@ pub fn routes() -> Router<Arc<Page>> {
     Router::new()
         .route("/management/command", post(command))
         .route("/management/status", get(status))
+        .route("/page/lexicons", get(lexicons))
         .route("/page/overview", get(overview))
         .route("/page/question", post(question))
         .method_not_allowed_fallback(wrong_method)
@@ -61,6 +64,23 @@ async fn command(State(page): State<Arc<Page>>, body: Body) -> Answer {
 
 async fn status(State(page): State<Arc<Page>>) -> Json<Status> {
     Json(page.daemon.status())
+}
+
+/// How each language writes its keywords, comments and strings, for the colours of the source.
+async fn lexicons() -> Json<Vec<Value>> {
+    let row = |language: &Language| {
+        let lexicon = language.lexicon;
+        let quote =
+            |quote: &Quote| json!({"mark": quote.mark(), "spansLines": !matches!(quote, Quote::Line(_))});
+        json!({
+            "extensions": language.extensions,
+            "keywords": lexicon.keywords.iter().collect::<Vec<_>>(),
+            "lineComment": lexicon.line_comment,
+            "hasBlockComments": lexicon.block_comments != BlockComments::None,
+            "quotes": lexicon.quotes.iter().map(quote).collect::<Vec<_>>(),
+        })
+    };
+    Json(cgd::lang::all().sources().map(row).collect())
 }
 
 /// All that the page shows live.

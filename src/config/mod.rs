@@ -9,8 +9,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::index::paths::{self, file_name};
-use crate::lang::{self, Language};
+use crate::paths::{self};
 use patterns::Patterns;
 
 /// The name of a project's own file, in its root.
@@ -20,8 +19,6 @@ pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 const DEFAULT_MAX_CACHE_BYTES: u64 = 2 << 30;
 const DEFAULT_MAX_FILE_BYTES: u64 = 16 << 20;
-/// Settings are short, and a longer file that might have held some is data.
-const MAX_SPECULATIVE_BYTES: u64 = 256 << 10;
 /// Offsets in a file, and the size of its stored record, must fit 32 bits with room to spare.
 pub const LARGEST_MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -32,7 +29,7 @@ pub struct Config {
     /// Relative to the project root.
     pub include_paths: Vec<String>,
     /// By the ending of a name, in lower case and with its dot.
-    extensions: BTreeMap<String, crate::facts::LanguageId>,
+    extensions: BTreeMap<String, String>,
     pub macros: BTreeMap<String, String>,
     max_file_bytes: Option<u64>,
     /// A project with more folders than this is not watched.
@@ -67,8 +64,9 @@ struct WrittenLimits {
 }
 
 impl Config {
-    /// Lays one file over the settings so far: its lists add to them, and its values win.
-    pub fn overlay(mut self, text: &str) -> Result<Config, Fault> {
+    /// Lays one file over the settings so far: its lists add to them, and its values win. `languages`
+    /// are the names that `[extensions]` may give.
+    pub fn overlay(mut self, text: &str, languages: &[&str]) -> Result<Config, Fault> {
         let fault = |span: Range<usize>, message: String| Fault {
             line: 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count(),
             message,
@@ -83,9 +81,9 @@ impl Config {
             self.include_paths.insert(place, normal);
         }
         for (extension, name) in written.extensions {
-            let language = language_named(name.get_ref()).map_err(|message| fault(name.span(), message))?;
+            check_language(name.get_ref(), languages).map_err(|message| fault(name.span(), message))?;
             let ending = format!(".{}", extension.trim_start_matches(['*', '.']).to_ascii_lowercase());
-            self.extensions.insert(ending, language.id);
+            self.extensions.insert(ending, name.into_inner());
         }
         for (head, body) in written.macros {
             check_macro_head(&head).map_err(|message| fault(body.span(), message))?;
@@ -103,9 +101,8 @@ impl Config {
         Ok(self)
     }
 
-    pub fn max_file_bytes(&self, language: &Language) -> u64 {
-        let limit = self.max_file_bytes.unwrap_or(DEFAULT_MAX_FILE_BYTES);
-        if language.is_speculative() { limit.min(MAX_SPECULATIVE_BYTES) } else { limit }
+    pub fn max_file_bytes(&self) -> u64 {
+        self.max_file_bytes.unwrap_or(DEFAULT_MAX_FILE_BYTES)
     }
 
     /// The cap on all stores together. Only the user's file is asked for it.
@@ -128,14 +125,11 @@ impl Config {
         self.exclude.name(path, is_folder)
     }
 
-    /// `None` for a file that is not source.
-    pub fn language_of(&self, path: &str) -> Option<&'static Language> {
-        let name = file_name(path);
-        let configured = |(dot, _): (usize, &str)| self.extensions.get(&name[dot..].to_ascii_lowercase());
-        match name.match_indices('.').find_map(configured) {
-            Some(&id) => Some(lang::by_id(id)),
-            None => lang::by_file_name(name),
-        }
+    /// The name of the language that `[extensions]` gives a file.
+    pub fn language_for(&self, file_name: &str) -> Option<&str> {
+        let configured =
+            |(dot, _): (usize, &str)| self.extensions.get(&file_name[dot..].to_ascii_lowercase());
+        file_name.match_indices('.').find_map(configured).map(String::as_str)
     }
 }
 
@@ -162,12 +156,10 @@ fn check_macro_head(head: &str) -> Result<(), String> {
     ))
 }
 
-fn language_named(name: &str) -> Result<&'static Language, String> {
-    lang::by_name(name).ok_or_else(|| {
-        let known = lang::all()
-            .filter(|it| !it.is_manifest())
-            .map(|language| format!("`{}`", language.name))
-            .join(", ");
-        format!("unknown language `{name}`, expected one of {known}")
-    })
+fn check_language(name: &str, known: &[&str]) -> Result<(), String> {
+    if known.contains(&name) {
+        return Ok(());
+    }
+    let known = known.iter().map(|language| format!("`{language}`")).join(", ");
+    Err(format!("unknown language `{name}`, expected one of {known}"))
 }

@@ -6,12 +6,15 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Body, BodyId, Decl, DeclId, Facts, Flags, Kind, LanguageId, Name, Outline, PackedBodies, Param,
-    Signatures, Term, TermId, Terms, digest,
+    Attribute, Body, BodyId, Decl, DeclId, Facts, Flags, Guard, Kind, LanguageId, Name, Outline,
+    PackedBodies, Param, Signatures, Term, TermId, Terms, digest,
 };
 
 /// A longer signature is cut: it is a label, and the source is one read away.
 const MAX_SIGNATURE_BYTES: usize = 400;
+
+/// A longer argument of an attribute is prose, and names are never freed.
+const MAX_ARGUMENT_BYTES: usize = 120;
 
 pub struct FactsBuilder {
     outline: Outline,
@@ -105,8 +108,18 @@ impl FactsBuilder {
         self.declare(Decl { name: key, kind: Kind::Setting, params, ..Decl::default() });
     }
 
-    pub fn wire(&mut self, wiring: super::wiring::Wiring) {
-        self.outline.wiring = (!wiring.is_empty()).then(|| wiring.into());
+    pub fn set_http(&mut self, http: super::http::HttpFacts) {
+        self.outline.http = (!http.is_empty()).then(|| http.into());
+    }
+
+    pub fn attribute<'a>(&mut self, owner: DeclId, name: &str, arguments: impl IntoIterator<Item = &'a str>) {
+        let arguments =
+            arguments.into_iter().filter(|it| it.len() <= MAX_ARGUMENT_BYTES).map(Name::new).collect();
+        self.outline.attributes.push(Attribute { owner, name: Name::new(name), arguments });
+    }
+
+    pub fn guard(&mut self, guard: Guard) {
+        self.outline.guards.push(guard);
     }
 
     /// Notes lines that the parser could not make sense of.
@@ -115,6 +128,7 @@ impl FactsBuilder {
     }
 
     pub fn finish(mut self) -> Facts {
+        self.outline.attributes.sort_by_key(|attribute| attribute.owner);
         self.seal_declarations();
         let mut mentions: Vec<_> =
             self.bodies.iter().flat_map(|body| &body.sites).map(|site| site.name).collect();

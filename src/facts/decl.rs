@@ -189,79 +189,55 @@ bitflags! {
     #[serde(transparent)]
     pub struct Flags: u64 {
         /// Has a body, storage or members. `= default` and `= delete` define too.
-        const DEFINITION = 1;
+        const DEFINITION = 1 << 0;
         /// No symbol of its own: a forward declaration of a type, a friend's prototype, an unnamed type.
         const HIDDEN = 1 << 1;
-        /// Cannot be named from another translation unit: `static`, or in an anonymous namespace.
-        const INTERNAL = 1 << 2;
         /// A member that needs no object.
-        const STATIC = 1 << 3;
-        /// Says `virtual`, `override` or `final`.
-        const VIRTUAL = 1 << 4;
+        const STATIC = 1 << 2;
         /// Pure virtual.
-        const ABSTRACT = 1 << 5;
+        const ABSTRACT = 1 << 3;
         /// A method that may be called on a constant.
-        const CONST = 1 << 6;
-        /// A method qualified with `&`.
-        const LVALUE = 1 << 7;
-        /// A method qualified with `&&`.
-        const RVALUE = 1 << 8;
-        const CONSTRUCTOR = 1 << 9;
-        /// `operator T()`. Its `ty` is `T`.
-        const CONVERSION = 1 << 10;
-        const EXPLICIT = 1 << 11;
-        const DELETED = 1 << 12;
-        /// A function declared as a friend. Its `scope` is the enclosing namespace.
-        const FRIEND = 1 << 13;
+        const CONST = 1 << 4;
+        const CONSTRUCTOR = 1 << 5;
+        const DELETED = 1 << 6;
         /// Named from its parent's scope too: a member of an unscoped enum or of an anonymous union.
-        const TRANSPARENT = 1 << 14;
-        /// An inline namespace.
-        const INLINE = 1 << 15;
+        const TRANSPARENT = 1 << 7;
         /// Exported from its module. On an import, passed on to importers.
-        const EXPORTED = 1 << 16;
+        const EXPORTED = 1 << 8;
         /// An import that names a module and not a file.
-        const MODULE = 1 << 17;
-        /// An include in angle brackets.
-        const SYSTEM = 1 << 18;
+        const MODULE = 1 << 9;
         /// Its type is that of its body's `results`: `auto`, or a macro that is an expression.
-        const INFERRED = 1 << 19;
+        const INFERRED = 1 << 10;
         /// A macro with parameters.
-        const FUNCTION_LIKE = 1 << 20;
-        /// A macro that does nothing: it is empty, or a constant that ignores its parameters.
-        const STUB = 1 << 21;
+        const FUNCTION_LIKE = 1 << 11;
         /// A function that a test macro defines. Its `qualifier` may name a fixture class.
-        const TEST = 1 << 22;
-        /// A function whose parameters the language does not check: C's `f()`, or an old-style list.
-        const UNPROTOTYPED = 1 << 23;
-        /// A template, even one with no parameters of its own.
-        const TEMPLATE = 1 << 24;
+        const TEST = 1 << 12;
         /// Says `override` or `final`.
-        const OVERRIDE = 1 << 25;
-        /// An enum that does not convert to a number.
-        const SCOPED = 1 << 30;
-        /// A field that is not `const` even in a constant.
-        const MUTABLE = 1 << 29;
+        const OVERRIDE = 1 << 13;
         /// A method that is read or written like a field.
-        const PROPERTY = 1 << 31;
+        const PROPERTY = 1 << 14;
         /// Named from every file of its language with no import.
-        const GLOBAL = 1 << 32;
+        const GLOBAL = 1 << 15;
         /// A type that a class fits by having its members, without naming it.
-        const STRUCTURAL = 1 << 33;
+        const STRUCTURAL = 1 << 16;
         /// A member that a class may leave out and still fit its interface.
-        const OPTIONAL = 1 << 48;
+        const OPTIONAL = 1 << 17;
         /// A member that only its own class may name.
-        const PRIVATE = 1 << 56;
-        /// A class that lets others name its private members.
-        const BEFRIENDS = 1 << 57;
+        const PRIVATE = 1 << 18;
+        /// A type of its own that is made of the type `ty`, and no alias of it.
+        const NOMINAL = 1 << 19;
         /// Has a parameter that only some builds have.
-        const CONFIGURED = 1 << 58;
-        /// An import that gives its whole crate all the macros of another.
-        const BRINGS_MACROS = 1 << 59;
-        /// A class whose constructor is made from its fields, and by nothing else.
-        const RECORD = 1 << 60;
-        /// A field with no default, which such a constructor must be given.
-        const REQUIRED = 1 << 61;
-        /// A type, a trait or an impl to which a macro may give members that the text does not show.
-        const OPEN = 1 << 62;
+        const CONFIGURED = 1 << 20;
+        /// An import that gives all files beside and below it all the macros of another.
+        const BRINGS_MACROS = 1 << 21;
+    }
+}
+
+impl Flags {
+    /// The bits from here on mean what each language says.
+    const FIRST_OWN: u32 = 32;
+
+    pub const fn own(number: u32) -> Flags {
+        Flags::from_bits_retain(1 << (Flags::FIRST_OWN + number))
     }
 }

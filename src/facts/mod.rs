@@ -5,13 +5,14 @@
 mod bodies;
 mod body;
 mod builder;
+mod comment_index;
 mod decl;
-mod glossary;
+pub mod http;
 mod name;
+mod notes;
 pub mod packed;
 mod signatures;
 mod term;
-pub mod wiring;
 pub mod words;
 
 use std::borrow::Cow;
@@ -20,19 +21,24 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use xxhash_rust::xxh3::Xxh3Default;
 
 pub use bodies::Bodies;
 use bodies::PackedBodies;
 pub use body::{Access, BlockUsing, Body, BodyId, Local, LocalId, Marker, Site};
 pub use builder::FactsBuilder;
+pub use comment_index::{CommentIndex, Topic};
 pub use decl::{Decl, DeclId, Flags, Kind, Param, ParamList, Passing};
-pub use glossary::{Glossary, Topic};
 pub use name::Name;
+pub use notes::{Allowance, Attribute, Guard};
 use signatures::Signatures;
 pub use term::{Term, TermId, Terms, UnaryOp};
 
-/// A row of the table in `lang/`.
+/// Names the shared code that made a file's facts. Facts of another version are never used.
+pub const PARSER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("CGD_PARSER_HASH"));
+
+/// A row of the table of languages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LanguageId(pub u8);
 
@@ -64,12 +70,15 @@ pub struct Outline {
     pub terms: Terms,
     /// Lines that the parser could not make sense of, as inclusive ranges.
     pub gaps: Vec<(u32, u32)>,
-    pub glossary: Glossary,
+    pub comment_index: CommentIndex,
+    pub guards: ThinVec<Guard>,
+    /// Sorted by their owners.
+    attributes: ThinVec<Attribute>,
     decls: Vec<Decl>,
     signatures: Signatures,
     /// Sorted by [`Name::number`].
     mentions: Vec<Name>,
-    wiring: Option<Box<wiring::Wiring>>,
+    http: Option<Box<http::HttpFacts>>,
 }
 
 impl Outline {
@@ -83,6 +92,12 @@ impl Outline {
         let after = (parent.index() + 1..).map(DeclId::at).zip(&self.decls[parent.index() + 1..]);
         let inside = after.take_while(move |(_, decl)| decl.start_line <= self[parent].end_line);
         inside.filter(move |(_, decl)| decl.parent == Some(parent))
+    }
+
+    /// In source order. Those that change no code, and that no tool acts on, may be left out.
+    pub fn attributes(&self, owner: DeclId) -> &[Attribute] {
+        let from = &self.attributes[self.attributes.partition_point(|it| it.owner < owner)..];
+        &from[..from.partition_point(|it| it.owner == owner)]
     }
 
     /// The head of a declaration as written, on one line.
@@ -101,8 +116,8 @@ impl Outline {
     }
 
     /// Its routes, requests and constant paths. Most files have none.
-    pub fn wiring(&self) -> Option<&wiring::Wiring> {
-        self.wiring.as_deref()
+    pub fn http(&self) -> Option<&http::HttpFacts> {
+        self.http.as_deref()
     }
 
     /// Whether any body has a site of this name.

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod builder;
+mod cfg;
 mod control;
 mod dependence;
 mod form;
@@ -15,10 +16,10 @@ mod slice;
 mod steps;
 #[cfg(test)]
 mod tests;
-mod wiring;
 
 use blocks::Blocks;
 pub use builder::Builder;
+pub use cfg::Mutations;
 pub use control::{Arm, Loop, Try};
 use dependence::ControlDependence;
 pub use form::{Argument, Call, Form, Lines, OpId, Passing, Slot, VariableId};
@@ -27,7 +28,6 @@ use reaching::Reaching;
 pub use slice::{Cause, Direction, Reason, Slice};
 use steps::Step;
 pub use steps::{CallStep, Operand, StepId};
-pub use wiring::Mutations;
 
 const MAX_STEPS: usize = 400_000;
 const MAX_DEFINITIONS: usize = 20_000;
@@ -57,7 +57,7 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(form: &Form, mutations: &Mutations) -> Result<Flow, TooLarge> {
-        let (steps, edges) = wiring::wire(form, mutations)?;
+        let (steps, edges) = cfg::wire(form, mutations)?;
         let blocks = Blocks::new(steps.len(), &edges);
         let reaching = Reaching::new(form, &steps, &blocks)?;
         let control = ControlDependence::new(&blocks)?;

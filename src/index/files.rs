@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::sieve::Sieve;
+use super::Snapshot;
+use super::language::{Context, Language, Languages, Links};
+use super::trigrams::TrigramFilter;
 use crate::facts::{Decl, DeclId, Facts, Kind, Outline, digest};
-use crate::lang::{self, Language, MacroContext};
 
 /// A file's number. It holds from one snapshot to the next while the path exists, but differs between
 /// two loads of one tree: never let it decide an order that a user sees.
@@ -26,7 +27,9 @@ pub struct File {
     pub content_hash: u128,
     pub facts: Arc<Facts>,
     /// What the parse took from other files, so that the same text can be parsed again alike.
-    pub macros: MacroContext,
+    pub context: Context,
+    /// Whether its path is that of a test.
+    pub has_test_path: bool,
     /// A language's description of its standard library, which is no part of the project.
     pub is_prelude: bool,
     /// The imports, module declarations and settings: all that decides which files see which.
@@ -35,12 +38,19 @@ pub struct File {
     pub directives: Box<[DeclId]>,
     /// The imports and aliases that give something a name other than its own.
     pub renames: Box<[DeclId]>,
+    pub(super) language: &'static Language,
     pub(super) path_digest: u64,
-    pub(super) sieve: OnceLock<Sieve>,
+    pub(super) trigrams: OnceLock<TrigramFilter>,
 }
 
 impl File {
-    pub(super) fn new(id: FileId, path: Arc<str>, content_hash: u128, facts: Arc<Facts>) -> File {
+    pub(super) fn new(
+        languages: &Languages,
+        id: FileId,
+        path: Arc<str>,
+        content_hash: u128,
+        facts: Arc<Facts>,
+    ) -> File {
         let is_rename = |decl: &Decl| {
             matches!(decl.kind, Kind::Import | Kind::Using | Kind::Type)
                 && decl.ty.is_known()
@@ -49,15 +59,18 @@ impl File {
         let select = |wanted: &dyn Fn(&Decl) -> bool| {
             facts.outline.decls().filter(|(_, decl)| wanted(decl)).map(|(id, _)| id).collect()
         };
+        let language = languages.by_id(facts.outline.language);
         File {
             id,
+            language,
+            has_test_path: language.conventions.is_test_path(&path),
             imports: select(&|decl| matches!(decl.kind, Kind::Import | Kind::Module | Kind::Setting)),
             directives: select(&|decl| decl.kind == Kind::Using && decl.name.is_empty()),
             renames: select(&is_rename),
             path_digest: digest(&path),
-            macros: MacroContext::default(),
+            context: Context::NONE,
             is_prelude: false,
-            sieve: OnceLock::new(),
+            trigrams: OnceLock::new(),
             path,
             content_hash,
             facts,
@@ -69,7 +82,12 @@ impl File {
     }
 
     pub fn language(&self) -> &'static Language {
-        lang::by_id(self.outline().language)
+        self.language
+    }
+
+    /// The project's files that one of its imports makes visible.
+    pub fn links(&self, snapshot: &Snapshot, import: &Decl) -> Links {
+        self.language.binder.links(snapshot, self, import)
     }
 
     /// How many listed declarations it has.
@@ -79,7 +97,7 @@ impl File {
 
     /// False only if no name, scope or signature in the file holds the text, in any case.
     pub fn may_spell(&self, text: &str) -> bool {
-        self.sieve.get_or_init(|| Sieve::new(self)).may_hold(text)
+        self.trigrams.get_or_init(|| TrigramFilter::new(self)).may_hold(text)
     }
 
     /// Tells a declaration from all its namesakes in the project, wherever it moves in its file.

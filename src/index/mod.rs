@@ -5,22 +5,23 @@
 
 mod catalog;
 mod files;
+pub mod language;
 mod names;
 pub mod paths;
-mod sieve;
 mod table;
+mod trigrams;
 mod views;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
 
 use crate::facts::{Decl, DeclId, Facts, Name};
-use crate::lang::MacroContext;
-use crate::resolve::RecentUses;
 pub use catalog::Catalog;
 pub use files::{File, FileId};
+use language::{Context, Languages};
 pub use names::Entry;
 use names::{NameEdits, NameTable};
 pub use paths::{IncludePaths, PathSet};
@@ -40,12 +41,13 @@ pub struct DeclRef {
 /// What became of one path.
 #[derive(Clone, Debug)]
 pub enum Change {
-    Put { content_hash: u128, facts: Arc<Facts>, macros: MacroContext },
+    Put { content_hash: u128, facts: Arc<Facts>, context: Context },
     Remove,
 }
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
+    languages: &'static Languages,
     files: FileTable,
     by_path: imbl::OrdMap<Arc<str>, FileId>,
     preludes: Vec<&'static str>,
@@ -54,15 +56,16 @@ pub struct Snapshot {
     names: NameTable,
     catalog: OnceLock<Catalog>,
     views: Arc<Views>,
-    recent_uses: Arc<RecentUses>,
+    annex: OnceLock<Arc<dyn Any + Send + Sync>>,
     file_count: usize,
     symbol_count: usize,
     digest: u64,
 }
 
-impl Default for Snapshot {
-    fn default() -> Snapshot {
+impl Snapshot {
+    pub fn empty(languages: &'static Languages) -> Snapshot {
         Snapshot {
+            languages,
             files: FileTable::default(),
             by_path: imbl::OrdMap::new(),
             preludes: Vec::new(),
@@ -71,20 +74,18 @@ impl Default for Snapshot {
             names: NameTable::default(),
             catalog: OnceLock::new(),
             views: Arc::new(Views::new(0)),
-            recent_uses: Arc::default(),
+            annex: OnceLock::new(),
             file_count: 0,
             symbol_count: 0,
             digest: 0,
         }
     }
-}
 
-impl Snapshot {
     /// The snapshot that follows from these changes.
     #[must_use]
     pub fn apply(&self, changes: BTreeMap<Arc<str>, Change>, include_paths: &Arc<IncludePaths>) -> Snapshot {
         let mut next =
-            Snapshot { include_paths: include_paths.clone(), recent_uses: Arc::default(), ..self.clone() };
+            Snapshot { include_paths: include_paths.clone(), annex: OnceLock::new(), ..self.clone() };
         let mut views_hold = self.include_paths == *include_paths;
         let mut edits = NameEdits::default();
 
@@ -97,9 +98,9 @@ impl Snapshot {
         for (path, change) in changes {
             let old = self.file_at(&path);
             match change {
-                Change::Put { content_hash, facts, macros } => {
+                Change::Put { content_hash, facts, context } => {
                     let id = old.map_or_else(|| next.add_path(&path), |old| old.id);
-                    let file = File { macros, ..File::new(id, path, content_hash, facts) };
+                    let file = File { context, ..File::new(self.languages, id, path, content_hash, facts) };
                     views_hold &= old.is_some_and(|old| steering_digest(old) == steering_digest(&file));
                     views_hold &= !next.add_prelude(&file, &mut edits);
                     next.symbol_count += file.symbol_count();
@@ -140,10 +141,10 @@ impl Snapshot {
             return false;
         }
         self.preludes.push(family);
-        let facts = user.language().rules.prelude();
+        let facts = self.languages.prelude(user.language());
         let file = File {
             is_prelude: true,
-            ..File::new(self.files.new_id(), format!("<{family}>").into(), 0, facts)
+            ..File::new(self.languages, self.files.new_id(), format!("<{family}>").into(), 0, facts)
         };
         edits.add(&file);
         self.files.set(file);
@@ -228,8 +229,13 @@ impl Snapshot {
         self.names.digest(name, |decl| self.file(decl.file).key_of(self.decl(decl)))
     }
 
-    pub(crate) fn recent_uses(&self) -> &RecentUses {
-        &self.recent_uses
+    /// Room for the one thing that the floor above remembers of this snapshot, and of no later one.
+    pub(crate) fn annex<T: Any + Default + Send + Sync>(&self) -> &T {
+        self.annex.get_or_init(|| Arc::new(T::default())).downcast_ref().expect("the annex has one tenant")
+    }
+
+    pub fn languages(&self) -> &'static Languages {
+        self.languages
     }
 
     /// How many listed declarations the project has.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::PersistentMap;
+use crate::paths::file_name;
 
 /// A set of paths relative to the project root, with `/`. Cloning is free.
 #[derive(Clone, Debug, Default)]
@@ -130,40 +131,4 @@ impl Command {
     pub fn forced_among<'p>(&self, paths: &'p PathSet) -> impl Iterator<Item = &'p Arc<str>> {
         self.forced.iter().filter_map(|candidates| candidates.iter().find_map(|path| paths.get(path)))
     }
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-/// The folder of a path; `""` for the root.
-pub fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// `relative` seen from `folder`, in normal form. `None` if it leads out of the project.
-pub fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
-}
-
-/// How many leading folders two paths share.
-pub fn shared_folders(one: &str, other: &str) -> usize {
-    let folders = |path| folder(path).split('/').filter(|part| !part.is_empty());
-    folders(one).zip(folders(other)).take_while(|(one, other)| one == other).count()
-}
-
-/// Whether a path is that of a test, by the usual names of folders and files.
-pub fn is_test_path(path: &str) -> bool {
-    let name = file_name(path);
-    folder(path).split('/').any(|folder| ["test", "tests", "__tests__", "spec", "specs"].contains(&folder))
-        || ["test_", "spec_"].iter().any(|start| name.starts_with(start))
-        || [".test.", ".spec.", "_test.", "_spec.", "_unittest."].iter().any(|part| name.contains(part))
 }

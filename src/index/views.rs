@@ -88,11 +88,7 @@ impl Snapshot {
     pub fn links(&self, id: FileId) -> &[Link] {
         self.views.links[id.index()].get_or_init(|| {
             let file = self.file(id);
-            let rules = file.language().rules;
-            file.imports
-                .iter()
-                .filter_map(|&import| rules.link(self, file, &file.outline()[import]))
-                .collect()
+            file.imports.iter().flat_map(|&import| file.links(self, &file.outline()[import])).collect()
         })
     }
 

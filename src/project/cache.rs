@@ -6,9 +6,9 @@ use std::sync::{Arc, Weak};
 
 use super::Engine;
 use super::records::Records;
-use crate::config::{Config, MAX_CONFIG_BYTES};
+use crate::config::MAX_CONFIG_BYTES;
 use crate::protocol::management::Cleared;
-use crate::source;
+use crate::source::{self, Selection};
 use crate::store::StoreFolder;
 
 /// Measuring lists every store, so it waits until this part of the cap has been put.
@@ -109,7 +109,8 @@ impl Engine {
     /// A fault in the user's file is for a question to report.
     fn cap(&self) -> u64 {
         let text = source::read_linked(&self.user_config_file, MAX_CONFIG_BYTES).ok().flatten();
-        text.and_then(|text| Config::default().overlay(&text).ok()).unwrap_or_default().max_cache_bytes()
+        let selection = text.and_then(|text| Selection::new(self.languages).overlay(&text).ok());
+        selection.unwrap_or_else(|| Selection::new(self.languages)).max_cache_bytes()
     }
 
     fn open_records(&self) -> Vec<Arc<Records>> {

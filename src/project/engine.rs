@@ -11,11 +11,13 @@ use super::quarantine::Quarantine;
 use super::records::Records;
 use super::{FolderWatch, Project};
 use crate::git::WorkTree;
+use crate::index::language::Languages;
 use crate::store::Store;
 
 /// Clones share everything.
 #[derive(Clone)]
 pub struct Engine {
+    pub(super) languages: &'static Languages,
     pub(super) cache_folder: PathBuf,
     pub(super) user_config_file: PathBuf,
     /// Holds what cannot be rebuilt.
@@ -28,6 +30,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(
+        languages: &'static Languages,
         cache_folder: impl Into<PathBuf>,
         data_folder: impl Into<PathBuf>,
         user_config_file: impl Into<PathBuf>,
@@ -35,6 +38,7 @@ impl Engine {
         let cache_folder = cache_folder.into();
         Engine {
             quarantine: Arc::new(Quarantine::new(&cache_folder)),
+            languages,
             measured: Arc::default(),
             cache_folder,
             user_config_file: user_config_file.into(),

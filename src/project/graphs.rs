@@ -11,9 +11,8 @@ use quick_cache::sync::Cache;
 
 use super::Project;
 use super::records::root_key;
-use crate::facts::digest;
+use crate::facts::{PARSER_VERSION, digest};
 use crate::index::{DeclRef, Snapshot};
-use crate::lang::PARSER_VERSION;
 use crate::protocol::management::GraphLabel;
 use crate::resolve::{FunctionGraph, RESOLVER_VERSION, SymbolId};
 

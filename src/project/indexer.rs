@@ -1,4 +1,4 @@
-//! Turns a survey into the next snapshot: scans what changed, updates the macro table, parses what that
+//! Turns a survey into the next snapshot: scans what changed, updates the expansions, parses what that
 //! touches, and saves what a restart needs.
 
 use std::cmp::Reverse;
@@ -14,11 +14,10 @@ use super::notices::Notices;
 use super::records::{Key, Manifest, Records};
 use super::settings::Settings;
 use super::tree::{Survey, keys_in};
-use crate::config::Config;
+use crate::index::language::{Context, Expansions, Scans};
 use crate::index::{Change, Snapshot};
-use crate::lang::{MacroContext, MacroTable, Scan};
 use crate::protocol::Phase;
-use crate::source::Skip;
+use crate::source::{Selection, Skip};
 use crate::store::Epoch;
 
 /// A batch of at most this many files keeps its text from the scan to the parse.
@@ -42,8 +41,8 @@ pub(super) struct Indexer {
 struct Batch {
     /// What an earlier process saw. Only the first load needs it.
     manifest: Manifest,
-    /// Not yet given to the macro table.
-    scans: BTreeMap<Arc<str>, Option<Arc<Scan>>>,
+    /// Not yet given to the expansions.
+    scans: Scans,
     /// The files whose facts may be out of date.
     due: BTreeSet<Arc<str>>,
     texts: FxHashMap<Arc<str>, String>,
@@ -58,7 +57,7 @@ impl Indexer {
                 shared,
                 records,
                 entries: BTreeMap::new(),
-                macros: MacroTable::default(),
+                expansions: Expansions::default(),
             }),
             keys: FxHashMap::default(),
             skipped: imbl::OrdMap::new(),
@@ -76,9 +75,9 @@ impl Indexer {
         let mut keep_text = candidates.len() <= FILES_KEPT_IN_MEMORY;
         loop {
             self.scan(&mut batch, &candidates, &settings.config, keep_text);
-            let macros = &mut Arc::make_mut(&mut self.ledger).macros;
+            let expansions = &mut Arc::make_mut(&mut self.ledger).expansions;
             let scans = mem::take(&mut batch.scans);
-            batch.due.extend(macros.update(scans, &settings.include_paths, &settings.config.macros));
+            batch.due.extend(expansions.update(&scans, &settings.include_paths, &settings.config.macros));
             candidates = self.parse(&mut batch);
             if candidates.is_empty() {
                 break;
@@ -87,7 +86,8 @@ impl Indexer {
             keep_text = true;
         }
 
-        let previous = self.snapshot.clone().unwrap_or_default();
+        let previous =
+            self.snapshot.clone().unwrap_or_else(|| Snapshot::empty(self.ledger.shared.languages).into());
         let holds =
             batch.changes.is_empty() && std::ptr::eq(previous.include_paths(), &*settings.include_paths);
         self.ledger.shared.meter.start(Phase::Linking, 0);
@@ -115,7 +115,7 @@ impl Indexer {
         candidates
     }
 
-    fn scan(&mut self, batch: &mut Batch, candidates: &[Candidate], config: &Config, keep_text: bool) {
+    fn scan(&mut self, batch: &mut Batch, candidates: &[Candidate], config: &Selection, keep_text: bool) {
         let ledger = &self.ledger;
         let examined = ledger.shared.meter.map(Phase::Scanning, candidates, |file| {
             let (entry, text) =
@@ -149,7 +149,7 @@ impl Indexer {
         self.skipped.remove(path);
         match entry.map(|entry| entry.content) {
             Some(Ok(content)) => {
-                batch.scans.insert(path.clone(), Some(content.scan));
+                batch.scans.insert(path.clone(), Some((content.language, content.scan)));
                 batch.due.insert(path.clone());
             }
             absent => {
@@ -184,20 +184,20 @@ impl Indexer {
 
         let mut outdated = Vec::new();
         for ((path, content), outcome) in due.into_iter().zip(outcomes) {
-            let (parsed, macros) = match outcome {
+            let (parsed, context) = match outcome {
                 Some(Outcome::Same) => continue,
                 Some(Outcome::Outdated) => {
                     batch.due.insert(path.clone());
                     outdated.push(Candidate { path, language: content.language, must_read: true });
                     continue;
                 }
-                Some(Outcome::New(key, parsed, macros)) => {
+                Some(Outcome::New(key, parsed, context)) => {
                     self.keys.insert(path.clone(), key);
-                    (parsed, macros)
+                    (parsed, context)
                 }
                 None => {
                     self.keys.remove(&path);
-                    (Err(panicked(&path)), MacroContext::default())
+                    (Err(panicked(&path)), Context::NONE)
                 }
             };
             if content.is_no_manifest(&parsed) {
@@ -211,7 +211,7 @@ impl Indexer {
                 Ok(_) => self.skipped.remove(&path),
                 Err(skip) => self.skipped.insert(path.clone(), skip.clone()),
             };
-            let put = |facts| Change::Put { content_hash: content.hash, facts, macros };
+            let put = |facts| Change::Put { content_hash: content.hash, facts, context };
             batch.changes.insert(path, parsed.map_or(Change::Remove, put));
         }
         outdated
@@ -225,7 +225,9 @@ impl Indexer {
         let Some(epoch) = records.store.epoch() else { return };
         if self.filled.replace(epoch) != Some(epoch) {
             self.is_manifest_saved = false;
-            for content in entries.values().flat_map(|entry| &entry.content) {
+            for content in
+                entries.values().flat_map(|entry| &entry.content).filter(|it| it.language.expansion.is_some())
+            {
                 records.put_scan(content.key(), &content.scan);
             }
             for (path, &key) in &self.keys {

@@ -11,8 +11,8 @@ use std::sync::atomic::Ordering;
 use super::Shared;
 use super::records::{Key, Manifest, Parsed, Records};
 use crate::config::LARGEST_MAX_FILE_BYTES;
+use crate::index::language::{Context, Expansions, Language, Scan, Source};
 use crate::index::{Change, Snapshot};
-use crate::lang::{Language, MacroContext, MacroTable, Scan};
 use crate::source::{self, Skip, Stamp};
 
 #[derive(Clone)]
@@ -20,7 +20,7 @@ pub(super) struct Ledger {
     pub shared: Arc<Shared>,
     pub records: Arc<Records>,
     pub entries: BTreeMap<Arc<str>, Entry>,
-    pub macros: MacroTable,
+    pub expansions: Expansions,
 }
 
 #[derive(Clone)]
@@ -76,7 +76,7 @@ pub(super) struct Candidate {
 pub(super) enum Outcome {
     /// Those that the caller has.
     Same,
-    New(Key, Parsed, MacroContext),
+    New(Key, Parsed, Context),
     /// The file no longer holds what was scanned.
     Outdated,
 }
@@ -143,13 +143,14 @@ impl Ledger {
         text: Option<&str>,
     ) -> Option<Result<Content, Skip>> {
         let key = Key::of_scan(hash, language);
-        let scan = self.records.scan(key, || Some(self.records.quarantine.scan(key, language, text?)))?;
+        let scan =
+            self.records.scan(key, language, || Some(self.records.quarantine.scan(key, language, text?)))?;
         Some(scan.map(|scan| Content { language, size, hash, scan }))
     }
 
     /// `text` is that of `content`, if it was kept; `known` is the key of the facts that the caller has.
     pub fn facts(&self, path: &str, content: &Content, text: Option<&str>, known: Option<Key>) -> Outcome {
-        let context = self.macros.context(path);
+        let context = self.expansions.context(content.language, path);
         let key = Key::of_facts(content.key(), context.digest());
         if known == Some(key) {
             return Outcome::Same;
@@ -158,7 +159,8 @@ impl Ledger {
             self.shared
                 .files_parsed
                 .fetch_add(u64::from(!content.language.is_speculative()), Ordering::Relaxed);
-            self.records.quarantine.extract(key, content.language, text, &content.scan, &context)
+            let source = Source { language: content.language, text, scan: &content.scan, context: &context };
+            self.records.quarantine.extract(key, &source)
         };
         let parsed = self.records.facts(key, || match text {
             Some(text) => Some(parse(text)),
@@ -180,10 +182,13 @@ impl Ledger {
     pub fn snapshot_of(&self, path: &str) -> Option<Snapshot> {
         let content = self.content_at(path)?;
         let text = self.reread(path, content)?;
-        let Outcome::New(_, Ok(facts), macros) = self.facts(path, content, Some(&text), None) else {
+        let Outcome::New(_, Ok(facts), context) = self.facts(path, content, Some(&text), None) else {
             return None;
         };
-        let change = Change::Put { content_hash: content.hash, facts, macros };
-        Some(Snapshot::default().apply(BTreeMap::from([(path.into(), change)]), &Arc::default()))
+        let change = Change::Put { content_hash: content.hash, facts, context };
+        Some(
+            Snapshot::empty(self.shared.languages)
+                .apply(BTreeMap::from([(path.into(), change)]), &Arc::default()),
+        )
     }
 }

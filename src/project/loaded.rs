@@ -25,7 +25,7 @@ pub(super) struct Loaded {
 impl Loaded {
     pub fn new(engine: &Engine, shared: Arc<Shared>) -> Loaded {
         Loaded {
-            settings: Settings::new(&shared.root, &engine.user_config_file),
+            settings: Settings::new(&shared.root, &engine.user_config_file, engine.languages),
             tree: Tree::new(shared.clone()),
             indexer: Indexer::new(shared.clone(), engine.records_for(&shared.root)),
             shared,

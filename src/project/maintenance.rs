@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::Engine;
 use super::records::Records;
-use crate::lang::PARSER_VERSION;
+use crate::facts::PARSER_VERSION;
 use crate::protocol::management::{
     CacheReport, CacheStats, GraphLabel, Prune, PruneReport, Pruned, VersionStats, Versions,
 };

@@ -35,6 +35,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, RwLock};
 
 use crate::config::LARGEST_MAX_FILE_BYTES;
+use crate::index::language::Languages;
 use crate::index::{File, Snapshot};
 use crate::protocol::{Code, Error, Progress, ProjectState, ProjectStatus, Skipped};
 use crate::source::{self, Skip};
@@ -77,6 +78,7 @@ pub struct Project {
 
 /// What the steps of a sync share with callers who must not wait for it.
 struct Shared {
+    languages: &'static Languages,
     root: PathBuf,
     watch: Box<dyn FolderWatch>,
     notices: Mutex<Notices>,
@@ -124,6 +126,7 @@ struct Report {
 impl Project {
     fn new(engine: Engine, root: PathBuf, watch: Box<dyn FolderWatch>) -> Project {
         let shared = Shared {
+            languages: engine.languages,
             root,
             watch,
             notices: Mutex::default(),
@@ -218,7 +221,7 @@ impl Project {
             return None;
         }
         let path = Path::new(path).strip_prefix(self.root()).ok().and_then(Path::to_str).unwrap_or(path);
-        let path = crate::index::paths::join("", path).filter(|_| !path.starts_with('/'))?;
+        let path = crate::paths::join("", path).filter(|_| !path.starts_with('/'))?;
         workers::on_large_stack(|| ledger.snapshot_of(&path)).flatten().map(Arc::new)
     }
 

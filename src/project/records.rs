@@ -12,7 +12,7 @@ use super::quarantine::Quarantine;
 use super::stored_graphs::Unstored;
 use crate::facts::Facts;
 use crate::facts::packed::{pack, unpack};
-use crate::lang::{Language, Scan};
+use crate::index::language::{Language, Scan};
 use crate::source::{Skip, Stamp};
 use crate::store::{Kind, Store};
 
@@ -32,7 +32,7 @@ pub(super) struct Key([u8; 16]);
 
 impl Key {
     pub fn of_scan(content_hash: u128, language: &Language) -> Key {
-        Key::of(&[&content_hash.to_le_bytes(), &language.id.0.to_le_bytes()])
+        Key::of(&[&content_hash.to_le_bytes(), &language.id.0.to_le_bytes(), language.version.as_bytes()])
     }
 
     pub fn of_facts(scan: Key, context_digest: u64) -> Key {
@@ -73,11 +73,15 @@ impl Records {
     pub fn scan(
         &self,
         key: Key,
+        language: &Language,
         make: impl FnOnce() -> Option<Result<Scan, Skip>>,
     ) -> Option<Result<Arc<Scan>, Skip>> {
+        if language.expansion.is_none() {
+            return Some(Ok(Arc::new(Scan::NONE)));
+        }
         let slot = self.scans.slot(key);
         let mut held = slot.lock();
-        let stored = || unpack(&self.store.get(Kind::Scan, &key.0)?).map(Arc::new);
+        let stored = || Scan::from_bytes(language, &self.store.get(Kind::Scan, &key.0)?).map(Arc::new);
         let made = || Some(make()?.inspect(|scan| self.put_scan(key, scan)).map(Arc::new));
         let scan = held.upgrade().or_else(stored).map(Ok).or_else(made)?;
         *held = scan.as_ref().map(Arc::downgrade).unwrap_or_default();
@@ -102,7 +106,7 @@ impl Records {
     }
 
     pub fn put_scan(&self, key: Key, scan: &Scan) {
-        self.store.put(Kind::Scan, &key.0, &pack(scan));
+        self.store.put(Kind::Scan, &key.0, &scan.to_bytes());
     }
 
     pub fn put_facts(&self, key: Key, parsed: &Parsed) {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::compile_commands::Database;
-use crate::config::{Config, MAX_CONFIG_BYTES, PROJECT_FILE};
+use crate::config::{MAX_CONFIG_BYTES, PROJECT_FILE};
 use crate::index::IncludePaths;
+use crate::index::language::Languages;
 use crate::protocol::Error;
-use crate::source::{self, Probe, Skip};
+use crate::source::{self, Probe, Selection, Skip};
 
 pub(super) struct Settings {
     root: PathBuf,
@@ -18,7 +19,7 @@ pub(super) struct Settings {
     probes: Vec<Probe>,
     texts: [String; 2],
     database: Database,
-    pub config: Arc<Config>,
+    pub config: Arc<Selection>,
     pub include_paths: Arc<IncludePaths>,
 }
 
@@ -29,14 +30,14 @@ pub(super) struct Changed {
 }
 
 impl Settings {
-    pub fn new(root: &Path, user_file: &Path) -> Settings {
+    pub fn new(root: &Path, user_file: &Path, languages: &'static Languages) -> Settings {
         Settings {
             root: root.to_owned(),
             user_file: user_file.to_owned(),
             probes: Vec::new(),
             texts: Default::default(),
             database: Database::default(),
-            config: Arc::default(),
+            config: Arc::new(Selection::new(languages)),
             include_paths: Arc::default(),
         }
     }
@@ -74,7 +75,7 @@ impl Settings {
         let texts = [read(user.path())?, read(project.path())?];
         let changed = texts != self.texts;
         if changed {
-            let config = overlay(Config::default(), user.path(), &texts[0])?;
+            let config = overlay(Selection::new(self.config.languages()), user.path(), &texts[0])?;
             self.config = Arc::new(overlay(config, project.path(), &texts[1])?);
             self.texts = texts;
         }
@@ -90,7 +91,7 @@ fn read(path: &Path) -> Result<String, Error> {
     })
 }
 
-fn overlay(config: Config, path: &Path, text: &str) -> Result<Config, Error> {
+fn overlay(config: Selection, path: &Path, text: &str) -> Result<Selection, Error> {
     config.overlay(text).map_err(|fault| {
         let place = format!("{}:{}", path.display(), fault.line);
         Error::invalid(format!("{place}: {}; correct line {} and ask again", fault.message, fault.line))

@@ -38,7 +38,8 @@ impl Fixture {
         let folder = tempfile::tempdir().unwrap();
         let base = folder.path().canonicalize().unwrap();
         let watch = SilentWatch { folders: Arc::default(), limit: watch_limit };
-        let engine = Engine::new(base.join("cache"), base.join("data"), base.join("config.toml"));
+        let engine =
+            Engine::new(crate::lang::all(), base.join("cache"), base.join("data"), base.join("config.toml"));
         let project = engine.open(base.join("root"), Box::new(watch.clone()));
         let fixture = Fixture { project, watch, _folder: folder };
         for (path, text) in files {

@@ -14,14 +14,10 @@ use std::time::SystemTime;
 use super::Shared;
 use super::checkout::{ATTRIBUTES_FILE, Checkout, IGNORE_FILE, MAX_IGNORE_FILE_BYTES};
 use super::notices::{Look, Notices};
-use crate::config::Config;
-use crate::index::paths::{file_name, folder as parent_of};
-use crate::lang::Language;
+use crate::index::language::Language;
+use crate::paths::{file_name, folder as parent_of};
 use crate::platform::inode;
-use crate::source::{self, Scope, Skip};
-
-/// Entries that make the folder that holds them a virtual environment.
-pub(super) const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+use crate::source::{self, Scope, Selection, Skip};
 
 pub(super) struct Tree {
     shared: Arc<Shared>,
@@ -61,7 +57,7 @@ pub(super) struct Survey {
 
 /// A survey under way.
 struct Walk<'a> {
-    config: &'a Config,
+    config: &'a Selection,
     survey: Survey,
     pending: Vec<(String, Scope)>,
     listed: BTreeSet<String>,
@@ -104,8 +100,8 @@ impl Tree {
         self.checkouts.keys().filter(|folder| !folder.is_empty()).cloned().collect()
     }
 
-    pub fn survey(&mut self, config: &Config, notices: &Notices) -> Survey {
-        let regions = self.regions(notices);
+    pub fn survey(&mut self, config: &Selection, notices: &Notices) -> Survey {
+        let regions = self.regions(config, notices);
         // All before any new watch: a watch follows its folder, so dropping the old name of a renamed
         // folder later would drop the new one.
         for (region, _) in regions.iter().filter(|&(_, look)| look == Look::Afresh) {
@@ -162,13 +158,13 @@ impl Tree {
     }
 
     /// Widens each notice to an entry of a known folder, or to the folder whose rules it changes.
-    fn regions(&self, notices: &Notices) -> Notices {
+    fn regions(&self, config: &Selection, notices: &Notices) -> Notices {
         let mut regions = Notices::default();
         for (path, look) in notices.iter() {
             let entry = and_above(path).find(|path| self.folders.contains_key(parent_of(path))).unwrap_or("");
             let name = file_name(entry);
             let holds_rules = [IGNORE_FILE, ATTRIBUTES_FILE, ".git"].contains(&name);
-            if entry == path && (holds_rules || ENVIRONMENT_MARKERS.contains(&name)) {
+            if entry == path && (holds_rules || config.environment_markers().any(|it| it == name)) {
                 regions.look(parent_of(entry), Look::Again);
             }
             regions.look(entry, look);
@@ -218,7 +214,7 @@ impl Tree {
         Ok(())
     }
 
-    fn watch(&mut self, config: &Config, folder: &str, identity: Identity) -> io::Result<()> {
+    fn watch(&mut self, config: &Selection, folder: &str, identity: Identity) -> io::Result<()> {
         if self.folders.get(folder).is_some_and(|known| known.identity != identity) {
             self.forget(folder, |_| true);
         }
@@ -238,7 +234,7 @@ impl Tree {
     /// Adds the folder's own rules to those from above.
     fn scope_of(
         &mut self,
-        config: &Config,
+        config: &Selection,
         folder: &str,
         mut scope: Scope,
         holds: impl Fn(&str) -> bool,
@@ -253,7 +249,7 @@ impl Tree {
             checkout.start(&mut scope);
             self.checkouts.insert(folder.to_owned(), checkout);
         }
-        if !is_root && (is_linked || ENVIRONMENT_MARKERS.into_iter().any(&holds)) {
+        if !is_root && (is_linked || config.environment_markers().any(&holds)) {
             scope.mark_foreign(config, folder);
         }
         let rules = |name: &str| {

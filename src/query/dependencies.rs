@@ -97,8 +97,8 @@ impl<'s> Reach<'s> {
     fn directive_line(&self, from: &File, to: &File) -> u32 {
         let directives = from.imports.iter().filter_map(|&id| {
             let import = &from.outline()[id];
-            let link = from.language().rules.link(self.snapshot, from, import)?;
-            (link.file == to.id).then_some((!link.is_native, import.start_line))
+            let link = from.links(self.snapshot, import).into_iter().find(|link| link.file == to.id)?;
+            Some((!link.is_native, import.start_line))
         });
         directives.min().map_or(1, |(_, line)| line)
     }

@@ -9,7 +9,7 @@ use crate::resolve::Resolver;
 
 /// What the question will do with the symbol, which decides among namesakes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Want {
+pub enum Purpose {
     Anything,
     /// Anything, but first what a call can name: a function, a macro or a class.
     Callee,
@@ -24,12 +24,12 @@ pub enum Miss<'s> {
 }
 
 /// The one of several namesakes that is meant.
-pub fn choose<'s>(mut found: Vec<Found<'s>>, want: Want) -> Result<Found<'s>, Miss<'s>> {
+pub fn choose<'s>(mut found: Vec<Found<'s>>, purpose: Purpose) -> Result<Found<'s>, Miss<'s>> {
     prefer(&mut found, |each| !kinds::is_secondary(each.symbol.kind));
-    match want {
-        Want::Anything => {}
-        Want::Callee => prefer(&mut found, |each| each.is_callable() || each.symbol.kind.is_type()),
-        Want::Function => prefer(&mut found, Found::is_callable),
+    match purpose {
+        Purpose::Anything => {}
+        Purpose::Callee => prefer(&mut found, |each| each.is_callable() || each.symbol.kind.is_type()),
+        Purpose::Function => prefer(&mut found, Found::is_callable),
     }
     // A class stands for its constructors, and for the alias of `typedef struct point point`.
     let classes: Vec<_> = found
@@ -41,7 +41,7 @@ pub fn choose<'s>(mut found: Vec<Found<'s>>, want: Want) -> Result<Found<'s>, Mi
     prefer(&mut found, |each| !each.decl.has(Flags::DELETED));
     match found.as_slice() {
         [] => Err(Miss::Nothing),
-        [first, ..] if want == Want::Function && !first.is_callable() => {
+        [first, ..] if purpose == Purpose::Function && !first.is_callable() => {
             Err(Miss::NotCallable(first.clone()))
         }
         [only] => Ok(only.clone()),
@@ -58,7 +58,7 @@ fn stands_for(class: &Found, other: &Found) -> bool {
 }
 
 /// What a line means: the symbol named on it, else the innermost function or other symbol around it.
-pub fn at_line<'s>(resolver: &Resolver<'s>, file: &File, line: u32, want: Want) -> Vec<Found<'s>> {
+pub fn at_line<'s>(resolver: &Resolver<'s>, file: &File, line: u32, purpose: Purpose) -> Vec<Found<'s>> {
     let around = file.outline().decls().filter(|(_, decl)| {
         let is_container = matches!(decl.kind, Kind::Namespace | Kind::Module);
         let is_around = (decl.start_line..=decl.end_line).contains(&line) && !is_container;
@@ -66,7 +66,7 @@ pub fn at_line<'s>(resolver: &Resolver<'s>, file: &File, line: u32, want: Want) 
     });
     let mut found: Vec<_> =
         around.map(|(id, _)| Found::at(resolver, DeclRef { file: file.id, id })).collect();
-    if want != Want::Anything {
+    if purpose != Purpose::Anything {
         prefer(&mut found, Found::is_callable);
     }
     prefer(&mut found, |each| each.line() == line);

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Found, dependencies, export};
 use crate::facts::{Access, Decl, Flags, Kind, Name};
-use crate::index::{DeclRef, File, Snapshot, paths};
+use crate::index::{DeclRef, File, Snapshot};
 use crate::resolve::{Class, Resolver};
 
 /// With more folders than this, the deepest are counted with their parents.
@@ -112,7 +112,7 @@ pub fn most_used<'s>(resolver: &Resolver<'s>) -> Vec<(Found<'s>, usize)> {
 
 fn most_mentioned(snapshot: &Snapshot) -> FxHashSet<Name> {
     let mut files = FxHashMap::<Name, usize>::default();
-    for file in snapshot.files().filter(|file| !paths::is_test_path(&file.path)) {
+    for file in snapshot.files().filter(|file| !file.has_test_path) {
         file.outline().mentioned().iter().for_each(|&name| *files.entry(name).or_default() += 1);
     }
     let ranked = files.into_iter().sorted_unstable_by_key(|&(name, files)| (Reverse(files), name));

@@ -7,7 +7,6 @@ use itertools::Itertools;
 use super::Found;
 use crate::facts::Name;
 use crate::index::{DeclRef, Entry, File, FileId};
-use crate::lang;
 use crate::resolve::Resolver;
 
 /// What users put between the parts of a name. Either is accepted for every language.
@@ -42,12 +41,12 @@ pub fn named<'s>(resolver: &Resolver<'s>, text: &str, files: Option<&[&File]>) -
 fn at_path(resolver: &Resolver, text: &str) -> Vec<DeclRef> {
     let path: Option<Vec<Name>> = parts(text).iter().map(|part| Name::existing(part)).collect();
     let Some(path) = path.filter(|path| path.len() > 1) else { return Vec::new() };
-    let families = lang::all().unique_by(|language| language.family);
-    let found = families.flat_map(|language| resolver.fuel.spend(|| language.rules.at_path(resolver, &path)));
+    let families = resolver.snapshot().languages().all().unique_by(|language| language.family);
+    let found =
+        families.flat_map(|language| resolver.fuel.spend(|| language.rules().at_path(resolver, &path)));
     // A type's own method hides the one that it overrides.
     let mut found = found.collect_vec();
-    let overridden =
-        found.iter().flat_map(|&at| resolver.file(at.file).language().rules.overridden(resolver, at));
+    let overridden = found.iter().flat_map(|&at| resolver.file(at.file).rules().overridden(resolver, at));
     let overridden = overridden.collect_vec();
     found.retain(|at| !overridden.contains(at));
     found

@@ -1,7 +1,7 @@
 //! Finds symbols by part of a name or a signature, best match first.
 
+mod provenance;
 mod ranked;
-mod standing;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,10 +15,11 @@ use serde::Serialize;
 
 use super::{Found, kinds, names};
 use crate::facts::{Decl, Kind, Name};
-use crate::index::{DeclRef, File, paths};
+use crate::index::{DeclRef, File};
+use crate::paths;
 use crate::resolve::{Resolver, Symbol};
+pub use provenance::Provenance;
 pub use ranked::{Best, best};
-pub use standing::Standing;
 
 /// Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

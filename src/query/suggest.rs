@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::{Found, kinds, names};
-use crate::index::{DeclRef, File, Snapshot, paths};
+use crate::index::{DeclRef, File, Snapshot};
+use crate::paths;
 use crate::resolve::Resolver;
 
 const SUGGESTIONS: usize = 8;

@@ -8,8 +8,7 @@ use crate::resolve::{Edge, Resolver};
 pub fn holds_use(resolver: &Resolver, edge: &Edge) -> bool {
     let (file, condition) = (edge.file, edge.site.condition);
     resolver.is_test_code(file, edge.body.owner.map(|id| DeclRef { file, id }))
-        || !condition.is_empty()
-            && resolver.file(file).language().rules.is_only_for_tests(resolver, file, condition)
+        || !condition.is_empty() && resolver.file(file).rules().is_only_for_tests(resolver, file, condition)
 }
 
 /// Whether a place lies in a declaration that exists only for tests.

@@ -71,7 +71,7 @@ impl Fault {
 
 impl Resolver<'_> {
     pub fn site_fault(&self, file: FileId, body: &Arc<Body>, site: &Site) -> Option<Fault> {
-        let frame = self.frame_for(file, body);
+        let frame = Frame::of_body(file, body.clone());
         self.fuel.unless_spent(|| self.rules(file).site_fault(self, &frame, site))
     }
 

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::{Basis, Binding, Resolver};
-use crate::index::paths::shared_folders;
 use crate::index::{DeclRef, FileId};
+use crate::paths::shared_folders;
 
 /// With more namesakes than this, the best of them is more often wrong than right.
 const MAX_TO_CHOOSE_FROM: usize = 2;

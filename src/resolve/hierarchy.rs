@@ -42,14 +42,8 @@ impl Resolver<'_> {
 
     /// The methods that override this one, directly or not, in order of path and line.
     pub fn overrides(&self, method: &Symbol) -> Vec<Arc<Symbol>> {
-        // A destructor overrides one of another name.
-        let names = match self.owner_of(method).filter(|_| method.name.starts_with('~')) {
-            Some(class) => {
-                let name = |below: Relative| Name::existing(&format!("~{}", self.decl(below.at).name));
-                self.descendants(&class).into_iter().filter_map(name).collect()
-            }
-            None => vec![method.name],
-        };
+        let mut names = self.rules(method.primary.file).other_names_of_overrides(self, method);
+        names.push(method.name);
         let mut overrides: Vec<_> = (names.into_iter().flat_map(|name| self.entries(name)))
             .filter(|entry| entry.kind == Kind::Method && self.snapshot.is_listed(entry.decl))
             .map(|entry| self.symbol(entry.decl))
@@ -103,7 +97,7 @@ impl Resolver<'_> {
         subtypes
     }
 
-    fn descendants(&self, ty: &Symbol) -> Vec<Relative> {
+    pub fn descendants(&self, ty: &Symbol) -> Vec<Relative> {
         self.closure(ty, |ty| self.rules(ty.primary.file).subtypes(self, ty))
     }
 
@@ -192,7 +186,7 @@ impl Resolver<'_> {
         lineage.iter().find_map(|&class| self.declared_in(class, name).next()).map(|entry| entry.decl)
     }
 
-    fn owner_of(&self, member: &Symbol) -> Option<Arc<Symbol>> {
+    pub fn owner_of(&self, member: &Symbol) -> Option<Arc<Symbol>> {
         let mut parents = member.declarations.iter().filter_map(|&decl| self.parent(decl));
         parents.find(|&parent| self.decl(parent).kind.is_type()).map(|ty| self.symbol(ty))
     }

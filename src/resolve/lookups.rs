@@ -38,7 +38,8 @@ pub(super) enum Lookup {
 pub enum MemberSort {
     /// The data that each object holds.
     Fields,
-    Conversions,
+    /// Those with one of these bits among their flags.
+    Flagged(u64),
 }
 
 /// Finds a declaration again in any snapshot where nothing under its name has changed.
@@ -196,11 +197,8 @@ impl<'s> Resolver<'s> {
     }
 
     /// Whether a declaration is written after the body being bound, in the same file.
-    pub fn is_later(&self, frame: &Frame, decl: DeclRef) -> bool {
-        let is_bound_now = self.last_frame.borrow().as_deref().is_some_and(|last| std::ptr::eq(last, frame));
-        let Some(body) = frame.body.as_ref().filter(|_| is_bound_now && decl.file == frame.file) else {
-            return false;
-        };
+    pub fn follows_body(&self, frame: &Frame, decl: DeclRef) -> bool {
+        let Some(body) = frame.body.as_ref().filter(|_| decl.file == frame.file) else { return false };
         self.record(|| Lookup::Later(self.decl(decl).name));
         follows(self.decl(decl), body)
     }
@@ -212,6 +210,11 @@ impl<'s> Resolver<'s> {
 
     pub fn file(&self, file: FileId) -> &'s File {
         self.snapshot.file(file)
+    }
+
+    /// All that is declared directly inside a declaration. It is not recorded, so it must not decide a binding.
+    pub fn children(&self, parent: DeclRef) -> impl Iterator<Item = DeclRef> + use<'s> {
+        self.file(parent.file).outline().children(parent.id).map(move |(id, _)| DeclRef { id, ..parent })
     }
 
     pub fn parent(&self, decl: DeclRef) -> Option<DeclRef> {
@@ -237,7 +240,7 @@ fn follows(decl: &Decl, body: &Body) -> bool {
 fn members(snapshot: &Snapshot, class: DeclRef, sort: MemberSort) -> impl Iterator<Item = DeclRef> {
     let wanted = move |decl: &Decl| match sort {
         MemberSort::Fields => decl.kind == Kind::Field && !decl.has(Flags::STATIC),
-        MemberSort::Conversions => decl.has(Flags::CONVERSION),
+        MemberSort::Flagged(bits) => decl.has(Flags::from_bits_retain(bits)),
     };
     let children = snapshot.file(class.file).outline().children(class.id);
     children.filter(move |(_, decl)| wanted(decl)).map(move |(id, _)| DeclRef { file: class.file, id })

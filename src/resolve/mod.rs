@@ -11,10 +11,10 @@ mod hierarchy;
 pub mod infer;
 mod lookups;
 mod memo;
+pub mod overloads;
 mod parallel;
 mod recent;
 mod symbol;
-mod ty;
 mod uses;
 
 use std::any::Any;
@@ -24,9 +24,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::facts::{Access, Body, Decl, Facts, Flags, Kind, Name, Site, TermId};
-use crate::index::paths::is_test_path;
-use crate::index::{DeclRef, File, FileId, Link, Snapshot, View};
+use crate::facts::{Access, Body, Decl, Flags, Kind, Name, Site, TermId};
+use crate::index::language::{Language, Linker, Links};
+use crate::index::{DeclRef, File, FileId, Snapshot, View};
 pub use binding::{Basis, Binding, Class};
 pub use fault::{Certainty, Fault, FaultKind};
 pub use frame::Frame;
@@ -36,9 +36,7 @@ use lookups::Lookup;
 pub use lookups::MemberSort;
 pub use memo::{CyclicMemo, Fuel, Memo};
 pub use parallel::ask_of_each;
-pub use recent::RecentUses;
 pub use symbol::{Symbol, SymbolId};
-pub use ty::{Instance, Signature, Ty, Value};
 pub use uses::{Edge, Via, uses_and_doubts, uses_of};
 
 /// Names what made a function graph. A graph of another version is never used.
@@ -46,11 +44,8 @@ pub const RESOLVER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!(
 
 /// How one language finds what its names mean.
 pub trait Rules: Sync {
-    /// Declarations for as much of the standard library as typing needs.
-    fn prelude(&self) -> Arc<Facts>;
-
-    /// The project file that an import, or a module declaration, makes visible.
-    fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link>;
+    /// The project's files that an import, or a module declaration, makes visible.
+    fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links;
 
     /// Whether the project states that an import with no link is a library's, so that no file is missing.
     fn imports_library(&self, _resolver: &Resolver, _import: DeclRef) -> bool {
@@ -82,6 +77,11 @@ pub trait Rules: Sync {
 
     /// The methods of all bases that a method overrides, nearest first.
     fn overridden(&self, resolver: &Resolver, method: DeclRef) -> Vec<DeclRef>;
+
+    /// The names, other than its own, under which a method may be overridden.
+    fn other_names_of_overrides(&self, _resolver: &Resolver, _method: &Symbol) -> Vec<Name> {
+        Vec::new()
+    }
 
     /// The types of the project that a type directly extends or implements.
     fn supertypes(&self, _resolver: &Resolver, _ty: DeclRef) -> Vec<DeclRef> {
@@ -133,13 +133,33 @@ pub trait Rules: Sync {
     fn spellings(&self, resolver: &Resolver, symbol: &Symbol) -> Vec<Name>;
 }
 
+/// Carries a language's rules through the index, which knows only their links.
+pub struct Binder(pub &'static dyn Rules);
+
+impl Linker for Binder {
+    fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links {
+        self.0.links(snapshot, from, import)
+    }
+}
+
+impl Language {
+    pub fn rules(&self) -> &'static dyn Rules {
+        (self.binder as &dyn Any).downcast_ref::<Binder>().expect("every language has a binder").0
+    }
+}
+
+impl File {
+    pub fn rules(&self) -> &'static dyn Rules {
+        self.language().rules()
+    }
+}
+
 /// Answers questions about one snapshot, on one thread, and remembers its answers. Cheap to make.
 pub struct Resolver<'s> {
     snapshot: &'s Snapshot,
     /// What was asked of the snapshot, when the answers are for a function graph.
     lookups: Option<RefCell<FxHashSet<Lookup>>>,
     pub fuel: Fuel,
-    last_frame: RefCell<Option<Rc<Frame>>>,
     symbols: Memo<DeclRef, Arc<Symbol>>,
     views: Memo<FileId, Arc<View>>,
     language_memos: RefCell<Vec<Rc<dyn Any>>>,
@@ -151,7 +171,6 @@ impl<'s> Resolver<'s> {
             snapshot,
             lookups: None,
             fuel: Fuel::default(),
-            last_frame: RefCell::default(),
             symbols: Memo::default(),
             views: Memo::default(),
             language_memos: RefCell::default(),
@@ -175,14 +194,14 @@ impl<'s> Resolver<'s> {
 
     pub fn bind(&self, file: FileId, body: &Arc<Body>, site: &Site) -> Binding {
         crate::cancel::checkpoint();
-        let frame = self.frame_for(file, body);
+        let frame = Frame::of_body(file, body.clone());
         let binding = self.fuel.spend(|| Some(self.rules(file).bind(self, &frame, site)));
         binding.unwrap_or_else(|| Binding::unresolved(Basis::empty()))
     }
 
     /// What a site names, where no guess is needed. Unlike a binding, it sees through a module to its value.
     pub fn referent_of_site(&self, file: FileId, body: &Arc<Body>, site: &Site) -> Option<DeclRef> {
-        self.fuel.spend(|| self.rules(file).referent(self, &self.frame_for(file, body), site.term))
+        self.fuel.spend(|| self.rules(file).referent(self, &Frame::of_body(file, body.clone()), site.term))
     }
 
     /// The declaration itself, or what it imports.
@@ -190,8 +209,7 @@ impl<'s> Resolver<'s> {
         if self.decl(decl).kind != Kind::Import {
             return Some(decl);
         }
-        self.fuel
-            .spend(|| self.rules(decl.file).referent(self, &Frame::of_decl(decl, None), self.decl(decl).ty))
+        self.fuel.spend(|| self.rules(decl.file).referent(self, &Frame::of_decl(decl), self.decl(decl).ty))
     }
 
     pub fn is_test_code(&self, file: FileId, owner: Option<DeclRef>) -> bool {
@@ -201,7 +219,7 @@ impl<'s> Resolver<'s> {
     /// Whether a place is in a test, or in a file whose path is that of one.
     pub fn is_marked_as_test(&self, file: FileId, owner: Option<DeclRef>) -> bool {
         let mut around = std::iter::successors(owner, |&decl| self.parent(decl));
-        is_test_path(&self.file(file).path) || around.any(|decl| self.decl(decl).has(Flags::TEST))
+        self.file(file).has_test_path || around.any(|decl| self.decl(decl).has(Flags::TEST))
     }
 
     /// What one language remembers for as long as this resolver lives.
@@ -220,6 +238,6 @@ impl<'s> Resolver<'s> {
     }
 
     fn rules(&self, file: FileId) -> &'static dyn Rules {
-        self.snapshot.file(file).language().rules
+        self.file(file).rules()
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use itertools::{Either, Itertools};
 use rustc_hash::FxHashMap;
 
-use super::{Basis, Binding, Class, Resolver, Symbol, ask_of_each};
+use super::recent::RecentUses;
+use super::{Basis, Binding, Class, Frame, Resolver, Symbol, ask_of_each};
 use crate::facts::{Access, Body, Kind, Name, Site};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 
@@ -89,7 +90,7 @@ impl Resolver<'_> {
             _ if kind.is_type() => Access::Type,
             Access::Type if kind.is_data() || kind == Kind::Macro => Access::Read,
             _ if kind.is_data() || kind.is_function() => {
-                let frame = self.frame_for(edge.file, &edge.body);
+                let frame = Frame::of_body(edge.file, edge.body.clone());
                 self.rules(edge.file).access(self, &frame, &edge.site, target)
             }
             _ => written,
@@ -99,7 +100,7 @@ impl Resolver<'_> {
 
 /// All uses of a symbol, with every access, in order of path and line. Runs on the current rayon pool.
 pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Vec<(Edge, Via)> {
-    snapshot.recent_uses().get_or(symbol, || uses_and_doubts(snapshot, symbol, |_| true).0)
+    snapshot.annex::<RecentUses>().get_or(symbol, || uses_and_doubts(snapshot, symbol, |_| true).0)
 }
 
 /// The uses in some files, and the sites there that spell the symbol's name and could not be bound.

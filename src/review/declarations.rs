@@ -10,8 +10,8 @@ use super::signature::is_resignatured;
 use super::suspects::Suspects;
 use super::trial::{Earlier, Judge, Past, Trial, Witness};
 use crate::facts::Kind;
-use crate::index::paths::{file_name, folder};
 use crate::index::{DeclRef, File};
+use crate::paths::{file_name, folder};
 use crate::protocol::review::{Evidence, FindingClass, FindingKind, Side, Subject};
 use crate::resolve::{Certainty, Fault, FaultKind};
 
@@ -132,13 +132,14 @@ fn lost_imports(judge: &Judge) -> Vec<Draft> {
 
 fn lost_import(judge: &Judge, import: Declared) -> Option<Draft> {
     let after = judge.now.snapshot();
-    let rules = import.file.language().rules;
-    if rules.link(after, import.file, import.decl).is_some() || rules.imports_library(&judge.now, import.at) {
+    if !import.file.links(after, import.decl).is_empty()
+        || import.file.rules().imports_library(&judge.now, import.at)
+    {
         return None;
     }
     let link = |earlier: &Earlier| {
         let old = Declared::at(earlier.delta.before, earlier.delta.origin(import.at)?);
-        Some((old.at, rules.link(earlier.delta.before, old.file, old.decl)))
+        Some((old.at, old.file.links(earlier.delta.before, old.decl).first().copied()))
     };
     let (on_before, on_head) = (link(&judge.before), judge.head.as_ref().and_then(link));
     let (sound, old, link) = match (on_before, on_head) {

@@ -241,7 +241,7 @@ fn differing<'s>(one: &'s Snapshot, other: &Snapshot) -> Vec<&'s File> {
         Arc::ptr_eq(&file.facts, &theirs.facts)
             || file.content_hash == theirs.content_hash
                 && file.outline().language == theirs.outline().language
-                && file.macros.digest() == theirs.macros.digest()
+                && file.context.digest() == theirs.context.digest()
     };
     one.files()
         .filter(|file| !other.file_at(&file.path).is_some_and(|theirs| is_same(file, theirs)))

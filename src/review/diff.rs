@@ -7,10 +7,11 @@ use rustc_hash::FxHashSet;
 use super::Read;
 use super::delta::{Declared, Delta, Use};
 use super::edits::{Texts, removed_and_added};
-use super::signature::{Head, is_resignatured};
+use super::signature::{head_of, is_resignatured};
 use super::suspects::{Quest, Suspects};
 use super::tokens::Part;
 use crate::facts::{Access, Kind, Name, Position};
+use crate::index::language::conventions::Head;
 use crate::index::{DeclRef, File, FileId, Snapshot};
 use crate::project::Stale;
 use crate::protocol::review::{Changed, Diff, DiffCall, DiffSymbol};
@@ -101,7 +102,7 @@ fn resignatured(delta: &Delta, then: &Resolver, now: &Resolver, scope: &Scope) -
 
 fn symbol_row(resolver: &Resolver, declared: Declared) -> DiffSymbol {
     let symbol = resolver.symbol(declared.at);
-    let head = if symbol.kind.is_function() { Head::of(declared) } else { Head::default() };
+    let head = if symbol.kind.is_function() { head_of(declared) } else { Head::default() };
     DiffSymbol {
         file: declared.file.path.to_string(),
         short: symbol.name.to_string(),

@@ -5,9 +5,9 @@ use super::findings::Spot;
 use super::signature::is_resignatured;
 use super::trial::Earlier;
 use crate::facts::{Access, Body, Flags, Kind, Name, Site, Term, UnaryOp};
-use crate::index::paths::folder;
+use crate::index::language::Language;
 use crate::index::{DeclRef, File};
-use crate::lang::Language;
+use crate::paths::folder;
 use crate::resolve::{Certainty, Fault, FaultKind};
 
 const VENDOR_FOLDERS: &[&str] =
@@ -89,10 +89,10 @@ pub fn is_only_described(sound: &Earlier, target: DeclRef) -> bool {
 /// Whether a file beside or above a path takes in all the macros of a library.
 fn has_foreign_macros(delta: &Delta, path: &str) -> bool {
     let takes_them = |file: &File| {
-        file.imports.iter().map(|&id| &file.outline()[id]).any(|import| {
-            import.has(Flags::BRINGS_MACROS)
-                && file.language().rules.link(delta.after, file, import).is_none()
-        })
+        file.imports
+            .iter()
+            .map(|&id| &file.outline()[id])
+            .any(|import| import.has(Flags::BRINGS_MACROS) && file.links(delta.after, import).is_empty())
     };
     delta.after.files().any(|file| path.starts_with(folder(&file.path)) && takes_them(file))
 }
@@ -132,7 +132,7 @@ fn generators(file: &File) -> usize {
 
 /// Whether a file newly takes in all the names of something outside the project.
 fn gained_library(delta: &Delta, file: &File, is_global: bool) -> bool {
-    let is_outside = |it: Declared| file.language().rules.link(delta.after, file, it.decl).is_none();
+    let is_outside = |it: Declared| file.links(delta.after, it.decl).is_empty();
     let brings_all = |it: Declared| match it.decl.kind {
         // A header with no extension is the standard library's, whose names are in a scope of their own.
         Kind::Import if !it.decl.ty.is_known() => is_global && it.decl.name.contains('.') && is_outside(it),
@@ -144,10 +144,11 @@ fn gained_library(delta: &Delta, file: &File, is_global: bool) -> bool {
             match source {
                 Some(name) => !is_own(name),
                 None => {
-                    file.imports.iter().map(|&id| &file.outline()[id]).any(|import| {
-                        import.ty == it.decl.ty
-                            && file.language().rules.link(delta.after, file, import).is_none()
-                    }) && it.decl.parent.is_none()
+                    file.imports
+                        .iter()
+                        .map(|&id| &file.outline()[id])
+                        .any(|import| import.ty == it.decl.ty && file.links(delta.after, import).is_empty())
+                        && it.decl.parent.is_none()
                 }
             }
         }

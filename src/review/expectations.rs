@@ -6,9 +6,8 @@ use std::ops::Range;
 use super::findings::Draft;
 use super::unread::{is_in_word, words};
 use crate::index::File;
-use crate::index::paths::is_test_path;
-use crate::lang::conventions::{Failures, Words};
-use crate::lang::prose::{self, PassageKind};
+use crate::index::language::conventions::{Failures, Words};
+use crate::index::language::lexicon::{self, PassageKind};
 use crate::project::Contents;
 use crate::protocol::review::FindingKind;
 
@@ -41,7 +40,7 @@ impl<'f> Reading<'f> {
         // One edit may break uses in hundreds of files, of which hardly any has a word that expects it.
         let text = if failures.may_be_spelt_in(text) { text } else { "" };
         let (mut code, mut comments) = (String::with_capacity(text.len()), Vec::new());
-        for passage in prose::passages(lexicon, text) {
+        for passage in lexicon::passages(lexicon, text) {
             code.push_str(&text[code.len()..passage.whole.start]);
             // A string may start a line, and so give its indentation.
             let mark = if passage.kind == PassageKind::Comment { " " } else { "\"" };
@@ -85,7 +84,7 @@ impl<'f> Reading<'f> {
         let by_calls = around().map(|brackets| self.by_call(brackets, at, errors));
         let at_run_time = by_calls.chain([self.by_blocks(at, errors)]).max().unwrap_or(Expectation::None);
         // A compiler refuses the test before it can run, if the project's build asks one.
-        let is_compiled = self.file.language().rules.is_compiled(self.file);
+        let is_compiled = self.file.rules().is_compiled(self.file);
         let at_run_time = if is_compiled { at_run_time.min(Expectation::Allowed) } else { at_run_time };
 
         // A pragma above code that was sound is there for another fault.
@@ -206,7 +205,7 @@ impl<'f> Reading<'f> {
                     indentation(other) == indentation(code) && words(other).next() == Some(handling)
                 })
                 .any(|handler| words(handler.split(':').next().unwrap_or(handler)).any(|it| errors.has(it)));
-        let is_tested = is_test_path(&self.file.path) && errors.0 == self.failures.misfit_errors.0;
+        let is_tested = self.file.has_test_path && errors.0 == self.failures.misfit_errors.0;
         if is_tested { Expectation::Meant } else { Expectation::Allowed }.only_if(is_caught)
     }
 

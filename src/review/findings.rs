@@ -9,8 +9,8 @@ use super::Conflict;
 use super::delta::{Declared, Use};
 use crate::facts::{Access, Name, Position};
 use crate::index::DeclRef;
-use crate::index::paths::file_name;
-use crate::lang;
+use crate::index::language::Languages;
+use crate::paths::file_name;
 use crate::protocol::review::{Evidence, Finding, FindingClass, FindingKind, Provenance, Side, Subject};
 use crate::resolve::{FaultKind, Resolver};
 
@@ -122,13 +122,13 @@ fn head<'s>(declared: Declared<'s>) -> &'s str {
     Some(declared.signature()).filter(|head| !head.is_empty()).unwrap_or(declared.decl.name.as_str())
 }
 
-pub fn finish(mut drafts: Vec<Draft>, conflicts: &[Conflict]) -> Vec<Finding> {
+pub fn finish(mut drafts: Vec<Draft>, conflicts: &[Conflict], languages: &Languages) -> Vec<Finding> {
     drafts.sort_by(|one, other| order(one).cmp(&order(other)));
     drafts.dedup_by(|one, other| {
         (&one.spot.path, one.spot.position) == (&other.spot.path, other.spot.position)
     });
     let mut earlier = FxHashMap::<String, usize>::default();
-    let mut findings: Vec<Finding> = conflicts.iter().map(conflict).collect();
+    let mut findings: Vec<Finding> = conflicts.iter().map(|it| conflict(it, languages)).collect();
     for Draft { spot, kind, class, is_precise, symbol, message, evidence, .. } in drafts {
         let mut files = std::iter::once(&spot.path).chain(evidence.iter().map(|it| &it.file));
         let shadowed_by =
@@ -168,7 +168,7 @@ fn order(draft: &Draft) -> impl Ord + use<'_> {
     (&draft.spot.path, draft.spot.position, draft.class, draft.kind, &draft.message)
 }
 
-fn conflict(conflict: &Conflict) -> Finding {
+fn conflict(conflict: &Conflict, languages: &Languages) -> Finding {
     let kind = FindingKind::TextualConflict;
     let touched =
         |side| Evidence { side, file: conflict.path.clone(), line: None, text: "changes this path".into() };
@@ -188,7 +188,8 @@ fn conflict(conflict: &Conflict) -> Finding {
         subject: Subject::File,
         file: conflict.path.clone(),
         line: conflict.line,
-        language: lang::by_file_name(file_name(&conflict.path))
+        language: languages
+            .by_file_name(file_name(&conflict.path))
             .filter(|it| !it.is_speculative())
             .map(|language| language.name.into()),
         symbol: None,

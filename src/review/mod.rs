@@ -84,7 +84,7 @@ pub fn check(base: &Snapshot, edited: &Snapshot, read: Read, open: Open) -> Resu
     changed.retain(|it| {
         it.change != Edit::Removed || unread.binary_search_by(|path| (**path).cmp(&it.path)).is_err()
     });
-    Ok(Check { changed, findings: findings::finish(drafts, &[]), unread })
+    Ok(Check { changed, findings: findings::finish(drafts, &[], delta.after.languages()), unread })
 }
 
 /// What a merge breaks, and what its reviewer should see, in order of file and line. Runs on the
@@ -96,7 +96,7 @@ pub fn review(merge: Merge, read: Read, open: Open) -> Result<Vec<Finding>, Stal
     let trial = Trial { delta: &from_target, head: Some(&from_head) };
     let mut drafts = faults(trial, Quest::Rebindings, read, &Trees::new(trial, open))?;
     drafts.extend(interference::hazards(merge, &from_target, &from_head, read)?);
-    Ok(findings::finish(drafts, merge.conflicts))
+    Ok(findings::finish(drafts, merge.conflicts, merge.base.languages()))
 }
 
 fn faults(trial: Trial, quest: Quest, read: Read, trees: &Trees) -> Result<Vec<Draft>, Stale> {
@@ -105,7 +105,7 @@ fn faults(trial: Trial, quest: Quest, read: Read, trees: &Trees) -> Result<Vec<D
     drafts.extend(declarations::faults(trial, &suspects, &drafts));
     let (after, resolver) = (trial.delta.after, Resolver::new(trial.delta.after));
     drafts.retain(|it| {
-        after.file_at(&it.spot.path).is_none_or(|file| !file.language().rules.is_stray(&resolver, file.id))
+        after.file_at(&it.spot.path).is_none_or(|file| !file.rules().is_stray(&resolver, file.id))
     });
     trees.excuse(&mut drafts);
     guards::lower(&mut drafts, trial, read, &trees.now)?;

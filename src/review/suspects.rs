@@ -6,10 +6,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::delta::{Declared, Delta};
-use super::signature::{Head, is_resignatured};
+use super::signature::{head_of, is_resignatured};
 use crate::facts::{Access, Body, Flags, Kind, Name, Site};
 use crate::index::{DeclRef, File, FileId};
-use crate::name;
 use crate::resolve::Resolver;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -111,7 +110,7 @@ impl Suspects {
         self.add_holder(old);
         let Some(new) = new else { return };
         self.add_holder(new);
-        let written = |it: Declared| Head::of(it).result;
+        let written = |it: Declared| head_of(it).result;
         match old.decl.kind {
             kind if kind.is_function() && written(old) != written(new) => {
                 _ = self.retyped.insert(old.decl.name)
@@ -162,8 +161,8 @@ impl Suspects {
             let imports = star.file.imports.iter().map(|&id| &outline[id]);
             for import in imports.filter(|it| it.ty == star.decl.ty || it.start_line == star.decl.start_line)
             {
-                let Some(link) = star.file.language().rules.link(before, star.file, import) else { continue };
-                if seen.insert(link.file) {
+                for link in star.file.links(before, import).into_iter().filter(|link| seen.insert(link.file))
+                {
                     let offered =
                         || Declared::all_in(before.file(link.file)).filter(|it| it.decl.parent.is_none());
                     self.names.extend(offered().map(|it| it.decl.name));
@@ -194,7 +193,9 @@ impl Suspects {
                 .collect();
         }
         if !self.constructed.is_empty() {
-            self.constructed.extend([name!("Self"), name!("super"), name!("cls")]);
+            let own_names =
+                delta.after.languages().sources().flat_map(|it| it.conventions.own_type_names.iter());
+            self.constructed.extend(own_names.map(Name::new));
         }
     }
 

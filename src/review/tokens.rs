@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::facts::{Decl, Kind, Position, digest};
-use crate::lang::prose::{self, Lexicon, PassageKind};
+use crate::index::language::lexicon::{self, Lexicon, PassageKind};
 
 pub struct Tokens {
     tokens: Vec<Token>,
@@ -39,7 +39,7 @@ impl Tokens {
             }
         };
         let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
-        let mut passages = prose::passages(lexicon, text).into_iter().peekable();
+        let mut passages = lexicon::passages(lexicon, text).into_iter().peekable();
         let (mut tokens, mut at) = (Vec::new(), 0);
         while let Some(first) = text[at..].chars().next() {
             if let Some(passage) = passages.next_if(|passage| passage.whole.start <= at) {

@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::findings::Draft;
 use super::trial::Trial;
-use crate::index::paths::{file_name, folder};
+use crate::index::language::Language;
+use crate::index::language::conventions::{Conventions, Way, Words, fits};
 use crate::index::{File, Snapshot};
-use crate::lang::conventions::{Conventions, Way, Words, fits};
-use crate::lang::{self, Language};
+use crate::paths::{file_name, folder};
 use crate::project::{Contents, Held};
 use crate::resolve::FaultKind;
 
@@ -74,7 +74,7 @@ impl<'t, 's> Trees<'t, 's> {
                     Fate::Stays(Some(text)) if count_word(text, &draft.grounds.declared_name) > 0 => {
                         return false;
                     }
-                    Fate::Replaced { by_lookup: true } if spells_extension(user, path) => {}
+                    Fate::Replaced { by_lookup: true } if spells_extension(self.after, user, path) => {}
                     Fate::Stays(_) | Fate::Replaced { .. } => may_be_supplied = true,
                     Fate::Gone => {}
                 }
@@ -104,7 +104,7 @@ impl<'t, 's> Trees<'t, 's> {
             Held::Unseen => return Fate::Stays(None),
             Held::Nothing => {}
         }
-        let conventions = lang::by_file_name(file_name(path)).unwrap_or(user).conventions;
+        let conventions = self.after.languages().by_file_name(file_name(path)).unwrap_or(user).conventions;
         let has = |way: Way| {
             let stand_ins = conventions.stand_ins.iter().filter(|it| it.way == way);
             let gone = if way == Way::FoundInstead { path } else { file_name(path) };
@@ -192,11 +192,11 @@ fn initial(path: &str) -> Option<char> {
 }
 
 /// Whether a file imports another by a name with an extension, so that no other kind of file can be meant.
-fn spells_extension(user: &File, imported: &str) -> bool {
+fn spells_extension(snapshot: &Snapshot, user: &File, imported: &str) -> bool {
     let stem = file_name(imported).split('.').next().unwrap_or_default();
     let is_spelled = |written: &str| {
         let extension = file_name(written).strip_prefix(stem).and_then(|rest| rest.strip_prefix('.'));
-        extension.and_then(lang::by_extension).is_some()
+        extension.and_then(|it| snapshot.languages().by_extension(it)).is_some()
     };
     let outline = user.outline();
     let mut imports = user.imports.iter().map(|&id| outline.signature(&outline[id]));

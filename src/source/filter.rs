@@ -1,6 +1,6 @@
 //! The rules for which paths count. They read no file, so they serve a commit as well as a folder.
 //!
-//! First to last: `.git` and `exclude` keep a path out; `include` brings it in; `node_modules` is out;
+//! First to last: `.git` and `exclude` keep a path out; `include` brings it in; a folder of dependencies is out;
 //! what git tracks is in; and the ignore files decide the rest.
 
 use std::borrow::Cow;
@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::Selection;
 use super::encodings::{self, EncodingRule};
-use crate::config::Config;
-use crate::index::paths::{file_name, folder};
+use crate::paths::{file_name, folder};
 
 /// The classes of characters that git's patterns may name inside brackets.
 const NAMED_CLASSES: [(&str, &str); 8] = [
@@ -111,7 +111,7 @@ impl Tracked {
 
 /// What a folder hands down to its entries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Standing {
+enum Inclusion {
     #[default]
     Kept,
     /// `include` names it, so no ignore file has a say below it.
@@ -135,7 +135,7 @@ pub struct RepositoryRules {
 /// The rules in force inside one folder.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
-    standing: Standing,
+    inclusion: Inclusion,
     git: RepositoryRules,
 }
 
@@ -160,44 +160,44 @@ impl Scope {
     }
 
     /// Takes the folder for a virtual environment or the like, unless `include` names it.
-    pub fn mark_foreign(&mut self, config: &Config, folder: &str) {
+    pub fn mark_foreign(&mut self, config: &Selection, folder: &str) {
         if !config.includes(folder, true) {
-            self.standing = Standing::Foreign;
+            self.inclusion = Inclusion::Foreign;
         }
     }
 
     /// Whether a file directly in this folder counts.
-    pub fn keeps_file(&self, config: &Config, path: &str) -> bool {
-        matches!(self.judge(config, path, false), Some(Standing::Kept | Standing::Included))
+    pub fn keeps_file(&self, config: &Selection, path: &str) -> bool {
+        matches!(self.judge(config, path, false), Some(Inclusion::Kept | Inclusion::Included))
     }
 
     /// The scope of a folder directly in this one. `None` if nothing in it can count.
-    pub fn enter(&self, config: &Config, folder: &str) -> Option<Scope> {
-        let standing = self.judge(config, folder, true)?;
-        let may_hold_files = match standing {
-            Standing::Kept | Standing::Included => true,
-            Standing::Ignored => self.git.tracked.has_any_below(folder) || config.may_include_below(folder),
-            Standing::Foreign => config.may_include_below(folder),
+    pub fn enter(&self, config: &Selection, folder: &str) -> Option<Scope> {
+        let inclusion = self.judge(config, folder, true)?;
+        let may_hold_files = match inclusion {
+            Inclusion::Kept | Inclusion::Included => true,
+            Inclusion::Ignored => self.git.tracked.has_any_below(folder) || config.may_include_below(folder),
+            Inclusion::Foreign => config.may_include_below(folder),
         };
-        may_hold_files.then(|| Scope { standing, ..self.clone() })
+        may_hold_files.then(|| Scope { inclusion, ..self.clone() })
     }
 
-    fn judge(&self, config: &Config, path: &str, is_folder: bool) -> Option<Standing> {
+    fn judge(&self, config: &Selection, path: &str, is_folder: bool) -> Option<Inclusion> {
         let name = file_name(path);
         if name == ".git" || config.excludes(path, is_folder) {
             return None;
         }
         // The top of a foreign folder is listed only to learn what it is, not because a pattern leads there.
-        let is_reached = self.standing != Standing::Foreign || config.may_include_below(folder(path));
+        let is_reached = self.inclusion != Inclusion::Foreign || config.may_include_below(folder(path));
         if is_reached && config.includes(path, is_folder) {
-            return Some(Standing::Included);
+            return Some(Inclusion::Included);
         }
-        Some(match self.standing {
-            _ if is_folder && name == "node_modules" => Standing::Foreign,
-            Standing::Included | Standing::Foreign => self.standing,
-            Standing::Kept if !self.ignores(path, is_folder) => Standing::Kept,
-            _ if self.git.tracked.contains(path) => Standing::Kept,
-            _ => Standing::Ignored,
+        Some(match self.inclusion {
+            _ if is_folder && config.is_dependency_folder(name) => Inclusion::Foreign,
+            Inclusion::Included | Inclusion::Foreign => self.inclusion,
+            Inclusion::Kept if !self.ignores(path, is_folder) => Inclusion::Kept,
+            _ if self.git.tracked.contains(path) => Inclusion::Kept,
+            _ => Inclusion::Ignored,
         })
     }
 

@@ -3,6 +3,7 @@
 mod encodings;
 mod filter;
 mod formats;
+mod selection;
 mod stamp;
 
 use std::io::{self, Read};
@@ -14,6 +15,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::platform::open_unlinked;
 pub use encodings::EncodingRule;
 pub use filter::{IgnoreFile, RepositoryRules, Scope, Tracked};
+pub use selection::Selection;
 pub use stamp::{Probe, Stamp};
 
 /// As git does, look for a NUL only this far into a file.

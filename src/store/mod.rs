@@ -18,7 +18,7 @@ use itertools::Itertools;
 use parking_lot::RwLock;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::lang::PARSER_VERSION;
+use crate::facts::PARSER_VERSION;
 pub use disk::StoreFolder;
 use folder::{Contents, Database, Trouble};
 pub use versions::ParserMark;

@@ -5,9 +5,8 @@ use std::fmt::Write;
 use super::Context;
 use super::arguments::excerpt;
 use crate::index::File;
-use crate::lang;
 use crate::protocol::{Code, Error, Suggestion};
-use crate::query::locate::{self, Miss, Want};
+use crate::query::locate::{self, Miss, Purpose};
 use crate::query::{Found, names, suggest};
 use crate::resolve::{Resolver, SymbolId};
 
@@ -19,7 +18,7 @@ impl<'a> Context<'a> {
         &self,
         resolver: &Resolver<'a>,
         locator: &str,
-        want: Want,
+        purpose: Purpose,
     ) -> Result<Found<'a>, Error> {
         let locator = locator.trim();
         if locator.is_empty() {
@@ -27,7 +26,7 @@ impl<'a> Context<'a> {
                 "the symbol is empty; give a name, `path:name`, `path:line` or a symbol id",
             ));
         }
-        match locate::choose(self.candidates(resolver, locator, want)?, want) {
+        match locate::choose(self.candidates(resolver, locator, purpose)?, purpose) {
             Ok(found)
                 if found.decl.is_definition()
                     || !self.snapshot.decl(found.symbol.primary).is_definition() =>
@@ -46,7 +45,7 @@ impl<'a> Context<'a> {
         &self,
         resolver: &Resolver<'a>,
         locator: &str,
-        want: Want,
+        purpose: Purpose,
     ) -> Result<Vec<Found<'a>>, Error> {
         if let Some((name, _)) = SymbolId::split(locator) {
             let place = "any more: an id changes with the name, the scope and the parameters";
@@ -64,7 +63,9 @@ impl<'a> Context<'a> {
         })?;
         let line = parse_line(rest);
         let found = match line {
-            Some(line) => files.iter().flat_map(|file| locate::at_line(resolver, file, line, want)).collect(),
+            Some(line) => {
+                files.iter().flat_map(|file| locate::at_line(resolver, file, line, purpose)).collect()
+            }
             None => named(resolver, rest, Some(&files)),
         };
         match line {
@@ -79,8 +80,9 @@ impl<'a> Context<'a> {
         let mut splits =
             locator.match_indices(':').map(|(at, _)| (&locator[..at], locator[at..].trim_start_matches(':')));
         splits.find(|&(head, rest)| {
-            let has_extension =
-                head.rsplit_once('.').is_some_and(|(_, extension)| lang::by_extension(extension).is_some());
+            let has_extension = head
+                .rsplit_once('.')
+                .is_some_and(|(_, extension)| self.snapshot.languages().by_extension(extension).is_some());
             let is_indexed = self.snapshot.paths().ending_in(head).next().is_some();
             !head.is_empty()
                 && (has_extension || is_indexed || head.contains(['/', '\\']) || parse_line(rest).is_some())

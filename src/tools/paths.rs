@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::Context;
 use super::arguments::excerpt;
-use crate::index::{File, paths};
+use crate::index::File;
+use crate::paths;
 use crate::platform;
 use crate::protocol::{Code, Error, Selection, Suggestion};
 use crate::query::suggest;

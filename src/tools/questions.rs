@@ -13,7 +13,7 @@ use crate::protocol::wire::raw;
 use crate::protocol::{CallRow, Calls, Error, FileSymbols, Matches, Question, Selection, Shown, SymbolRow};
 use crate::query::callers::{self, Caller};
 use crate::query::calls::Alternatives;
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::query::search::{self, Filter};
 use crate::query::{self, Found};
 use crate::resolve::{Edge, Resolver, Via};
@@ -37,7 +37,7 @@ pub fn answer(
             raw(codegraph::Explore { query: bounded(query)?.into(), max_files }.explored(context)?)
         }
         Question::Impact { symbol, depth } => {
-            let found = context.locate(&asking.resolver, bounded(symbol)?, Want::Anything)?;
+            let found = context.locate(&asking.resolver, bounded(symbol)?, Purpose::Anything)?;
             raw(codegraph::impact_of(&asking.resolver, &found, *depth))
         }
         Question::Navigate { tool, arguments, limit } => {
@@ -95,7 +95,7 @@ impl<'a> Asking<'a> {
     }
 
     fn show(&self, locator: &str) -> Result<Shown, Failure> {
-        let found = self.context.locate(&self.resolver, locator, Want::Anything)?;
+        let found = self.context.locate(&self.resolver, locator, Purpose::Anything)?;
         let source = self.context.project.source(found.file)?;
         let lines = text::lines(&source, found.decl.start_line..=found.decl.end_line);
         let others = found
@@ -111,7 +111,7 @@ impl<'a> Asking<'a> {
     }
 
     fn callers(&self, locator: &str, selection: &Selection) -> Result<Calls, Error> {
-        let callee = self.context.locate(&self.resolver, locator, Want::Callee)?;
+        let callee = self.context.locate(&self.resolver, locator, Purpose::Callee)?;
         let selection = self.context.normal_selection(selection.clone())?;
         let page = callers::callers(self.context.snapshot, &callee.symbol, &selection, |_| true);
         let call = |caller: &Caller| CallRow {
@@ -128,7 +128,7 @@ impl<'a> Asking<'a> {
     }
 
     fn callees(&self, locator: &str) -> Result<Calls, Error> {
-        let function = self.context.locate(&self.resolver, locator, Want::Function)?;
+        let function = self.context.locate(&self.resolver, locator, Purpose::Function)?;
         let edges = self.context.callees(&function, GraphMode::ComputeIfMissing);
         let alternatives = Alternatives::new(&self.resolver);
         let call = |edge: &Edge| CallRow {

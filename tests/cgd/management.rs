@@ -266,7 +266,7 @@ fn a_store_that_is_held_elsewhere_is_reported_and_not_pruned() {
 mod other_builds {
     use std::os::unix::fs::PermissionsExt;
 
-    use cgd::lang::PARSER_VERSION;
+    use cgd::facts::PARSER_VERSION;
     use cgd::resolve::RESOLVER_VERSION;
 
     use super::*;

@@ -5,17 +5,16 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use cgd::facts::packed::unpack;
-use cgd::facts::{Facts, Outline};
-use cgd::lang::Scan;
-use cgd::store::{Kind, Store};
-use serde_json::{Value, json};
-
 use crate::fixtures::SHAPES;
 use crate::harness::daemon::Foreground;
 use crate::harness::faults::{self, Limit, bulky_source, files_under, poll};
 use crate::harness::random::{Random, rounds};
 use crate::harness::{CGCTL, CGD, Sandbox, succeeded};
+use cgd::facts::packed::unpack;
+use cgd::facts::{Facts, Outline};
+use cgd::index::language::{Scan, Source};
+use cgd::store::{Kind, Store};
+use serde_json::{Value, json};
 
 /// A stopped project whose store has a snapshot and large records beside its log, and the right calls.
 fn stored() -> (Sandbox, Vec<Value>) {
@@ -97,7 +96,7 @@ fn garbled_records_are_read_without_a_panic() {
     let readers: [(&[u8], Reader); 3] = [
         (&head[4..], &|bytes| unpack::<Outline>(bytes).is_some()),
         (bodies, &|bytes| Facts::from_bytes(&[head, bytes].concat()).is_some_and(has_sites)),
-        (&scan, &|bytes| unpack::<Scan>(bytes).is_some()),
+        (&scan, &|bytes| Scan::from_bytes(cgd::lang::all().by_name("cpp").unwrap(), bytes).is_some()),
     ];
     let mut random = Random::seeded();
     for (packed, is_read) in readers {
@@ -120,9 +119,8 @@ fn a_panic_costs_one_request() {
     sandbox.stop();
     // What a bug in a parser might store: a sound record, whose body belongs to no declaration.
     let text = format!("{}void draw(void) {{ draw(); }}", "int before;\n".repeat(9));
-    let c = cgd::lang::by_name("c").unwrap();
-    let other =
-        cgd::lang::extract(c, &text, &cgd::lang::scan(c, &text), &Default::default()).unwrap().to_bytes();
+    let c = cgd::lang::all().by_name("c").unwrap();
+    let other = Source::alone(c, &text).facts().unwrap().to_bytes();
     let rows: Vec<_> = sled::open(sandbox.store_folder().join("sled")).unwrap().iter().keys().collect();
     let store = Store::open(&sandbox.home.join("cache"), &sandbox.root);
     for row in rows.into_iter().map(Result::unwrap) {

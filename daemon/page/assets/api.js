@@ -29,6 +29,12 @@ export function takeToken() {
 
 export const overview = () => request("/page/overview");
 
+let knownLexicons;
+
+export async function lexicons() {
+  return (knownLexicons ??= await request("/page/lexicons"));
+}
+
 export const ask = (project, question, signal) => request("/page/question", { project, question }, signal);
 
 export async function manage(projectPath, command, options = {}) {

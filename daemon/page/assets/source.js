@@ -1,5 +1,5 @@
 // The source of the chosen symbol, in which each bound call is a link.
-// The colours come from one rough lexer for all languages. Links come from the index.
+// The colours come from a rough lexer, made from the language's lexicon. Links come from the index.
 
 import { address, byId, code, element, fill, number, redraw } from "./dom.js";
 
@@ -7,27 +7,24 @@ import { address, byId, code, element, fill, number, redraw } from "./dom.js";
 const MAX_LINES = 5000;
 const MAX_LINE_LENGTH = 1000;
 
-const KEYWORDS = new Set(
-  `and as assert async auto await break case catch class const constexpr continue def default defer delete do elif else
-  enum except export extends extern false False finally fn for from function goto if impl implements import in inline
-  interface is lambda let loop match mod mut namespace new noexcept None not null nullptr NULL or override pass private
-  protected pub public raise return self Self sizeof static struct super switch template this throw trait true True try
-  type typedef typename typeof union unsafe use using var virtual void where while with yield`.split(/\s+/),
-);
+const PLAIN = { keywords: [], lineComment: "//", hasBlockComments: true, quotes: [{ mark: '"' }] };
 
-function lexer(path) {
-  const isPython = /\.pyi?$/.test(path);
-  const comment = isPython ? /#.*/ : /\/\/.*|\/\*[^]*?\*\//;
-  // In Rust a lone apostrophe starts a lifetime.
-  const single = path.endsWith(".rs") ? /'(?:\\.[^'\n]*|[^\\\n])'/ : /'(?:\\.|[^'\\\n])*'/;
-  const long = isPython ? /"""[^]*?"""|'''[^]*?'''/ : /`(?:\\.|[^`\\])*`/;
-  const string = [long, /"(?:\\.|[^"\\\n])*"/, single].map(({ source }) => source).join("|");
+function lexiconFor(path, languages) {
+  const extension = path.split(".").at(-1).toLowerCase();
+  return languages.find(({ extensions }) => extensions.includes(extension)) ?? PLAIN;
+}
+
+function lexer({ lineComment, hasBlockComments, quotes }) {
+  const comment = `${lineComment}.*${hasBlockComments ? String.raw`|/\*[^]*?\*/` : ""}`;
+  const quoted = ({ mark, spansLines }) => String.raw`${mark}(?:\\.|[^\\${spansLines ? "" : "\\n"}])*?${mark}`;
+  // Where an apostrophe opens no string it holds one character, or nothing.
+  const string = [...quotes.map(quoted), /'(?:\\.[^'\n]*|[^\\\n])'/.source].join("|");
   const rest = String.raw`(?<number>\d[\w.]*)|(?<word>[\p{L}_$][\p{L}\p{N}_$]*)|\s+|[^]`;
-  return new RegExp(`(?<comment>${comment.source})|(?<string>${string})|${rest}`, "gu");
+  return new RegExp(`(?<comment>${comment})|(?<string>${string})|${rest}`, "gu");
 }
 
 /** `opening` is given when the symbol is new to the view, with the line to show first if there is one. */
-export function showSource(project, { symbol, source }, calls, opening) {
+export function showSource(project, { symbol, source, languages }, calls, opening) {
   const { path, startLine, endLine } = symbol;
   fill(byId("source-title"), path).title = path;
   fill(byId("source-lines"), startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`);
@@ -35,7 +32,7 @@ export function showSource(project, { symbol, source }, calls, opening) {
   const link = (line, word) => drawCall(project, word, bound.get(`${line} ${word}`));
   const cut = [`The first ${number(MAX_LINES)} lines; `, code("cgctl show"), " prints them all."];
   redraw(byId("source"), { project, symbol, source, calls }, () => [
-    element("div.code", {}, drawLines(source, symbol, link)),
+    element("div.code", {}, drawLines(source, startLine, lexiconFor(path, languages), link)),
     source.length > MAX_LINES && element("p.empty", {}, cut),
   ]);
   if (!opening) return;
@@ -54,10 +51,11 @@ function fitted(source) {
   });
 }
 
-function drawLines(source, { path, startLine }, link) {
+function drawLines(source, startLine, lexicon, link) {
+  const keywords = new Set(lexicon.keywords);
   const lines = [[]];
-  for (const { 0: whole, groups } of fitted(source).join("\n").matchAll(lexer(path))) {
-    const kind = KEYWORDS.has(whole) ? "keyword" : Object.keys(groups).find((name) => groups[name]);
+  for (const { 0: whole, groups } of fitted(source).join("\n").matchAll(lexer(lexicon))) {
+    const kind = keywords.has(whole) ? "keyword" : Object.keys(groups).find((name) => groups[name]);
     whole.split("\n").forEach((text, index) => {
       if (index > 0) lines.push([]);
       lines.at(-1).push({ text, kind });

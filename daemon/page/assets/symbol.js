@@ -1,6 +1,6 @@
 // Asks about one symbol, and hands the answers to the graph and the source.
 
-import { ask, onlyLatest } from "./api.js";
+import { ask, lexicons, onlyLatest } from "./api.js";
 import { byId, code, element, fault, fill, loading } from "./dom.js";
 import { callees, callers, showCentre } from "./graph.js";
 import { calleeNodes, callerNodes } from "./neighbours.js";
@@ -42,13 +42,14 @@ async function load({ isNew }) {
   setLoading(true, isNew);
   const showCallers = askCallers();
   try {
-    const [shown, calls] = await Promise.all(["show", "callees"].map((about) => ask(project, { about, symbol }, signal)));
+    const answers = ["show", "callees"].map((about) => ask(project, { about, symbol }, signal));
+    const [shown, calls, languages] = await Promise.all([...answers, lexicons()]);
     document.title = `${shown.symbol.qualifiedName} · cgd`;
     byId("symbol-message").hidden = true;
     byId("symbol-panes").hidden = false;
     if (isNew) [callers, callees].forEach((side) => side.reset());
     showCentre(shown.symbol, { takesFocus: isNew });
-    showSource(project, shown, calls?.rows ?? [], isNew && { line });
+    showSource(project, { ...shown, languages }, calls?.rows ?? [], isNew && { line });
     callees.show(project, calleeNodes(calls?.rows ?? []), { total: calls?.total, none: whyNoCallees(shown.symbol, calls) });
     showCallers();
   } catch (error) {

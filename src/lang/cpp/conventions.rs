@@ -1,8 +1,31 @@
-//! What the files of such projects look like by custom.
+//! How the language is written, and what the files of its projects look like by custom.
 
-use crate::lang::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use itertools::Itertools;
+
+use crate::index::language::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use crate::index::language::lexicon::{Lexicon, Special, character};
+use crate::syntax::heads;
+
+pub static LEXICON: Lexicon = Lexicon {
+    keywords: Words(
+        "auto bool break case catch char class const constexpr continue default delete do double else enum explicit \
+         extern false final float for friend goto if inline int long namespace new noexcept nullptr NULL operator \
+         override private protected public return short signed sizeof static struct switch template this throw true \
+         try typedef typename union unsigned using virtual void volatile while",
+    ),
+    prefixes: &["l", "u", "u8"],
+    special: |word, rest| match rest.strip_prefix('"') {
+        Some(inside) if matches!(word, "R" | "LR" | "uR" | "UR" | "u8R") => {
+            let tag = &inside[..inside.bytes().take(17).position(|byte| byte == b'(')?];
+            Some(Special::Raw(tag.len() + 2, format!("){tag}\"")))
+        }
+        _ => character(rest),
+    },
+    ..Lexicon::BRACED
+};
 
 pub static CONVENTIONS: Conventions = Conventions {
+    head: |text, function| heads::read(text, function, result),
     stand_ins: &[
         TEMPLATES,
         StandIn::named_after("{}.h {}.hpp", "{}.hin {}.in.h {}.in.hpp {}_cmake.h.in {}-cmake.h.in"),
@@ -44,5 +67,22 @@ pub static CONVENTIONS: Conventions = Conventions {
         ),
         ..Failures::NONE
     },
-    ..Conventions::NONE
+    ..Conventions::COMMON
 };
+
+fn result(before: &str, after: &str) -> String {
+    const MODIFIERS: Words = Words("static virtual inline extern constexpr consteval explicit friend \"C\"");
+    if after.contains("->") {
+        return heads::after("->", after);
+    }
+    let mut before = before.trim_start();
+    if before.starts_with("template") {
+        let end = heads::nesting(before).find(|&(_, character, depth)| character == '>' && depth == 0);
+        before = &before[end.map_or(0, |(at, ..)| at + 1)..];
+    }
+    if before.ends_with("::") {
+        let end = heads::nesting(before).filter(|&(_, it, depth)| depth == 0 && " *&".contains(it)).last();
+        before = &before[..end.map_or(0, |(at, ..)| at + 1)];
+    }
+    before.split_whitespace().filter(|word| !MODIFIERS.has(word)).join(" ")
+}

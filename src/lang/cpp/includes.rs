@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::index::paths::{Footing, file_name, folder, is_test_path, join, shared_folders};
+use crate::index::paths::Footing;
 use crate::index::{IncludePaths, PathSet};
+use crate::lang::cpp::conventions::CONVENTIONS;
+use crate::paths::{file_name, folder, join, shared_folders};
 
 /// In angle brackets, these mean the system's header even where the project has a namesake.
 const STANDARD_HEADERS: &str = "assert ctype dirent errno fcntl float inttypes limits locale malloc math memory \
@@ -99,7 +101,7 @@ fn encloses(folder: &str, path: &str) -> bool {
 
 /// Whether a file or a folder holds tests, or what stands in for the real thing in them.
 pub(super) fn is_test_code(path: &str) -> bool {
-    is_test_path(path)
+    CONVENTIONS.is_test_path(path)
         || path.split('/').any(|part| DOUBLE_FOLDERS.contains(&part) || matches!(part, "test" | "tests"))
 }
 

@@ -1,10 +1,31 @@
-//! What the files of such projects look like by custom.
+//! How the language is written, and what the files of its projects look like by custom.
 
 use crate::facts::{Decl, Outline};
-use crate::index::paths::file_name;
-use crate::lang::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use crate::index::language::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use crate::index::language::lexicon::{BlockComments, Lexicon, Quote};
+use crate::paths::file_name;
+use crate::syntax::heads;
+
+pub static LEXICON: Lexicon = Lexicon {
+    keywords: Words(
+        "and as assert async await break class continue def del elif else except False finally for from global if \
+         import in is lambda match None nonlocal not or pass raise return self True try while with yield",
+    ),
+    indents_blocks: true,
+    attribute_marks: &["@"],
+    line_comment: "#",
+    block_comments: BlockComments::None,
+    quotes: &[Quote::Documenting("\"\"\""), Quote::Documenting("'''"), Quote::Line("\""), Quote::Line("'")],
+    prefixes: &["r", "b", "f", "t", "u", "rb", "br", "rf", "fr", "rt", "tr"],
+    special: |_, _| None,
+};
 
 pub static CONVENTIONS: Conventions = Conventions {
+    generated_files: Words("*_pb2.py *_pb2.pyi *_pb2_grpc.py *_pb2_grpc.pyi"),
+    environment_markers: Words("pyvenv.cfg conda-meta"),
+    own_type_names: Words("cls __class__ super Self"),
+    head: |text, function| heads::read(text, function, |_, rest| heads::after("->", rest)),
+    writes_members: |decorator| &*decorator.name != "dataclass",
     is_test,
     stand_ins: &[
         TEMPLATES,
@@ -36,7 +57,7 @@ pub static CONVENTIONS: Conventions = Conventions {
         general_errors: Words("Exception BaseException"),
         ..Failures::NONE
     },
-    ..Conventions::NONE
+    ..Conventions::COMMON
 };
 
 /// As pytest and unittest collect them by default.

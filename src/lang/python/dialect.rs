@@ -1,29 +1,44 @@
 //! How Python types its values.
 
-use std::sync::{Arc, LazyLock};
-
-use crate::facts::Facts;
-use crate::lang;
-use crate::resolve::infer::{Dialect, Traits};
+use crate::facts::{Flags, Kind, Name};
+use crate::index::DeclRef;
+use crate::name;
+use crate::resolve::infer::{Dialect, Infer, Special};
 
 pub struct Python;
 
 impl Dialect for Python {
-    fn traits(&self) -> &'static Traits {
-        &Traits {
-            is_statically_typed: false,
-            constructor: "__init__",
-            allocator: Some("__new__"),
-            call_method: "__call__",
-            index_method: "__getitem__",
-            tuple_class: Some("tuple"),
-            deref_trait: None,
-            root_class: Some("object"),
-            needs_export: false,
-            explicit_receiver: true,
-            lists_all_globals: true,
-            narrows_on_assignment: true,
-        }
+    fn has_static_types(&self) -> bool {
+        false
+    }
+
+    fn name_of(&self, special: Special) -> Option<Name> {
+        Some(match special {
+            Special::Constructor => name!("__init__"),
+            Special::Allocator => name!("__new__"),
+            Special::CallMethod => name!("__call__"),
+            Special::IndexMethod => name!("__getitem__"),
+            Special::TupleClass => name!("tuple"),
+            Special::RootClass => name!("object"),
+        })
+    }
+
+    fn is_called_implicitly(&self, infer: &Infer, method: DeclRef) -> bool {
+        let declared = infer.decl(method);
+        let is_special = declared.name.starts_with("__") && declared.name.ends_with("__");
+        is_special && declared.kind == Kind::Method && !declared.has(Flags::CONSTRUCTOR)
+    }
+
+    fn narrows_on_assignment(&self) -> bool {
+        true
+    }
+
+    fn passes_receiver_through_type(&self) -> bool {
+        true
+    }
+
+    fn names_constructor(&self, name: &str) -> bool {
+        name.starts_with(char::is_uppercase)
     }
 
     fn operator_method(&self, operator: &str) -> Option<&'static str> {
@@ -49,11 +64,5 @@ impl Dialect for Python {
     fn gives_any_object(&self, qualifier: &str, name: &str) -> bool {
         let is_plain_data = ["json", "toml", "plist"].iter().any(|format| qualifier.contains(format));
         matches!(name, "load" | "loads" | "unsafe_load" | "import_module") && !is_plain_data
-    }
-
-    fn prelude(&self) -> Arc<Facts> {
-        static PRELUDE: LazyLock<Arc<Facts>> =
-            LazyLock::new(|| lang::prelude(&super::PYTHON, include_str!("prelude.pyi")));
-        PRELUDE.clone()
     }
 }

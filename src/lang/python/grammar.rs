@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use crate::lang::syntax::{self, Grammar, NodeKind, Tree, names};
-use crate::lang::{Refusal, mending};
+use crate::index::language::Refusal;
+use crate::syntax::{self, Grammar, NodeKind, Tree, names, recovery};
 
 pub type Node<'t> = syntax::Node<'t, Syntax>;
 
@@ -23,8 +23,8 @@ pub fn parse(text: &str) -> Result<Tree<'_, Syntax>, Refusal> {
     }
     let tree = GRAMMAR.parse(text, text.as_bytes())?;
     match (!tree.errors.is_empty()).then(|| without_type_defaults(text)).flatten() {
-        Some(shown) => mending::parse(&GRAMMAR, text, &shown),
-        None => Ok(mending::mend(&GRAMMAR, tree, text, text.as_bytes())),
+        Some(shown) => recovery::parse(&GRAMMAR, text, &shown),
+        None => Ok(recovery::recover(&GRAMMAR, tree, text, text.as_bytes())),
     }
 }
 

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use toml::Value;
 
-use crate::facts::{Facts, FactsBuilder, LanguageId, Name};
+use crate::facts::{Facts, FactsBuilder, Name};
 use crate::index::File;
-use crate::lang::manifest::settings_in;
-use crate::lang::{MacroContext, Refusal, Scan};
+use crate::index::language::{Language, Refusal, Source};
 use crate::name;
+use crate::syntax::manifest::settings_in;
 
 /// What a manifest or a source file may say. Paths start at its folder.
 #[derive(Clone, Copy)]
@@ -147,8 +147,8 @@ impl Settings {
         }
     }
 
-    fn finish(self, language: LanguageId, text: &str) -> Result<Facts, Refusal> {
-        let mut facts = FactsBuilder::new(language, text);
+    fn finish(self, language: &Language, text: &str) -> Result<Facts, Refusal> {
+        let mut facts = FactsBuilder::new(language.id, text);
         self.write(&mut facts);
         Ok(facts.finish())
     }
@@ -171,7 +171,7 @@ pub fn is_requirements(name: &str) -> bool {
     name.contains("requirements") && (name.ends_with(".txt") || name.ends_with(".in"))
 }
 
-pub fn toml(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
+pub fn toml(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
     let malformed = |error: toml::de::Error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         Refusal::Malformed(format!("{} on line {}", error.message(), before.matches('\n').count() + 1))
@@ -281,7 +281,7 @@ fn folders(list: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub fn ini(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
+pub fn ini(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
     let mut settings = Settings::project();
     for (section, option, value) in options(text) {
         let assignments =
@@ -324,14 +324,14 @@ fn options(text: &str) -> Vec<(&str, &str, String)> {
     options
 }
 
-pub fn requirements(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
+pub fn requirements(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
     let mut settings = Settings::project();
     text.lines().for_each(|line| settings.requirement(line));
     settings.finish(language, text)
 }
 
-pub fn pyright(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
-    let json = crate::lang::manifest::parse_json(text)?;
+pub fn pyright(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
+    let json = crate::syntax::manifest::parse_json(text)?;
     let mut settings = Settings::project();
     let paths = json["extraPaths"].as_array().into_iter().flatten();
     settings.add(Key::SearchFirst, paths.filter_map(serde_json::Value::as_str));

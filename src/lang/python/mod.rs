@@ -2,23 +2,26 @@
 //! finds what an import means.
 
 mod bindings;
+mod checks;
 mod conventions;
 mod dialect;
 mod extract;
+mod flags;
 mod flow;
 mod grammar;
+mod http;
 mod manifests;
 mod modules;
 mod shapes;
 mod stated_paths;
 #[cfg(test)]
 mod tests;
-mod wiring;
 
-use super::manifest::manifest;
-use super::{Language, no_scan, prose};
 use crate::facts::LanguageId;
+use crate::index::language::{Language, Role};
+use crate::resolve::Binder;
 use crate::resolve::infer::Inferred;
+use crate::syntax::manifest::manifest;
 
 pub(super) static LANGUAGES: &[&Language] = &[&PYTHON, &TOML, &INI, &REQUIREMENTS, &PYRIGHT];
 
@@ -26,18 +29,20 @@ pub(super) static PYTHON: Language = Language {
     id: LanguageId(20),
     name: "python",
     family: "python",
+    version: env!("CGD_PYTHON_HASH"),
     extensions: &["py", "pyi", "pyw"],
-    manifest_name: None,
+    role: Role::Source,
     separator: ".",
     conventions: &conventions::CONVENTIONS,
     parser_id: "tree-sitter-python",
-    rules: &Inferred(dialect::Python),
+    prelude: include_str!("prelude.pyi"),
+    binder: &Binder(&Inferred(dialect::Python)),
     blind_spots: "receivers that nothing annotates or constructs, `getattr`, monkey-patching and what a \
         decorator puts in a function's place are not seen",
-    lexicon: &prose::PYTHON,
+    lexicon: &conventions::LEXICON,
     lower: Some(flow::lower),
-    route_segment: Some(wiring::segment),
-    scan: no_scan,
+    route_segment: Some(http::segment),
+    expansion: None,
     extract: extract::extract,
 };
 

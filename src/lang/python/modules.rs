@@ -12,9 +12,9 @@ use self::search_path::SearchPath;
 use super::dialect::Python;
 use super::manifests::Key;
 use crate::facts::{Name, Term};
-use crate::index::paths::{file_name, folder, join};
 use crate::index::{File, FileId};
 use crate::name;
+use crate::paths::{file_name, folder, join};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Module, Modules, Place};
 
@@ -58,6 +58,14 @@ impl Modules for Python {
             Module::Prelude => matches!(&*name, "abc" | "path" | "futures").then_some(module),
             _ => child(resolver, module, &name),
         }
+    }
+
+    fn is_standard_module(&self, name: &str) -> bool {
+        name.starts_with(char::is_lowercase)
+    }
+
+    fn catch_all_export(&self) -> Option<Name> {
+        Some(name!("__getattr__"))
     }
 
     fn later_star_wins(&self) -> bool {

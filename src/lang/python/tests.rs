@@ -5,16 +5,16 @@ use itertools::Itertools;
 use super::PYTHON;
 use crate::facts::{Access, Facts};
 use crate::flow::{Direction, Flow, Form, Layout, Mutations};
-use crate::lang::{self, MacroContext, Refusal, Scan, Source};
+use crate::index::language::{Refusal, Source};
 
 fn extract(text: &str) -> Result<Facts, Refusal> {
-    lang::extract(&PYTHON, text, &Scan::default(), &MacroContext::default())
+    Source::alone(&PYTHON, text).facts()
 }
 
 fn lower_first(text: &str) -> Form {
     let facts = extract(text).unwrap();
     let (_, function) = facts.outline.decls().find(|(_, decl)| decl.kind.is_function()).unwrap();
-    let source = Source { language: PYTHON.id, text, macros: &MacroContext::default() };
+    let source = Source::alone(&PYTHON, text);
     super::flow::lower(&source, &[function]).unwrap().remove(0).unwrap()
 }
 
@@ -58,11 +58,6 @@ fn long_chains_are_not_nesting() {
         assert_eq!(calls.count(), 3000);
         assert_eq!(lower_first(&text).opaque, 0);
     }
-}
-
-#[test]
-fn the_prelude_parses_cleanly() {
-    assert_eq!(PYTHON.rules.prelude().outline.gaps, []);
 }
 
 #[test]

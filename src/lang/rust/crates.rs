@@ -3,8 +3,8 @@
 use super::manifests::{Dependency, Key, MANIFEST, WORKSPACE};
 use super::modules;
 use crate::facts::Name;
-use crate::index::paths::{file_name, folder, join};
 use crate::index::{File, FileId};
+use crate::paths::{file_name, folder, join};
 use crate::resolve::infer::Module;
 use crate::resolve::{Memo, Resolver};
 

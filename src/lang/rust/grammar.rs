@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::respelling::respelled;
 use super::tokens::Tokens;
-use crate::lang::syntax::{self, Grammar, NodeKind, names};
-use crate::lang::{Refusal, mending};
+use crate::index::language::Refusal;
+use crate::syntax::{self, Grammar, NodeKind, names, recovery};
 
 pub type Node<'t> = syntax::Node<'t, Syntax>;
 pub type Tree<'t> = syntax::Tree<'t, Syntax>;
@@ -18,7 +18,7 @@ pub fn parse(text: &str) -> Result<Tree<'_>, Refusal> {
     let mut shown = Vec::from(text);
     Tokens::new(text).blank_macro_arguments(&mut shown);
     let tree = parse_respelling(text, &mut shown)?;
-    Ok(mending::mend(&GRAMMAR, tree, text, &shown))
+    Ok(recovery::recover(&GRAMMAR, tree, text, &shown))
 }
 
 /// Parses `shown` for `text`, and changes it if it holds syntax that the grammar lacks.

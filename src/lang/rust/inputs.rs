@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::attributes::Attribute;
 use super::cfg::Test;
 use super::crates;
+use super::flags::{TAKES_CALLS, TAKES_CODE};
 use super::tokens::{Sort, Token, Tokens};
 use crate::facts::{Access, Flags, Name, Site};
 use crate::index::{DeclRef, File};
@@ -21,11 +22,6 @@ const TAKING_CODE: &str = "addr_of addr_of_mut anyhow assert assert_eq assert_ma
 
 /// In the condition that a macro adds, the predicate that its caller gives.
 pub const ARGUMENT: &str = "$";
-
-/// On the setting of a macro: its input is expressions, statements and items.
-const TAKES_CODE: Flags = Flags::from_bits_retain(1 << 49);
-/// The same, but a bare name among them may be one that the macro declares or pastes.
-const TAKES_CALLS: Flags = Flags::from_bits_retain(1 << 50);
 
 /// How many brackets deep the rules of a macro are read.
 const MAX_NESTING: usize = 32;

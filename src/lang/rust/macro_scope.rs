@@ -1,14 +1,12 @@
 //! Where a `macro_rules!` can be named with no import.
 
+use super::flags::KEEPS_MACROS;
 use super::manifests::Key;
 use super::{crates, modules};
 use crate::facts::Flags;
 use crate::index::{DeclRef, File};
 use crate::resolve::Resolver;
 use crate::resolve::infer::Place;
-
-/// On a `mod`: it says `#[macro_use]`, so its macros outlive it.
-pub const KEEPS_MACROS: Flags = Flags::from_bits_retain(1 << 51);
 
 const MAX_DEPTH: usize = 64;
 

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Value;
 
-use crate::facts::{Facts, FactsBuilder, LanguageId, Name};
-use crate::index::paths::file_name;
+use crate::facts::{Facts, FactsBuilder, Name};
+use crate::index::language::{Refusal, Source};
 use crate::index::{DeclRef, File};
-use crate::lang::{MacroContext, Refusal, Scan};
+use crate::paths::file_name;
 use crate::resolve::Resolver;
 
 pub const MANIFEST: &str = "Cargo.toml";
@@ -171,12 +171,12 @@ struct Tables {
     build_dependencies: Dependencies,
 }
 
-pub fn extract(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
+pub fn extract(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
     let manifest: Manifest = toml::from_str(text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         Refusal::Malformed(format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
     })?;
-    let mut settings = Settings(FactsBuilder::new(language, text));
+    let mut settings = Settings(FactsBuilder::new(language.id, text));
     if let Some(package) = &manifest.package {
         settings.package(package, &manifest);
     }
@@ -186,8 +186,8 @@ pub fn extract(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> 
 }
 
 /// Other tools have files of this name too, so one that is not Cargo's is no fault.
-pub fn extract_flags(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
-    let mut settings = Settings(FactsBuilder::new(language, text));
+pub fn extract_flags(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
+    let mut settings = Settings(FactsBuilder::new(language.id, text));
     let file: toml::Table = toml::from_str(text).unwrap_or_default();
     let targets = file.get("target").and_then(Value::as_table).into_iter().flat_map(toml::Table::values);
     for flags in targets.chain(file.get("build")).filter_map(|table| table.get("rustflags")) {

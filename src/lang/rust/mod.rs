@@ -9,8 +9,10 @@ mod crates;
 mod dialect;
 mod extract;
 mod features;
+mod flags;
 mod flow;
 mod grammar;
+mod http;
 mod inputs;
 mod macro_scope;
 mod macros;
@@ -19,12 +21,13 @@ mod modules;
 mod platform;
 mod respelling;
 mod tokens;
-mod wiring;
+mod typing;
 
-use super::Language;
-use super::manifest::manifest;
 use crate::facts::LanguageId;
+use crate::index::language::{Language, Role};
+use crate::resolve::Binder;
 use crate::resolve::infer::Inferred;
+use crate::syntax::manifest::manifest;
 
 pub(super) static LANGUAGES: &[&Language] = &[&RUST, &CARGO, &CARGO_CONFIGURATION];
 
@@ -32,17 +35,19 @@ pub(super) static RUST: Language = Language {
     id: LanguageId(30),
     name: "rust",
     family: "rust",
+    version: env!("CGD_RUST_HASH"),
     extensions: &["rs"],
-    manifest_name: None,
+    role: Role::Source,
     separator: "::",
-    lexicon: &super::prose::RUST,
+    lexicon: &conventions::LEXICON,
     conventions: &conventions::CONVENTIONS,
     parser_id: "tree-sitter-rust",
-    rules: &Inferred(dialect::Rust),
+    prelude: include_str!("std.prelude"),
+    binder: &Binder(&Inferred(dialect::Rust)),
     blind_spots: "what macros and derives generate is not seen, and a trait's method is not followed to its impls",
     lower: Some(flow::lower),
-    route_segment: Some(wiring::segment),
-    scan: super::no_scan,
+    route_segment: Some(http::segment),
+    expansion: None,
     extract: extract::extract,
 };
 

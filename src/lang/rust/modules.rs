@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::dialect::Rust;
 use super::{cfg, crates, inputs};
 use crate::facts::{Flags, Kind, Name, Site, Term};
-use crate::index::paths::{file_name, folder, join};
 use crate::index::{DeclRef, File, FileId};
+use crate::paths::{file_name, folder, join};
 use crate::resolve::infer::{Module, Modules, Place};
 use crate::resolve::{Memo, Resolver};
 
@@ -110,6 +110,19 @@ impl Modules for Rust {
             }
             declared => Some(Module::File(declared_file(resolver, file, declared)?.id)),
         }
+    }
+
+    fn is_standard_module(&self, name: &str) -> bool {
+        name.starts_with(char::is_lowercase)
+    }
+
+    fn keeps_types_apart(&self) -> bool {
+        true
+    }
+
+    /// A module sees all of the modules around it.
+    fn star_sees_private(&self, specifier: Name) -> bool {
+        specifier.starts_with("super") || Specifier::read(&specifier) == Some(Specifier::Root)
     }
 
     fn ambient_module(&self, resolver: &Resolver, from: Place, name: Name) -> Option<Module> {

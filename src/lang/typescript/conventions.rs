@@ -1,10 +1,33 @@
-//! What the files of such projects look like by custom.
+//! How the language is written, and what the files of its projects look like by custom.
 
-use crate::lang::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use crate::index::language::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use crate::index::language::lexicon::{Lexicon, Quote};
+use crate::syntax::heads;
 
 const MODULES: &str = "{}.ts {}.tsx {}.d.ts {}.js {}.jsx {}.mjs {}.cjs {}.mts {}.cts";
 
+pub static LEXICON: Lexicon = Lexicon {
+    keywords: Words(
+        "abstract as async await break case catch class const continue default delete do else enum export extends \
+         false finally for from function if implements import in instanceof interface let namespace new null of \
+         override private protected public readonly return static super switch this throw true try type typeof \
+         undefined var void while yield",
+    ),
+    attribute_marks: &["@"],
+    quotes: &[Quote::Template("`"), Quote::Line("\""), Quote::Line("'")],
+    special: |_, _| None,
+    ..Lexicon::BRACED
+};
+
 pub static CONVENTIONS: Conventions = Conventions {
+    test_folders: Words("__tests__"),
+    generated_folders: Words("__generated__"),
+    dependency_folders: Words("node_modules"),
+    own_type_names: Words("this super"),
+    head: |text, function| {
+        heads::read(text, function, |_, rest| heads::after(":", rest.trim_end().trim_end_matches("=>")))
+    },
+    writes_members: |_| true,
     stand_ins: &[
         TEMPLATES,
         StandIn::found_instead(
@@ -41,5 +64,5 @@ pub static CONVENTIONS: Conventions = Conventions {
         file_pragmas: Words("@ts-nocheck"),
         ..Failures::NONE
     },
-    ..Conventions::NONE
+    ..Conventions::COMMON
 };

@@ -1,51 +1,70 @@
 //! How TypeScript types its values.
 
-use std::sync::{Arc, LazyLock};
-
-use crate::facts::Facts;
-use crate::index::{DeclRef, File};
-use crate::lang;
+use crate::facts::{Kind, Name};
+use crate::index::DeclRef;
+use crate::name;
 use crate::resolve::Resolver;
-use crate::resolve::infer::{Dialect, Place, Strictness, Traits};
+use crate::resolve::infer::{
+    Checks, Dialect, Infer, Instance, Meaning, Member, Module, Place, Special, Strictness, Type, Want,
+};
 
 pub struct TypeScript;
 
 impl Dialect for TypeScript {
-    fn traits(&self) -> &'static Traits {
-        &Traits {
-            is_statically_typed: false,
-            constructor: super::CONSTRUCTOR,
-            allocator: None,
-            call_method: super::CALL_METHOD,
-            index_method: "[]",
-            tuple_class: Some("Array"),
-            deref_trait: None,
-            root_class: Some("Object"),
-            needs_export: true,
-            explicit_receiver: false,
-            lists_all_globals: false,
-            narrows_on_assignment: false,
-        }
+    fn has_static_types(&self) -> bool {
+        false
     }
 
-    fn strictness(&self, file: &File) -> Strictness {
-        if file.language().id == super::JAVASCRIPT.id { Strictness::Loose } else { Strictness::Compiled }
+    fn name_of(&self, special: Special) -> Option<Name> {
+        Some(match special {
+            Special::Constructor => name!("constructor"),
+            Special::Allocator => return None,
+            Special::CallMethod => name!("()"),
+            Special::IndexMethod => name!("[]"),
+            Special::TupleClass => name!("Array"),
+            Special::RootClass => name!("Object"),
+        })
+    }
+
+    fn lists_all_globals(&self) -> bool {
+        false
+    }
+
+    fn extension(&self, infer: &Infer, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+        in_merged_namespace(infer, ty, name, want, from)
+            .or_else(|| added_to_standard_class(infer, ty, name, want, from))
+    }
+
+    fn calls_variables(&self) -> bool {
+        true
+    }
+
+    fn names_constructor(&self, name: &str) -> bool {
+        name.starts_with(char::is_uppercase)
     }
 
     /// Only a page's script tags, which are not read, put two plain scripts in one scope.
     fn may_miss_global(&self, resolver: &Resolver, from: Place, global: DeclRef) -> bool {
         from.file != global.file && self.strictness(resolver.file(global.file)) == Strictness::Loose
     }
+}
 
-    /// An enum is a number or a string, and any type with the right members fits a class.
-    fn may_convert(&self, from: &str, to: &str) -> bool {
-        let is_primitive = |class| matches!(class, "Number" | "String" | "Boolean");
-        !is_primitive(from) && !is_primitive(to) || to == "Object"
-    }
+/// The members that a function or a class gets from a namespace of its own name.
+fn in_merged_namespace(infer: &Infer, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+    let decl = match ty {
+        Type::Declared(functions) => functions.first()?.decl,
+        _ => ty.instance()?.decl,
+    };
+    let declared = infer.decl(decl);
+    let mut namesakes = infer.declared_under(decl.file, declared.parent, declared.name).into_iter();
+    let namespace = namesakes.find(|&it| infer.decl(it).kind == Kind::Namespace)?;
+    infer.in_module(Module::Inline(namespace), name, want, from).known()
+}
 
-    fn prelude(&self) -> Arc<Facts> {
-        static PRELUDE: LazyLock<Arc<Facts>> =
-            LazyLock::new(|| lang::prelude(&super::TYPESCRIPT, include_str!("prelude.d.ts")));
-        PRELUDE.clone()
-    }
+/// A member that the project adds to a standard class, by a global interface of its name.
+fn added_to_standard_class(infer: &Infer, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
+    let class = ty.instance().filter(|it| infer.is_prelude(it.decl))?;
+    let extensions = infer.global(from, infer.decl(class.decl).name, Want::Type)?;
+    let extension = |it: &Member| Instance::new(it.decl, class.args.clone(), None);
+    extensions.members().iter().find_map(|it| infer.in_class(&extension(it), ty, name, want))
 }

@@ -5,8 +5,8 @@ mod disguises;
 use std::sync::LazyLock;
 
 use crate::facts::LanguageId;
-use crate::lang::syntax::{self, Grammar, NodeKind, Tree, names};
-use crate::lang::{Refusal, mending};
+use crate::index::language::Refusal;
+use crate::syntax::{self, Grammar, NodeKind, Tree, names, recovery};
 
 pub type Node<'t> = syntax::Node<'t, Syntax>;
 
@@ -28,7 +28,7 @@ pub fn parse(language: LanguageId, text: &str) -> Result<Tree<'_, Syntax>, Refus
     if !tree.errors.is_empty() && disguises::after_errors(language, &tree, &mut shown) {
         tree = grammar.parse(text, &shown)?;
     }
-    Ok(mending::mend(grammar, tree, text, &shown))
+    Ok(recovery::recover(grammar, tree, text, &shown))
 }
 
 names! {

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::facts::{Facts, FactsBuilder, LanguageId, Name};
+use crate::facts::{Facts, FactsBuilder, Name};
 use crate::index::File;
-use crate::lang::manifest::{parse_json, settings_in};
-use crate::lang::{MacroContext, Refusal, Scan};
+use crate::index::language::{Refusal, Source};
 use crate::name;
+use crate::syntax::manifest::{parse_json, settings_in};
 
 pub const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
 
@@ -106,20 +106,16 @@ pub fn may_be_extended(name: &str) -> bool {
 }
 
 /// Such a file may be anything else, and then it gives nothing and is not at fault.
-pub fn extended(
-    language: LanguageId,
-    text: &str,
-    scan: &Scan,
-    macros: &MacroContext,
-) -> Result<Facts, Refusal> {
+pub fn extended(source: &Source) -> Result<Facts, Refusal> {
+    let Source { language, text, .. } = *source;
     let may_be_one =
         ["\"compilerOptions\"", "\"extends\"", "\"include\""].iter().any(|key| text.contains(key));
-    let facts = may_be_one.then(|| tsconfig(language, text, scan, macros).ok()).flatten();
-    Ok(facts.unwrap_or_else(|| FactsBuilder::new(language, text).finish()))
+    let facts = may_be_one.then(|| tsconfig(source).ok()).flatten();
+    Ok(facts.unwrap_or_else(|| FactsBuilder::new(language.id, text).finish()))
 }
 
-pub fn tsconfig(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
-    let (json, mut facts) = (parse_json(text)?, FactsBuilder::new(language, text));
+pub fn tsconfig(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
+    let (json, mut facts) = (parse_json(text)?, FactsBuilder::new(language.id, text));
     let options = &json["compilerOptions"];
     let stated = [
         (Key::Extends, json.get("extends")),
@@ -153,8 +149,8 @@ pub fn tsconfig(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) ->
     Ok(facts.finish())
 }
 
-pub fn package(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
-    let (json, mut facts) = (parse_json(text)?, FactsBuilder::new(language, text));
+pub fn package(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
+    let (json, mut facts) = (parse_json(text)?, FactsBuilder::new(language.id, text));
     if let Some(name) = json["name"].as_str() {
         facts.setting(package_key(name), &[]);
     }
@@ -182,19 +178,14 @@ pub fn package(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> 
     Ok(facts.finish())
 }
 
-pub fn lerna(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
-    let (json, mut facts) = (parse_json(text)?, FactsBuilder::new(language, text));
+pub fn lerna(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
+    let (json, mut facts) = (parse_json(text)?, FactsBuilder::new(language.id, text));
     facts.setting(Key::Members.name(), &json.get("packages").map_or(vec!["packages/*"], strings));
     Ok(facts.finish())
 }
 
 /// Reads the little YAML that such a file has: keys at the margin, each with a value, a list or a mapping.
-pub fn pnpm_workspace(
-    language: LanguageId,
-    text: &str,
-    _: &Scan,
-    _: &MacroContext,
-) -> Result<Facts, Refusal> {
+pub fn pnpm_workspace(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
     fn unquoted(text: &str) -> &str {
         text.trim_matches([' ', '\t', '"', '\'', '[', ']'])
     }
@@ -214,7 +205,7 @@ pub fn pnpm_workspace(
             _ => {}
         }
     }
-    let mut facts = FactsBuilder::new(language, text);
+    let mut facts = FactsBuilder::new(language.id, text);
     facts.setting(Key::Members.name(), &members);
     facts.setting(Key::Overrides.name(), &overrides);
     facts.setting(Key::LinksMembers.name(), &links);

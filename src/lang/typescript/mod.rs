@@ -1,19 +1,22 @@
 //! TypeScript and JavaScript, with or without JSX: one family, read by one extractor.
 
+mod checks;
 mod conventions;
 mod dialect;
 mod extract;
+mod flags;
 mod flow;
 mod grammar;
+mod http;
 mod manifests;
 mod modules;
 mod shapes;
-mod wiring;
 
-use super::manifest::manifest;
-use super::{Language, no_scan};
 use crate::facts::LanguageId;
+use crate::index::language::{Language, Role};
+use crate::resolve::Binder;
 use crate::resolve::infer::Inferred;
+use crate::syntax::manifest::manifest;
 
 /// The name of the method that makes an object callable.
 const CALL_METHOD: &str = "()";
@@ -26,18 +29,20 @@ pub(super) static TYPESCRIPT: Language = Language {
     id: LanguageId(10),
     name: "typescript",
     family: "javascript",
+    version: env!("CGD_TYPESCRIPT_HASH"),
     extensions: &["ts", "mts", "cts"],
-    manifest_name: None,
+    role: Role::Source,
     separator: ".",
-    lexicon: &super::prose::ECMASCRIPT,
+    lexicon: &conventions::LEXICON,
     conventions: &conventions::CONVENTIONS,
     parser_id: "tree-sitter-typescript",
-    rules: &Inferred(dialect::TypeScript),
+    prelude: include_str!("prelude.d.ts"),
+    binder: &Binder(&Inferred(dialect::TypeScript)),
     blind_spots: "calls through `any`, computed keys, callbacks and the types of libraries may be missing or \
         guessed",
     lower: Some(flow::lower),
-    route_segment: Some(wiring::segment),
-    scan: no_scan,
+    route_segment: Some(http::segment),
+    expansion: None,
     extract: extract::extract,
 };
 
@@ -72,6 +77,7 @@ static PNPM_WORKSPACE: Language = manifest(
     manifests::pnpm_workspace,
 );
 
-/// Comes after every other manifest, in the last folder of the table, since it takes any name that they leave.
-pub(super) static ANY_JSON: Language =
-    manifest(&TYPESCRIPT, LanguageId(15), manifests::may_be_extended, manifests::extended);
+static ANY_JSON: Language = Language {
+    role: Role::PossibleManifest(manifests::may_be_extended),
+    ..manifest(&TYPESCRIPT, LanguageId(15), manifests::may_be_extended, manifests::extended)
+};

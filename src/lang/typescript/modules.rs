@@ -13,9 +13,10 @@ use rustc_hash::FxHashSet;
 
 use super::dialect::TypeScript;
 use super::manifests::Key;
-use crate::facts::{Flags, Kind, Name};
-use crate::index::paths::{folder, join};
+use crate::facts::{Decl, Flags, Kind, Name};
 use crate::index::{File, FileId};
+use crate::name;
+use crate::paths::{folder, join};
 use crate::resolve::Resolver;
 use crate::resolve::infer::{Module, Modules, Place};
 
@@ -47,6 +48,22 @@ impl Modules for TypeScript {
         }
         let (search, specifier) = Search::of(resolver, from, specifier);
         search.find(specifier)
+    }
+
+    fn offers(&self, decl: &Decl) -> bool {
+        decl.has(Flags::EXPORTED)
+    }
+
+    fn default_export(&self) -> Option<Name> {
+        Some(name!("default"))
+    }
+
+    fn star_brings_in(&self) -> bool {
+        false
+    }
+
+    fn is_standard_module(&self, name: &str) -> bool {
+        name.starts_with(char::is_lowercase)
     }
 
     fn is_stated_library(&self, resolver: &Resolver, from: Place, specifier: Name) -> bool {

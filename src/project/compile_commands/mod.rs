@@ -14,7 +14,8 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::index::IncludePaths;
-use crate::index::paths::{Command, Define, file_name, join};
+use crate::index::paths::{Command, Define};
+use crate::paths::{file_name, join};
 use crate::source::{self, Probe, Skip};
 use flags::{Flags, Words};
 

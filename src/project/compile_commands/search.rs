@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::index::paths::join;
+use crate::paths::join;
 use crate::source::{self, Probe};
 
 const FILE_NAME: &str = "compile_commands.json";

@@ -15,8 +15,8 @@ use super::listing::Listing;
 use super::{Commit, Live, Recipe};
 use crate::facts::packed::{pack, unpack};
 use crate::git::{CleanFiles, Id, Repository};
+use crate::index::language::{Language, Scans};
 use crate::index::{Change, Snapshot};
-use crate::lang::{Language, Scan};
 use crate::project::ledger::{Content, Entry, Ledger, Outcome};
 use crate::project::records::Key;
 use crate::project::tree::keys_in;
@@ -57,9 +57,9 @@ impl Builder<'_> {
             shared: shared.clone(),
             records: records.clone(),
             entries,
-            macros: before.macros.clone(),
+            expansions: before.expansions.clone(),
         };
-        due.extend(ledger.macros.update(scans, include_paths, &config.macros));
+        due.extend(ledger.expansions.update(&scans, include_paths, &config.macros));
         let changes = self.changes(&ledger, &mut listing, due, (before, snapshot))?;
         self.meter.start(Phase::Linking, 0);
         let snapshot = Arc::new(snapshot.apply(changes, include_paths));
@@ -158,7 +158,7 @@ impl Builder<'_> {
         files.sort_by_key(|(_, content)| Reverse(content.size));
         let outcomes = self.meter.map(Phase::Parsing, &files, |(path, content)| {
             let known = before.content_at(path).zip(snapshot.file_at(path));
-            let known = known.map(|(content, file)| Key::of_facts(content.key(), file.macros.digest()));
+            let known = known.map(|(content, file)| Key::of_facts(content.key(), file.context.digest()));
             match (ledger.facts(path, content, None, known), listing.files.get(path)) {
                 (Outcome::Outdated, Some(&(blob, _))) => {
                     let bytes = self.repository.blob(&self.recipe.tree, blob, path)?;
@@ -178,8 +178,8 @@ impl Builder<'_> {
                     changes.insert(path, Change::Remove);
                     continue;
                 }
-                Some(Outcome::New(_, Ok(facts), macros)) => {
-                    changes.insert(path, Change::Put { content_hash: content.hash, facts, macros });
+                Some(Outcome::New(_, Ok(facts), context)) => {
+                    changes.insert(path, Change::Put { content_hash: content.hash, facts, context });
                     continue;
                 }
                 Some(Outcome::New(_, Err(skip), _)) => skip,
@@ -202,8 +202,8 @@ impl Live {
     }
 }
 
-/// The scans that turn the macro table of one set of files into that of another.
-fn differences(before: &Entries, after: &Entries) -> BTreeMap<Arc<str>, Option<Arc<Scan>>> {
+/// The scans that turn the expansions of one set of files into that of another.
+fn differences(before: &Entries, after: &Entries) -> Scans {
     fn contents(entries: &Entries) -> impl Iterator<Item = (&Arc<str>, &Content)> {
         entries.iter().filter_map(|(path, entry)| Some((path, entry.content.as_ref().ok()?)))
     }
@@ -213,7 +213,7 @@ fn differences(before: &Entries, after: &Entries) -> BTreeMap<Arc<str>, Option<A
         EitherOrBoth::Both(old, new) if identity(old.1) == identity(new.1) => None,
         EitherOrBoth::Left((path, _)) => Some((path.clone(), None)),
         EitherOrBoth::Both(_, (path, new)) | EitherOrBoth::Right((path, new)) => {
-            Some((path.clone(), Some(new.scan.clone())))
+            Some((path.clone(), Some((new.language, new.scan.clone()))))
         }
     });
     differing.collect()

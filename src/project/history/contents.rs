@@ -9,7 +9,7 @@ use super::Commit;
 use super::listing::{MAX_PATH_BYTES, MAX_PATHS, root_folder};
 use crate::git::{Id, ItemKind, Repository, WorkTree};
 use crate::index::Snapshot;
-use crate::index::paths::{folder, join};
+use crate::paths::{folder, join};
 use crate::project::Project;
 use crate::project::checkout::IGNORE_FILE;
 use crate::project::tree::and_above;

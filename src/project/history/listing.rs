@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use super::Recipe;
 use crate::git::{Id, ItemKind, Repository};
-use crate::lang::Language;
-use crate::project::tree::ENVIRONMENT_MARKERS;
+use crate::index::language::Language;
 use crate::protocol::Error;
 use crate::source::{self, Scope, Skip};
 
@@ -37,7 +36,9 @@ impl Listing {
             if paths > MAX_PATHS || folder.len() > MAX_PATH_BYTES {
                 return Err(too_large());
             }
-            if !folder.is_empty() && items.iter().any(|item| ENVIRONMENT_MARKERS.contains(&&*item.name)) {
+            if !folder.is_empty()
+                && config.environment_markers().any(|it| items.iter().any(|item| item.name == it))
+            {
                 scope.mark_foreign(config, &folder);
             }
             for item in items {

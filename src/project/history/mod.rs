@@ -18,12 +18,11 @@ use parking_lot::Mutex;
 use super::Project;
 use super::ledger::Ledger;
 use super::workers::Meter;
-use crate::config::Config;
 use crate::facts::digest;
 use crate::git::{Repository, Tree, WorkTree};
 use crate::index::{File, IncludePaths, Snapshot};
 use crate::protocol::{Code, Error, Progress};
-use crate::source;
+use crate::source::{self, Selection};
 pub use contents::{Contents, Held};
 use listing::Listing;
 pub use revision::{Names, PullRequestPart, Revision, Tip, WORKTREE};
@@ -56,7 +55,7 @@ pub struct Commit {
 struct Recipe {
     tree: Tree,
     /// The working tree's, so that one filter applies to every revision.
-    config: Arc<Config>,
+    config: Arc<Selection>,
     include_paths: Arc<IncludePaths>,
     /// The paths at which the working tree stands in for the commit, and a digest of its files there.
     borrowed: (BTreeSet<String>, u64),
@@ -67,7 +66,7 @@ pub(super) struct Live {
     /// While this is shared, a save has to copy it. Keep it no longer than a build.
     pub ledger: Arc<Ledger>,
     pub snapshot: Arc<Snapshot>,
-    pub config: Arc<Config>,
+    pub config: Arc<Selection>,
     pub include_paths: Arc<IncludePaths>,
     pub nested_repositories: Vec<String>,
 }

@@ -16,7 +16,8 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::records::{Key, Parsed};
-use crate::lang::{self, Language, MacroContext, PARSER_VERSION, Scan};
+use crate::facts::PARSER_VERSION;
+use crate::index::language::{Language, Scan, Source};
 use crate::platform::create_private_folder;
 use crate::source::Skip;
 use journal::Journal;
@@ -26,29 +27,29 @@ pub(super) struct Quarantine {
     folder: PathBuf,
     /// Opened by the first scan or parse, so that a restart from the store does not pay for it.
     journal: OnceLock<Option<Journal>>,
-    standings: Mutex<FxHashMap<Case, Standing>>,
+    verdicts: Mutex<FxHashMap<Case, Verdict>>,
 }
 
 /// One scan or parse, by this build of the parser.
 type Case = u128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum Verdict {
     Suspect,
     Deadly,
 }
 
-impl Standing {
+impl Verdict {
     fn prefix(self) -> &'static str {
         match self {
-            Standing::Suspect => "suspect-",
-            Standing::Deadly => "deadly-",
+            Verdict::Suspect => "suspect-",
+            Verdict::Deadly => "deadly-",
         }
     }
 
-    fn of_file(name: &str) -> Option<(Case, Standing)> {
-        [Standing::Suspect, Standing::Deadly].into_iter().find_map(|standing| {
-            Some((Case::from_str_radix(name.strip_prefix(standing.prefix())?, 16).ok()?, standing))
+    fn of_file(name: &str) -> Option<(Case, Verdict)> {
+        [Verdict::Suspect, Verdict::Deadly].into_iter().find_map(|verdict| {
+            Some((Case::from_str_radix(name.strip_prefix(verdict.prefix())?, 16).ok()?, verdict))
         })
     }
 }
@@ -58,44 +59,37 @@ impl Quarantine {
         Quarantine {
             folder: cache_folder.join("quarantine"),
             journal: OnceLock::new(),
-            standings: Mutex::default(),
+            verdicts: Mutex::default(),
         }
     }
 
     pub fn scan(&self, key: Key, language: &Language, text: &str) -> Result<Scan, Skip> {
-        self.guard(key, || trial::is_survived(language, text, None), || lang::scan(language, text))
+        self.guard(key, || trial::is_survived(language, text, None), || Scan::of(language, text))
     }
 
-    pub fn extract(
-        &self,
-        key: Key,
-        language: &Language,
-        text: &str,
-        scan: &Scan,
-        macros: &MacroContext,
-    ) -> Parsed {
-        let extract = || lang::extract(language, text, scan, macros);
-        let facts = self.guard(key, || trial::is_survived(language, text, Some(macros)), extract)?;
+    pub fn extract(&self, key: Key, source: &Source) -> Parsed {
+        let trial = || trial::is_survived(source.language, source.text, Some(source.context));
+        let facts = self.guard(key, trial, || source.facts())?;
         facts.map(Into::into).map_err(|refusal| Skip::Refused(refusal.to_string()))
     }
 
     /// Gives every file another chance.
     pub fn clear(&self) {
         self.journal();
-        for (case, standing) in self.standings.lock().drain() {
-            fs::remove_file(self.file_of(case, standing)).ok();
+        for (case, verdict) in self.verdicts.lock().drain() {
+            fs::remove_file(self.file_of(case, verdict)).ok();
         }
     }
 
     fn guard<T>(&self, key: Key, trial: impl FnOnce() -> bool, work: impl FnOnce() -> T) -> Result<T, Skip> {
         let journal = self.journal();
         let case = xxh3_128_with_seed(key.bytes(), xxh3_64(PARSER_VERSION.as_bytes()));
-        let mut standing = self.standings.lock().get(&case).copied();
-        if standing == Some(Standing::Suspect) {
-            standing = (!trial()).then_some(Standing::Deadly);
-            self.set(case, standing);
+        let mut verdict = self.verdicts.lock().get(&case).copied();
+        if verdict == Some(Verdict::Suspect) {
+            verdict = (!trial()).then_some(Verdict::Deadly);
+            self.set(case, verdict);
         }
-        if standing.is_some() {
+        if verdict.is_some() {
             return Err(Skip::Quarantined);
         }
         let _entry = journal.map(|journal| journal.enter(case));
@@ -106,10 +100,10 @@ impl Quarantine {
         let open = || {
             create_private_folder(&self.folder)?;
             let names = fs::read_dir(&self.folder)?.flatten().map(|entry| entry.file_name());
-            self.standings.lock().extend(names.filter_map(|name| Standing::of_file(name.to_str()?)));
+            self.verdicts.lock().extend(names.filter_map(|name| Verdict::of_file(name.to_str()?)));
             Journal::open(&self.folder, |case| {
-                if !self.standings.lock().contains_key(&case) {
-                    self.set(case, Some(Standing::Suspect));
+                if !self.verdicts.lock().contains_key(&case) {
+                    self.set(case, Some(Verdict::Suspect));
                 }
             })
         };
@@ -117,18 +111,18 @@ impl Quarantine {
         self.journal.get_or_init(|| open().inspect_err(warn).ok()).as_ref()
     }
 
-    fn set(&self, case: Case, standing: Option<Standing>) {
-        let mut standings = self.standings.lock();
-        if let Some(old) = standings.remove(&case) {
+    fn set(&self, case: Case, verdict: Option<Verdict>) {
+        let mut verdicts = self.verdicts.lock();
+        if let Some(old) = verdicts.remove(&case) {
             fs::remove_file(self.file_of(case, old)).ok();
         }
-        if let Some(new) = standing {
-            standings.insert(case, new);
+        if let Some(new) = verdict {
+            verdicts.insert(case, new);
             File::create(self.file_of(case, new)).ok();
         }
     }
 
-    fn file_of(&self, case: Case, standing: Standing) -> PathBuf {
-        self.folder.join(format!("{}{case:032x}", standing.prefix()))
+    fn file_of(&self, case: Case, verdict: Verdict) -> PathBuf {
+        self.folder.join(format!("{}{case:032x}", verdict.prefix()))
     }
 }

@@ -10,7 +10,7 @@ use std::{env, thread};
 use serde::{Deserialize, Serialize};
 
 use crate::facts::LanguageId;
-use crate::lang::{self, Language, MacroContext};
+use crate::index::language::{Context, Language, Languages, Scan, Source};
 use crate::project::workers::on_large_stack;
 
 /// The long option on which the program must call [`stand_trial`].
@@ -25,12 +25,16 @@ struct Brief {
     language: LanguageId,
     text_bytes: u64,
     /// `None` for a scan alone.
-    macros: Option<MacroContext>,
+    context: Option<Vec<u8>>,
 }
 
 /// A text that cannot be tried has the benefit of the doubt.
-pub(super) fn is_survived(language: &Language, text: &str, macros: Option<&MacroContext>) -> bool {
-    let brief = Brief { language: language.id, text_bytes: text.len() as u64, macros: macros.cloned() };
+pub(super) fn is_survived(language: &Language, text: &str, context: Option<&Context>) -> bool {
+    let brief = Brief {
+        language: language.id,
+        text_bytes: text.len() as u64,
+        context: context.map(Context::to_bytes),
+    };
     let survived = try_in_child(&brief, text).unwrap_or_else(|cause| {
         tracing::warn!("cannot try a suspect file in a child process: {cause}");
         true
@@ -60,7 +64,7 @@ fn try_in_child(brief: &Brief, text: &str) -> io::Result<bool> {
 }
 
 /// The child's side. It returns unless the text kills it: a panic or a refusal would not end a daemon.
-pub fn stand_trial() {
+pub fn stand_trial(languages: &Languages) {
     let Some((brief, text)) = read_brief() else { return };
     let end_with_parent = || {
         io::copy(&mut io::stdin(), &mut io::sink()).ok();
@@ -68,9 +72,10 @@ pub fn stand_trial() {
     };
     thread::Builder::new().spawn::<_, ()>(end_with_parent).ok();
     on_large_stack(|| {
-        let language = lang::by_id(brief.language);
-        let scan = lang::scan(language, &text);
-        brief.macros.as_ref().map(|macros| lang::extract(language, &text, &scan, macros))
+        let language = languages.by_id(brief.language);
+        let scan = Scan::of(language, &text);
+        let context = Context::from_bytes(language, brief.context.as_ref()?);
+        Some(Source { language, text: &text, scan: &scan, context: &context }.facts())
     });
 }
 

@@ -8,9 +8,8 @@ mod values;
 use itertools::Itertools;
 
 use super::Found;
-use crate::facts::wiring::{ANY_METHOD, Handler, Route, Wiring};
+use crate::facts::http::{ANY_METHOD, Handler, HttpFacts, Route};
 use crate::facts::{Kind, Name, Position};
-use crate::index::paths::is_test_path;
 use crate::index::{DeclRef, File, Snapshot};
 use crate::resolve::{Edge, Resolver};
 use patterns::Pattern;
@@ -95,7 +94,7 @@ impl<'r, 's> Api<'r, 's> {
 
     /// The one function of the project that handles a route, given the route's symbol.
     pub fn handler_of(&self, symbol: &Found) -> Option<DeclRef> {
-        let routes = &symbol.file.outline().wiring()?.routes;
+        let routes = &symbol.file.outline().http()?.routes;
         let route = routes.iter().find(|route| symbol_of(symbol.file, route) == Some(symbol.at))?;
         self.main_handler(symbol.file, route).1
     }
@@ -257,7 +256,7 @@ fn consumer<'s>(sent: &Sent<'s>, endpoint: &Endpoint, pattern: &Pattern) -> Cons
 }
 
 fn is_test(sent: &Sent) -> bool {
-    sent.tested.is_some() || is_test_path(&sent.file.path)
+    sent.tested.is_some() || sent.file.has_test_path
 }
 
 fn shown(text: &str) -> String {
@@ -272,6 +271,6 @@ fn symbol_of(file: &File, route: &Route) -> Option<DeclRef> {
     Some(DeclRef { file: file.id, id })
 }
 
-fn wired_files(snapshot: &Snapshot) -> impl Iterator<Item = (&File, &Wiring)> {
-    snapshot.files().filter_map(|file| Some((file, file.outline().wiring()?)))
+fn wired_files(snapshot: &Snapshot) -> impl Iterator<Item = (&File, &HttpFacts)> {
+    snapshot.files().filter_map(|file| Some((file, file.outline().http()?)))
 }

@@ -1,7 +1,7 @@
 //! Whether a request's URL fits a route's path.
 
 use super::values::HOLE;
-use crate::facts::wiring::Segment;
+use crate::facts::http::Segment;
 use crate::index::File;
 
 /// A route's path, by segments. Parameters keep no names, so equal patterns take the same URLs.

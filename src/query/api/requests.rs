@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::routes::{RouterId, joined};
 use super::values::{Evaluator, HOLE, Held, Place};
 use super::wired_files;
-use crate::facts::wiring::{Call, Client, Request, Value};
+use crate::facts::http::{Call, Client, Request, Value};
 use crate::facts::{Name, Position};
 use crate::index::{File, FileId};
 
@@ -43,18 +43,18 @@ pub fn sent<'s>(evaluator: &Evaluator<'_, 's>) -> Vec<Sent<'s>> {
     let files = wired_files(evaluator.resolver.snapshot()).collect_vec();
     let mut collector =
         Collector { evaluator, bases: Vec::new(), wrapped: FxHashSet::default(), sent: Vec::new() };
-    for &(file, wiring) in &files {
-        for (client, base) in &wiring.bases {
+    for &(file, http) in &files {
+        for (client, base) in &http.bases {
             evaluator.each_turn(|| collector.add_base(&Place::top(file), client, base));
         }
     }
-    for &(file, wiring) in &files {
-        for call in &wiring.calls {
+    for &(file, http) in &files {
+        for call in &http.calls {
             evaluator.each_turn(|| collector.follow(&Place::top(file), call, (file, call.position), 0));
         }
     }
-    for &(file, wiring) in &files {
-        for request in &wiring.requests {
+    for &(file, http) in &files {
+        for request in &http.requests {
             if !collector.wrapped.contains(&std::ptr::from_ref(request)) {
                 evaluator.each_turn(|| collector.add(&Place::top(file), request, (file, request.position)));
             }
@@ -80,18 +80,17 @@ impl<'s> Collector<'_, '_, 's> {
             return;
         }
         for callee in self.evaluator.reduce(caller.hold(&call.callee)) {
-            let (&Value::Function(function, _), Some(wiring)) =
-                (callee.value, callee.place.file.outline().wiring())
+            let (&Value::Function(function, _), Some(http)) =
+                (callee.value, callee.place.file.outline().http())
             else {
                 continue;
             };
             let inside = callee.place.entered(function, call, caller);
-            for request in wiring.requests.iter().filter(|request| request.url.takes_from(function)) {
+            for request in http.requests.iter().filter(|request| request.url.takes_from(function)) {
                 self.wrapped.insert(request);
                 self.add(&inside, request, origin);
             }
-            for inner in
-                wiring.calls.iter().filter(|it| it.arguments.iter().any(|it| it.takes_from(function)))
+            for inner in http.calls.iter().filter(|it| it.arguments.iter().any(|it| it.takes_from(function)))
             {
                 self.follow(&inside, inner, origin, depth + 1);
             }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::values::{Evaluator, HOLE, Held, Place};
 use super::wired_files;
 use crate::facts::Position;
-use crate::facts::wiring::{Call, Certainty, Mount, Route, Value};
+use crate::facts::http::{Call, Certainty, Mount, Route, Value};
 use crate::index::{File, FileId};
 use crate::query::testing;
 
@@ -73,15 +73,15 @@ struct Mounts<'e, 'r, 's> {
 pub fn endpoints<'s>(evaluator: &Evaluator<'_, 's>) -> Vec<Endpoint<'s>> {
     let files = wired_files(evaluator.resolver.snapshot()).collect_vec();
     let mut mounts = Mounts { evaluator, above: FxHashMap::default() };
-    for &(file, wiring) in &files {
-        wiring.calls.iter().for_each(|call| evaluator.each_turn(|| mounts.add_call(Place::top(file), call)));
+    for &(file, http) in &files {
+        http.calls.iter().for_each(|call| evaluator.each_turn(|| mounts.add_call(Place::top(file), call)));
     }
-    for &(file, wiring) in &files {
-        wiring.mounts.iter().for_each(|mount| evaluator.each_turn(|| mounts.add(Place::top(file), mount)));
+    for &(file, http) in &files {
+        http.mounts.iter().for_each(|mount| evaluator.each_turn(|| mounts.add(Place::top(file), mount)));
     }
     let mut endpoints = Vec::new();
-    for &(file, wiring) in &files {
-        for route in wiring.routes.iter().sorted_by_key(|route| route.position) {
+    for &(file, http) in &files {
+        for route in http.routes.iter().sorted_by_key(|route| route.position) {
             evaluator.each_turn(|| endpoints.extend(mounts.endpoints(file, route)));
         }
     }

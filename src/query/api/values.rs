@@ -1,4 +1,4 @@
-//! Works out the values in a file's wiring, following names into other files and calls into functions.
+//! Works out the values in a file's http, following names into other files and calls into functions.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::facts::wiring::{Call, Value};
+use crate::facts::http::{Call, Value};
 use crate::facts::{Access, Body, Kind, Name, Position, Site, Term};
 use crate::index::{DeclRef, File, FileId};
 use crate::resolve::{Memo, Resolver};
@@ -203,7 +203,7 @@ impl<'r, 's> Evaluator<'r, 's> {
     fn named(&self, place: &Place<'s>, at: Position) -> Vec<Held<'s>> {
         let defined = |decl: DeclRef| {
             let file = self.resolver.file(decl.file);
-            let value = file.outline().wiring()?.definition(self.resolver.decl(decl).position)?;
+            let value = file.outline().http()?.definition(self.resolver.decl(decl).position)?;
             Some(Place::top(file).hold(value))
         };
         let is_written = at != Position::default();

@@ -10,7 +10,7 @@ use super::question::{MAX_WORDS, Question, Word};
 use crate::facts::{Decl, DeclId, Kind, Name, Topic};
 use crate::index::{DeclRef, File, Snapshot};
 use crate::query::kinds;
-use crate::query::search::Standing;
+use crate::query::search::Provenance;
 use crate::resolve::Resolver;
 
 // How far a word in each place shows that a declaration is about it.
@@ -31,7 +31,7 @@ pub struct Evidence(pub [f32; MAX_WORDS]);
 
 pub struct Candidate {
     pub at: DeclRef,
-    pub standing: Standing,
+    pub provenance: Provenance,
     /// What it has itself.
     pub own: Evidence,
     /// What it shares with its neighbours: its container and its file.
@@ -120,8 +120,8 @@ fn in_file(
         PATH,
     );
     place.add(&head, FILE_COMMENT);
-    let (standing, mut scope) =
-        (LazyCell::new(|| Standing::of_file(resolver, file)), (Name::EMPTY, Evidence::default()));
+    let (provenance, mut scope) =
+        (LazyCell::new(|| Provenance::of_file(resolver, file)), (Name::EMPTY, Evidence::default()));
     let offered = file.outline().decls().filter(|(_, decl)| {
         decl.is_listed()
             && decl.kind != Kind::Namespace
@@ -145,7 +145,7 @@ fn in_file(
             let mut setting = place;
             (0..words.len()).for_each(|word| setting.raise(word, scope.1.0[word] * CONTAINER));
             let at = DeclRef { file: file.id, id };
-            Candidate { at, standing: standing.within(resolver, at), own, setting }
+            Candidate { at, provenance: provenance.within(resolver, at), own, setting }
         })
     };
     offered.filter_map(candidate).collect()
@@ -156,7 +156,7 @@ fn comments(file: &File, words: &[Word]) -> (FxHashMap<DeclId, [Evidence; 2]>, E
     let (mut comments, mut head) = (FxHashMap::<_, [Evidence; 2]>::default(), Evidence::default());
     for (number, word) in words.iter().enumerate() {
         for form in &word.forms {
-            for topic in file.outline().glossary.topics(form.stem) {
+            for topic in file.outline().comment_index.topics(form.stem) {
                 let evidence = match topic {
                     Topic::Summary(id) => &mut comments.entry(id).or_default()[0],
                     Topic::Remark(id) => &mut comments.entry(id).or_default()[1],

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Exploration, Pick, Role};
 use crate::facts::Topic;
-use crate::lang::comments::Note;
+use crate::index::language::comments::Note;
 use crate::query::Found;
 
 /// A symbol this short is shown whole or not at all.

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::Found;
 use super::api::Api;
 use super::paths::CallGraph;
-use super::search::Standing;
+use super::search::Provenance;
 use crate::facts::Kind;
 use crate::resolve::Resolver;
 use flow::Effort;
@@ -67,7 +67,7 @@ pub fn explore<'s>(resolver: &Resolver<'s>, query: &str) -> Exploration<'s> {
             |found: &Found| flow.steps().any(|step| [step.caller, step.callee].contains(&found.at));
         let fit =
             |found: &Found| described.iter().position(|it| it.found.at == found.at).unwrap_or(usize::MAX);
-        let order = |found: &&Found| (!is_joined(found), Standing::of(resolver, found.at), fit(found));
+        let order = |found: &&Found| (!is_joined(found), Provenance::of(resolver, found.at), fit(found));
         let shown = namesakes.iter().filter(|found| is_joined(found)).count();
         let shown = if shown == 0 { NAMESAKES_SHOWN } else { shown };
         picks.extend(namesakes.iter().sorted_by_key(order).enumerate().map(|(place, found)| Pick {

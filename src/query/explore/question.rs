@@ -5,9 +5,10 @@ use itertools::Itertools;
 use super::vocabulary;
 use crate::facts::words::{self, Stem};
 use crate::facts::{Flags, Kind};
-use crate::index::{File, paths};
-use crate::query::locate::{self, Want};
-use crate::query::search::Standing;
+use crate::index::File;
+use crate::paths;
+use crate::query::locate::{self, Purpose};
+use crate::query::search::Provenance;
 use crate::query::{Found, kinds, names};
 use crate::resolve::Resolver;
 
@@ -117,7 +118,7 @@ fn symbols_named<'s>(resolver: &Resolver<'s>, token: &str, is_code: bool) -> Vec
         let (files, rest) = (files_named(resolver, path), rest.trim_start_matches(':'));
         let line = rest.parse().ok();
         let at_line = |line| {
-            files.iter().flat_map(|file| locate::at_line(resolver, file, line, Want::Anything)).collect()
+            files.iter().flat_map(|file| locate::at_line(resolver, file, line, Purpose::Anything)).collect()
         };
         (!files.is_empty()).then(|| line.map_or_else(|| names::named(resolver, rest, Some(&files)), at_line))
     };
@@ -127,7 +128,7 @@ fn symbols_named<'s>(resolver: &Resolver<'s>, token: &str, is_code: bool) -> Vec
     found.retain(|each| is_code || !each.symbol.kind.is_data());
     locate::prefer(&mut found, |each| !each.symbol.kind.is_data());
     locate::prefer(&mut found, |each| !each.decl.has(Flags::CONSTRUCTOR | Flags::DELETED));
-    found.sort_by_cached_key(|each| (Standing::of(resolver, each.at), !each.decl.is_definition()));
+    found.sort_by_cached_key(|each| (Provenance::of(resolver, each.at), !each.decl.is_definition()));
     found
 }
 

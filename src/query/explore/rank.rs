@@ -10,7 +10,7 @@ use crate::facts::{Decl, Flags, Kind, words};
 use crate::index::{DeclRef, Snapshot};
 use crate::query::Found;
 use crate::query::paths::CallGraph;
-use crate::query::search::Standing;
+use crate::query::search::Provenance;
 use crate::resolve::Resolver;
 
 /// How many candidates have their bodies read…
@@ -120,15 +120,15 @@ impl<'a> Scale<'a> {
         evidence.add(&candidate.setting, 1.0);
         let covered: f32 = self.weights.iter().zip(evidence.0).map(|(weight, each)| weight * each).sum();
         let is_in_named = self.question.files.iter().any(|file| file.id == candidate.at.file);
-        let standing = match candidate.standing {
+        let provenance = match candidate.provenance {
             _ if is_in_named => 1.0,
-            Standing::Test if self.question.wants_tests => 1.2,
-            Standing::Product => 1.0,
-            Standing::Aside => 0.7,
-            Standing::Test | Standing::Generated => 0.5,
+            Provenance::Test if self.question.wants_tests => 1.2,
+            Provenance::Product => 1.0,
+            Provenance::Aside => 0.7,
+            Provenance::Test | Provenance::Generated => 0.5,
         };
         let bonus = if is_in_named { IN_NAMED_FILE } else { 0.0 };
-        (covered + bonus) * standing * substance(self.snapshot.decl(candidate.at))
+        (covered + bonus) * provenance * substance(self.snapshot.decl(candidate.at))
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Found, calls};
 use crate::facts::{Access, Flags, Name, Position, Term};
 use crate::flow::{Flow, Form, Layout, Mutations, TooLarge};
 use crate::index::Snapshot;
-use crate::lang::Source;
+use crate::index::language::Source;
 use crate::project::{GraphMode, GraphRequest, Project, Stale};
 use crate::resolve::Edge;
 
@@ -35,7 +35,7 @@ impl<'s> Function<'s> {
             let file = functions[0].file;
             let Some(lower) = file.language().lower else { return Ok(Vec::new()) };
             let text = project.source(file)?;
-            let source = Source { language: file.outline().language, text: &text, macros: &file.macros };
+            let source = Source { context: &file.context, ..Source::alone(file.language(), &text) };
             // The same text gave facts, so it is not refused now.
             let forms = lower(&source, &functions.iter().map(|it| it.decl).collect_vec()).unwrap_or_default();
             let lowered = functions.into_iter().zip(forms).filter_map(|(found, form)| Some((found, form?)));

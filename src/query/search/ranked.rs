@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Filter, Search, Standing, holds};
+use super::{Filter, Provenance, Search, holds};
 use crate::facts::{Name, words};
 use crate::index::{DeclRef, Entry};
 use crate::query::{Found, kinds, names};
@@ -99,7 +99,7 @@ impl Tiers<'_, '_> {
             let offered =
                 entries.filter(|&at| snapshot.is_listed(at) && self.filter.may_admit(snapshot.decl(at)));
             let (first, rest): (Vec<_>, Vec<_>) = (offered.sorted_by_key(|&at| snapshot.place(at)))
-                .partition(|&at| self.merit(at) == (false, Standing::Product, false));
+                .partition(|&at| self.merit(at) == (false, Provenance::Product, false));
             self.add(first);
             later.extend(rest);
         }
@@ -116,9 +116,9 @@ impl Tiers<'_, '_> {
     }
 
     /// Less is better.
-    fn merit(&self, at: DeclRef) -> (bool, Standing, bool) {
+    fn merit(&self, at: DeclRef) -> (bool, Provenance, bool) {
         let decl = self.resolver.decl(at);
-        (kinds::is_secondary(decl.kind), Standing::of(self.resolver, at), !decl.is_definition())
+        (kinds::is_secondary(decl.kind), Provenance::of(self.resolver, at), !decl.is_definition())
     }
 
     fn add(&mut self, decls: impl IntoIterator<Item = DeclRef>) {

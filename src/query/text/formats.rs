@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::lang::prose::{Passage, PassageKind};
+use crate::index::language::lexicon::{Passage, PassageKind};
 
 /// Stands in a format for a value.
 const HOLE: char = '\0';

@@ -10,7 +10,7 @@ use regex::{Regex, RegexBuilder};
 
 use crate::facts::Position;
 use crate::index::File;
-use crate::lang::prose::{self, Passage, PassageKind};
+use crate::index::language::lexicon::{self, Passage, PassageKind};
 use formats::{Format, Message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +72,7 @@ impl TextSearch {
         if exact.is_empty() && any_word.is_none() {
             return Vec::new();
         }
-        let passages = prose::passages(file.language().lexicon, source);
+        let passages = lexicon::passages(file.language().lexicon, source);
         let hit =
             |offset, kind, evidence| Hit { file, position: Position::default(), offset, kind, evidence };
         let mut hits = Vec::new();

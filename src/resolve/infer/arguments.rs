@@ -1,9 +1,9 @@
 //! Matches arguments to parameters: which overloads fit, and what their type arguments are.
 
-use super::Infer;
 use super::calls::{Call, Target};
 use super::ty::{Member, Type};
 use super::unify::{Fit, Unifier};
+use super::{Infer, Special};
 use crate::facts::{Flags, Kind, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::Frame;
@@ -11,7 +11,7 @@ use crate::resolve::Frame;
 impl<'r, 's> Infer<'r, 's> {
     /// The targets that suit the arguments best, each with its type arguments as far as arguments that
     /// are no lambdas tell them.
-    pub(super) fn best_targets<'t>(
+    pub fn best_targets<'t>(
         &self,
         call: &Call,
         targets: &'t [Target],
@@ -44,7 +44,7 @@ impl<'r, 's> Infer<'r, 's> {
     }
 
     /// How well the arguments suit one target.
-    pub(super) fn fit_of(&self, call: &Call, target: &Target) -> Fit {
+    pub fn fit_of(&self, call: &Call, target: &Target) -> Fit {
         let mut unifier = self.unifier_for(call, target);
         let passed = (self.receiver_count(target)..call.arguments.len())
             .map(|index| self.pass(call, target, index, &mut unifier));
@@ -71,10 +71,10 @@ impl<'r, 's> Infer<'r, 's> {
         is_lambda(value) || self.terms(call.frame).items(value).iter().any(holds_one)
     }
 
-    pub(super) fn unifier_for(&self, call: &Call, target: &Target) -> Unifier<'_, 'r, 's> {
+    pub fn unifier_for(&self, call: &Call, target: &Target) -> Unifier<'_, 'r, 's> {
         let function = target.member.decl;
         let made = target.makes.as_ref().map(|made| made.decl).filter(|&made| made != function);
-        // Through a type, as in `Vec::from(x)`, the impl's parameters are still open.
+        // Through a type, the holder's parameters are still open.
         let holder =
             target.member.holder.as_ref().filter(|_| target.member.through_type && target.makes.is_none());
         let generic: Vec<DeclRef> =
@@ -90,18 +90,21 @@ impl<'r, 's> Infer<'r, 's> {
         unifier
     }
 
-    /// How many leading arguments are the receiver, as in `Base.__init__(self)`.
-    pub(super) fn receiver_count(&self, target: &Target) -> usize {
+    /// How many leading arguments are the receiver.
+    pub fn receiver_count(&self, target: &Target) -> usize {
         let declared = self.decl(target.member.decl);
         let takes_receiver =
             declared.kind == Kind::Method && !declared.has(Flags::STATIC) && target.makes.is_none();
-        let is_allocator = self.traits.allocator == Some(declared.name.as_str());
+        let is_allocator = self.dialect.name_of(Special::Allocator) == Some(declared.name);
         usize::from(
-            is_allocator || self.traits.explicit_receiver && target.member.through_type && takes_receiver,
+            is_allocator
+                || self.dialect.passes_receiver_through_type()
+                    && target.member.through_type
+                    && takes_receiver,
         )
     }
 
-    pub(super) fn takes_count(&self, call: &Call, target: &Target) -> bool {
+    pub fn takes_count(&self, call: &Call, target: &Target) -> bool {
         let params = &self.decl(target.member.decl).params;
         let is_spread =
             |&it: &TermId| matches!(self.term(call.frame, it), Term::Unary { op: UnaryOp::Spread, .. });
@@ -116,7 +119,7 @@ impl<'r, 's> Infer<'r, 's> {
     }
 
     /// The declared type of the parameter, or the field, that an argument is for.
-    pub(super) fn parameter_type(&self, call: &Call, target: &Target, index: usize) -> Option<Type> {
+    pub fn parameter_type(&self, call: &Call, target: &Target, index: usize) -> Option<Type> {
         let (decl, params) = (target.member.decl, &self.decl(target.member.decl).params);
         let rest = || params.iter().position(|param| param.variadic);
         let param = match self.term(call.frame, *call.arguments.get(index)?) {
@@ -154,7 +157,7 @@ impl<'r, 's> Infer<'r, 's> {
             _ if index < self.receiver_count(target) => unifier.unify(&param, &given).max(Fit::Yes),
             _ => {
                 let is_written = matches!(self.term(call.frame, call.callee), Term::Apply { .. });
-                if !is_written && !self.traits.is_statically_typed {
+                if !is_written && !self.dialect.has_static_types() {
                     unifier.widen(&param, &given);
                 }
                 unifier.unify(&param, &given)
@@ -163,14 +166,7 @@ impl<'r, 's> Infer<'r, 's> {
     }
 
     /// Learns from the lambdas before argument `end`, then replaces the parameters in `ty`.
-    pub(super) fn finish(
-        &self,
-        call: &Call,
-        target: &Target,
-        mut unifier: Unifier,
-        end: usize,
-        ty: &Type,
-    ) -> Type {
+    pub fn finish(&self, call: &Call, target: &Target, mut unifier: Unifier, end: usize, ty: &Type) -> Type {
         if self.is_generic(target) {
             for index in (0..end).filter(|&index| self.is_lambda(call, index)) {
                 self.pass(call, target, index, &mut unifier);
@@ -191,7 +187,7 @@ impl<'r, 's> Infer<'r, 's> {
         self.substitute(ty, Some(&unifier.instance(*decl, outer)), &this)
     }
 
-    pub(super) fn expected_argument(&self, frame: &Frame, id: TermId, index: usize) -> Type {
+    pub fn expected_argument(&self, frame: &Frame, id: TermId, index: usize) -> Type {
         let Some(call) = self.call_at(frame, id) else { return Type::Unknown };
         let meaning = self.callee_meaning(&call);
         let callee = self.callee_type(&call, &meaning);

@@ -6,12 +6,12 @@ use itertools::Itertools;
 
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Signature, Type};
-use super::{Infer, Place};
-use crate::facts::{Kind, Name, Term, TermId};
+use super::{Infer, Place, Special};
+use crate::facts::{Kind, Term, TermId};
 use crate::index::DeclRef;
 use crate::resolve::Frame;
 
-pub(super) struct Call<'a> {
+pub struct Call<'a> {
     pub frame: &'a Frame,
     pub id: TermId,
     pub callee: TermId,
@@ -20,7 +20,7 @@ pub(super) struct Call<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
+pub enum Form {
     Plain,
     New,
     /// The callee is written as a type, with its fields for arguments.
@@ -28,7 +28,7 @@ pub(super) enum Form {
 }
 
 /// One thing that a call may run.
-pub(super) struct Target {
+pub struct Target {
     /// A function, a constructor, a variant, or a class that has no constructor.
     pub member: Member,
     /// The instance that is made, with the arguments that are known before the call's.
@@ -36,7 +36,7 @@ pub(super) struct Target {
 }
 
 impl<'s> Infer<'_, 's> {
-    pub(super) fn call_at<'a>(&self, frame: &'a Frame, id: TermId) -> Option<Call<'a>>
+    pub fn call_at<'a>(&self, frame: &'a Frame, id: TermId) -> Option<Call<'a>>
     where
         's: 'a,
     {
@@ -49,7 +49,7 @@ impl<'s> Infer<'_, 's> {
         Some(Call { frame, id, callee, arguments: self.terms(frame).items(args), form })
     }
 
-    pub(super) fn callee_meaning(&self, call: &Call) -> Meaning {
+    pub fn callee_meaning(&self, call: &Call) -> Meaning {
         match self.term(call.frame, call.callee) {
             Term::Super => {
                 let this = self.this_type(call.frame.owner);
@@ -59,7 +59,7 @@ impl<'s> Infer<'_, 's> {
                         .unwrap_or_default(),
                 )
             }
-            Term::This if !self.traits.is_statically_typed && call.form != Form::Literal => {
+            Term::This if !self.dialect.has_static_types() && call.form != Form::Literal => {
                 Meaning::Value(self.value(call.frame, call.callee))
             }
             _ => match self.meaning(
@@ -68,17 +68,13 @@ impl<'s> Infer<'_, 's> {
                 if call.form == Form::Literal { Want::Type } else { Want::Callee },
             ) {
                 Meaning::Module(module) => self.default_of(module).unwrap_or(Meaning::Module(module)),
-                meaning if self.traits.is_statically_typed => match self.term(call.frame, call.callee) {
-                    Term::Member { object, .. } => self.by_holding(call, object, meaning),
-                    _ => self.by_trait_path(call, &meaning).unwrap_or(meaning),
-                },
-                meaning => meaning,
+                meaning => self.dialect.callee(self, call, meaning),
             },
         }
     }
 
     /// The callee as a value.
-    pub(super) fn callee_type(&self, call: &Call, meaning: &Meaning) -> Type {
+    pub fn callee_type(&self, call: &Call, meaning: &Meaning) -> Type {
         let is_type = |member: &Member| self.decl(member.decl).kind.is_type() || call.form == Form::Literal;
         match meaning.members().first() {
             Some(first) if is_type(first) => self.type_meant(call.frame, call.callee, meaning).class(),
@@ -87,9 +83,9 @@ impl<'s> Infer<'_, 's> {
     }
 
     /// What calling a value of a type may run, in the order in which overloads are tried.
-    pub(super) fn targets(&self, callee: &Type, form: Form) -> Vec<Target> {
+    pub fn targets(&self, callee: &Type, form: Form) -> Vec<Target> {
         let functions = |members: &[Member]| members.iter().map(|it| self.function_target(it)).collect();
-        let method = if form == Form::New { self.traits.constructor } else { self.traits.call_method };
+        let method = if form == Form::New { Special::Constructor } else { Special::CallMethod };
         match callee {
             Type::Declared(members) => functions(members),
             Type::Union(all) | Type::Both(all) => all.iter().flat_map(|it| self.targets(it, form)).collect(),
@@ -102,8 +98,8 @@ impl<'s> Infer<'_, 's> {
                 Type::Param(..) => self.fuel.spend(|| self.targets(&self.bound(made).class(), form)),
                 _ => Vec::new(),
             },
-            Type::Named(class) if !method.is_empty() => {
-                functions(self.member(callee, Name::new(method), Want::Callee, place_of(class)).members())
+            Type::Named(class) if let Some(method) = self.dialect.name_of(method) => {
+                functions(self.member(callee, method, Want::Callee, place_of(class)).members())
             }
             _ => Vec::new(),
         }
@@ -121,9 +117,9 @@ impl<'s> Infer<'_, 's> {
         }
         // Found from the class's own point of view, a base's parameters are in terms of the class's.
         let own = Type::Named(self.own_instance(class.decl));
-        let found = match self.traits.constructor {
-            name if name.is_empty() || form == Form::Literal => Meaning::Unknown,
-            name => self.member(&own, Name::new(name), Want::Callee, place_of(class)),
+        let found = match self.dialect.name_of(Special::Constructor).filter(|_| form != Form::Literal) {
+            Some(name) => self.member(&own, name, Want::Callee, place_of(class)),
+            None => Meaning::Unknown,
         };
         let is_constructor = |it: &&Member| {
             self.is_prelude(it.decl) == self.is_prelude(class.decl) && self.decl(it.decl).kind.is_function()
@@ -135,7 +131,7 @@ impl<'s> Infer<'_, 's> {
         members.into_iter().map(|member| Target { member, makes: Some(class.clone()) }).collect()
     }
 
-    pub(super) fn call_result(&self, frame: &Frame, id: TermId) -> Type {
+    pub fn call_result(&self, frame: &Frame, id: TermId) -> Type {
         let Some(call) = self.call_at(frame, id) else { return Type::Unknown };
         let meaning = self.callee_meaning(&call);
         if self.may_be_of_library(&call, &meaning) {
@@ -187,18 +183,18 @@ impl<'s> Infer<'_, 's> {
     }
 
     /// Whether a component may be one that wrappers make, which has no parameters to show.
-    pub(super) fn is_wrapped_component(&self, decl: DeclRef) -> bool {
+    pub fn is_wrapped_component(&self, decl: DeclRef) -> bool {
         self.decl(decl).kind == Kind::Component && self.decl(decl).params.is_empty()
     }
 
     /// The declared type of the constant that holds a function, through which it is called.
-    pub(super) fn held_as(&self, function: DeclRef) -> Option<Type> {
+    pub fn held_as(&self, function: DeclRef) -> Option<Type> {
         let declared = self.decl(function);
         (declared.kind.is_function() && declared.specialises.is_known())
             .then(|| self.declared(function, declared.specialises))
     }
 
-    pub(super) fn declared_parameter(&self, function: DeclRef, index: usize) -> Type {
+    pub fn declared_parameter(&self, function: DeclRef, index: usize) -> Type {
         match self.decl(function).params.get(index) {
             Some(param) if param.ty.is_known() => self.declared(function, param.ty),
             _ => {
@@ -209,7 +205,7 @@ impl<'s> Infer<'_, 's> {
     }
 
     /// The parameters and the result of anything that can be called.
-    pub(super) fn signature_of(&self, ty: &Type) -> Option<Rc<Signature>> {
+    pub fn signature_of(&self, ty: &Type) -> Option<Rc<Signature>> {
         self.fuel.spend(|| match ty {
             Type::Function(signature) => Some(signature.clone()),
             Type::Union(all) | Type::Both(all) => all.iter().find_map(|it| self.signature_of(it)),

@@ -15,7 +15,7 @@ impl Infer<'_, '_> {
             return Vec::new();
         }
         // A decorator is named from outside the function.
-        let frame = Frame { owner: self.parent(function), ..Frame::of_decl(function, None) };
+        let frame = Frame { owner: self.parent(function), ..Frame::of_decl(function) };
         let made = |&decorator| Some(self.signature_of(&self.value(&frame, decorator))?.result.clone());
         let is_plain = |ty: &Type| match ty {
             Type::Named(class) => !self.is_prelude(class.decl),
@@ -26,17 +26,17 @@ impl Infer<'_, '_> {
     }
 
     /// The object of the project's that stands in the place of a function or a class, if one does.
-    pub(super) fn replacing_object(&self, function: DeclRef) -> Option<Type> {
+    pub fn replacing_object(&self, function: DeclRef) -> Option<Type> {
         self.replacements(function).pop().filter(|ty| ty.instance().is_some())
     }
 
     /// Whether something with parameters of its own stands in a function's place.
-    pub(super) fn has_other_parameters(&self, function: DeclRef) -> bool {
+    pub fn has_other_parameters(&self, function: DeclRef) -> bool {
         !self.replacements(function).is_empty()
     }
 
     /// What a call gives, where the function itself would give `own`. What a wrapper passes on is not known to it.
-    pub(super) fn decorated_result(&self, function: DeclRef, own: Type) -> Type {
+    pub fn decorated_result(&self, function: DeclRef, own: Type) -> Type {
         self.replacements(function).iter().fold(own, |inner, wrapper| {
             let Some(outer) = self.signature_of(wrapper).filter(|it| !it.result.says_nothing()) else {
                 return inner;

@@ -1,17 +1,17 @@
 //! Why a site would fail: its name means nothing there, or cannot be reached from there.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::names::{Meaning, Want};
 use super::ty::{Selection, Type};
-use super::{Infer, Place, Strictness};
-use crate::facts::{Access, Body, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
+use super::{Infer, Instance, Place, Strictness};
+use crate::facts::{Access, Body, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
-use crate::name;
-use crate::resolve::{Basis, Certainty, Fault, FaultKind, Frame};
+use crate::resolve::{Certainty, Fault, FaultKind, Frame};
 
 impl Infer<'_, '_> {
-    pub(super) fn fault_of_site(&self, frame: &Frame, site: &Site) -> Option<Fault> {
+    pub fn fault_of_site(&self, frame: &Frame, site: &Site) -> Option<Fault> {
         let fault = self.fault_in_this_build(frame, site)?;
         let is_sound_elsewhere =
             || self.other_builds().any(|other| other.fault_in_this_build(frame, site).is_none());
@@ -37,9 +37,9 @@ impl Infer<'_, '_> {
         }
         let fault = match meaning.members().first() {
             Some(first) if self.is_prelude(first.decl) => return None,
-            Some(first)
-                if call.is_none()
-                    && let Some(owner) = self.lacks_field(frame, named, first.decl) =>
+            Some(_)
+                if let Some(owner) =
+                    self.dialect.lacking_type(self, frame, named, call.as_ref(), &meaning) =>
             {
                 Fault::missing(self.closedness(&owner, site.name)?)
             }
@@ -50,17 +50,6 @@ impl Infer<'_, '_> {
                 }) =>
             {
                 return None;
-            }
-            // A trait's method was guessed for lack of the type's own, and is not the one.
-            Some(first)
-                if let Some(call) = &call
-                    && self.traits.is_statically_typed
-                    && first.holder.is_none()
-                    && first.this.instance().is_some()
-                    && matches!(meaning, Meaning::Members(_, basis) if basis.contains(Basis::GUESSED_RECEIVER))
-                    && self.call_misfit(call, &meaning).is_some_and(|it| it.kind == FaultKind::Count) =>
-            {
-                Fault::missing(self.closedness(&first.this, site.name)?)
             }
             Some(first) => {
                 let place = Place { file: frame.file, owner: frame.owner };
@@ -95,29 +84,16 @@ impl Infer<'_, '_> {
         Some(fault.doubtful_if(is_pattern || self.is_in_unused_macro(frame)))
     }
 
-    /// The type of an object whose field is used, if all that it has of that name is a method. Only where
-    /// the two are apart, as a field and its getter are in Rust.
-    fn lacks_field(&self, frame: &Frame, used: TermId, found: DeclRef) -> Option<Type> {
-        let Term::Member { object, .. } = self.term(frame, used) else { return None };
-        let is_method = self.traits.is_statically_typed && self.decl(found).kind == Kind::Method;
-        // What a pointer leads to may have the field.
-        is_method.then(|| self.value(frame, object)).filter(|ty| self.deref_target(ty).is_none())
-    }
-
     /// Whether a keyword of a construction goes to a constructor that is written, and so needs no field.
     fn is_for_constructor(&self, frame: &Frame, keyword: TermId) -> bool {
         let Term::Member { object, .. } = self.term(frame, keyword) else { return false };
         let Type::Named(class) = self.value(frame, object) else { return false };
-        let constructor = Name::new(self.traits.constructor);
-        let has_one = |class: DeclRef| {
-            !self.is_prelude(class)
-                && !self.declared_under(class.file, Some(class.id), constructor).is_empty()
-        };
+        let has_one = |class: DeclRef| !self.is_prelude(class) && !self.constructors_of(class).is_empty();
         self.strictness(frame.file) == Strictness::AtRunTime
             && (self.lineage(&class).iter().any(|it| has_one(it.decl)) || self.has_allocator(class.decl))
     }
 
-    /// Whether a term is a member of something cast to `any`. Binding looks through such a cast; a compiler
+    /// Whether a term is a member of something cast to no type. Binding looks through such a cast; a compiler
     /// does not.
     fn is_unchecked(&self, frame: &Frame, named: TermId) -> bool {
         let object = |&id: &TermId| match self.term(frame, id) {
@@ -134,7 +110,7 @@ impl Infer<'_, '_> {
             };
             matches!(self.term(frame, written), Term::Cast { ty, .. } if !ty.is_known())
         };
-        !self.traits.is_statically_typed && std::iter::successors(Some(named), object).skip(1).any(is_erased)
+        !self.dialect.has_static_types() && std::iter::successors(Some(named), object).skip(1).any(is_erased)
     }
 
     fn is_found(&self, frame: &Frame, id: TermId, want: Want) -> bool {
@@ -181,14 +157,14 @@ impl Infer<'_, '_> {
             // An import is in scope, and leads nowhere.
             Meaning::Unknown => imports
                 .filter(|import| import.file == place.file)
-                .map(|import| self.absence(&Frame::of_decl(import, None), self.decl(import).ty, want))
+                .map(|import| self.absence(&Frame::of_decl(import), self.decl(import).ty, want))
                 .min()?,
             Meaning::Outside => {
                 let has_stars = !self.file(place.file).directives.is_empty();
                 let mut in_sight = imports.filter(|import| import.file == place.file || has_stars);
                 let is_library = in_sight.any(|import| {
                     matches!(self.imported(import, want), Meaning::Outside)
-                        && self.absence(&Frame::of_decl(import, None), self.decl(import).ty, want).is_none()
+                        && self.absence(&Frame::of_decl(import), self.decl(import).ty, want).is_none()
                 });
                 (!is_library).then_some(Certainty::Likely)
             }
@@ -216,36 +192,27 @@ impl Infer<'_, '_> {
             Type::Param(..) => self.closedness(&self.bound(ty), name),
             Type::Both(parts) => parts.iter().map(|part| self.closedness(part, name)).min()?,
             Type::Named(_) if let Some(target) = self.deref_target(ty) => self.closedness(&target, name),
-            Type::Named(class) if self.traits.is_statically_typed => {
-                // A derive writes the methods that a library's trait requires.
-                let is_derivable = self
-                    .named(name)
-                    .any(|entry| self.is_prelude(entry.decl) && self.decl(entry.decl).has(Flags::ABSTRACT));
-                let is_marker = self.decl(class.decl).kind == Kind::Trait && self.is_prelude(class.decl);
-                match self.is_prelude(class.decl) {
-                    true => is_marker.then_some(Certainty::Likely),
-                    false => Some(if is_derivable { Certainty::Doubtful } else { Certainty::Likely }),
-                }
-            }
-            Type::Named(class) if !self.is_prelude(class.decl) => {
-                let lineage = self.lineage(class);
-                let takes_any = |class: DeclRef| {
-                    let declares = |name| !self.declared_under(class.file, Some(class.id), name).is_empty();
-                    !self.is_prelude(class) && (declares(name!("__getattr__")) || declares(name!("[]")))
-                };
-                let is_open =
-                    lineage.iter().any(|it| takes_any(it.decl)) || self.is_left_to_subclass(class.decl, name);
-                let is_described =
-                    lineage.iter().all(|it| self.bases(it).iter().all(|base| base.instance().is_some()));
-                let may_gain_it = || lineage.iter().any(|it| self.may_gain(it.decl, name));
-                (!is_open).then(|| match self.has_foreign_base(class.decl) {
-                    _ if may_gain_it() => Certainty::Doubtful,
-                    false => Certainty::Sure,
-                    true if is_described => Certainty::Likely,
-                    true => Certainty::Doubtful,
-                })
-            }
+            Type::Named(class) => self.dialect.closedness(self, class, name),
             _ => None,
+        })
+    }
+
+    pub fn closedness_of_lineage(&self, class: &Rc<Instance>, name: Name) -> Option<Certainty> {
+        let lineage = self.lineage(class);
+        let takes_any = |class: DeclRef| {
+            let declares = |name| !self.declared_under(class.file, Some(class.id), name).is_empty();
+            !self.is_prelude(class) && self.dialect.catch_all_member().is_some_and(declares)
+        };
+        let is_open = self.is_prelude(class.decl)
+            || lineage.iter().any(|it| takes_any(it.decl))
+            || self.is_left_to_subclass(class.decl, name);
+        let is_described =
+            lineage.iter().all(|it| self.bases(it).iter().all(|base| base.instance().is_some()));
+        (!is_open).then(|| match self.has_foreign_base(class.decl) {
+            _ if lineage.iter().any(|it| self.may_gain(it.decl, name)) => Certainty::Doubtful,
+            false => Certainty::Sure,
+            true if is_described => Certainty::Likely,
+            true => Certainty::Doubtful,
         })
     }
 
@@ -258,20 +225,10 @@ impl Infer<'_, '_> {
         let file = self.file(class.file);
         let gives = |body: &Arc<Body>, site: &Site| {
             let is_method = body.owner.is_some_and(|owner| file.outline()[owner].parent == Some(class.id));
-            match (site.name.as_str(), body.terms.get(site.term)) {
-                ("setattr" | "__setattr__" | "__dict__", _) => is_method,
-                ("assign" | "defineProperty" | "defineProperties", Term::Call { args, .. }) => {
-                    body.terms.items(args).first().is_some_and(|&first| match body.terms.get(first) {
-                        Term::This => is_method,
-                        Term::Member { object, name: member, .. } => {
-                            member == name!("prototype")
-                                && body.terms.last_name(object) == Some(self.decl(class).name)
-                        }
-                        _ => false,
-                    })
-                }
-                (_, Term::Member { object, .. }) if site.access == Access::Write && site.name == name => {
-                    let frame = self.frame_for(class.file, body);
+            match body.terms.get(site.term) {
+                _ if self.dialect.sets_unknown_members(self.decl(class), is_method, body, site) => true,
+                Term::Member { object, .. } if site.access == Access::Write && site.name == name => {
+                    let frame = Frame::of_body(class.file, body.clone());
                     matches!(self.value(&frame, object), Type::Named(it) if it.decl == class)
                 }
                 _ => false,
@@ -282,15 +239,12 @@ impl Infer<'_, '_> {
     }
 
     /// Whether a class has a base that is not the project's, and that may give it members.
-    pub(super) fn has_foreign_base(&self, class: DeclRef) -> bool {
+    pub fn has_foreign_base(&self, class: DeclRef) -> bool {
         self.lineage(&self.own_instance(class)).iter().filter(|it| !self.is_prelude(it.decl)).any(|class| {
             let outline = self.file(class.decl.file).outline();
             let written = outline.terms.items(self.decl(class.decl).bases);
             let is_marker = |&base: &TermId| {
-                outline
-                    .terms
-                    .last_name(base)
-                    .is_some_and(|name| matches!(&*name, "ABC" | "object" | "Enum" | "IntEnum"))
+                outline.terms.last_name(base).is_some_and(|name| self.dialect.is_marker_base(&name))
             };
             let is_foreign = |base: &Type| base.instance().is_none_or(|base| self.is_prelude(base.decl));
             !written.iter().all(is_marker) && self.bases(class).iter().any(is_foreign)

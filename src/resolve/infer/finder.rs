@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use crate::facts::{Flags, Name, Site};
+use super::{Infer, Meaning, Want};
+use crate::facts::{Decl, Flags, Name, Site};
 use crate::index::{DeclRef, FileId};
 use crate::resolve::{Memo, Resolver};
 
@@ -19,6 +20,8 @@ pub enum Module {
     Folder(Name),
     /// The same, where libraries may add to it. It has a path on each line.
     SharedFolder(Name),
+    /// A scope that spans files, by a key that [`Modules::in_spanning_scope`] reads.
+    Spanning(Name),
     /// Standard modules all share the top level of the prelude.
     Prelude,
     /// A library's.
@@ -88,6 +91,41 @@ pub trait Modules {
         false
     }
 
+    /// What the files of a [`Module::Spanning`] declare under a name.
+    fn in_spanning_scope(&self, _infer: &Infer, _key: Name, _name: Name, _want: Want) -> Meaning {
+        Meaning::Unknown
+    }
+
+    /// The files that an import of a [`Module::Spanning`] depends on.
+    fn files_of(&self, _resolver: &Resolver, _key: Name) -> Vec<FileId> {
+        Vec::new()
+    }
+
+    /// Whether other modules see a declaration at the top of a module.
+    fn offers(&self, _decl: &Decl) -> bool {
+        true
+    }
+
+    /// The name of the export that stands for its whole module.
+    fn default_export(&self) -> Option<Name> {
+        None
+    }
+
+    /// Whether a name in the standard library is that of a module, which the prelude does not keep.
+    fn is_standard_module(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether two imports may share a name because one is a type and the other a value.
+    fn keeps_types_apart(&self) -> bool {
+        false
+    }
+
+    /// The member by which a module makes up any other when it is asked for.
+    fn catch_all_export(&self) -> Option<Name> {
+        None
+    }
+
     /// Whether a file may get members by code that is not followed.
     fn gains_members(&self, _resolver: &Resolver, _file: FileId) -> bool {
         false
@@ -98,9 +136,19 @@ pub trait Modules {
         None
     }
 
-    /// A name that no scope declares, and that needs no import: a crate.
+    /// A name that no scope declares, and that needs no import: a package.
     fn ambient_module(&self, _resolver: &Resolver, _from: Place, _name: Name) -> Option<Module> {
         None
+    }
+
+    /// Whether a star brings names into its own scope, and does not only pass them on.
+    fn star_brings_in(&self) -> bool {
+        true
+    }
+
+    /// Whether a star of this specifier takes what its module does not export, too.
+    fn star_sees_private(&self, _specifier: Name) -> bool {
+        false
     }
 
     /// Whether a star binds its names anew, over whatever came before it. Else a scope's own names hide

@@ -3,10 +3,7 @@
 //! A library gives back something of its own, or something that it was given. So a member of its result is
 //! never guessed by its name alone: it is sought in what went in, and in what the project adds to libraries.
 
-use itertools::Itertools;
-
 use super::calls::{Call, Form};
-use super::members::Side;
 use super::names::{Meaning, Want};
 use super::ty::{Member, Type};
 use super::{Infer, Module, Place};
@@ -18,9 +15,9 @@ use crate::resolve::{Basis, Frame};
 const MAX_CARRIED: usize = 6;
 
 impl Infer<'_, '_> {
-    /// The name that a library has for the type that a path spells. Only impls need it.
-    pub(super) fn name_in_library(&self, frame: &Frame, path: TermId) -> Name {
-        let written = self.terms(frame).last_name(path).filter(|_| self.traits.is_statically_typed);
+    /// The name that a library has for the type that a path spells. Only static types need it.
+    pub fn name_in_library(&self, frame: &Frame, path: TermId) -> Name {
+        let written = self.terms(frame).last_name(path).filter(|_| self.dialect.has_static_types());
         let Some(written) = written else { return Name::EMPTY };
         let imports = self.declared_under(frame.file, None, written);
         let original =
@@ -68,7 +65,7 @@ impl Infer<'_, '_> {
     }
 
     /// What a library's value has inside it: a field, an item, or what it passes to a callback.
-    pub(super) fn part_of_library(&self, whole: &Type) -> Type {
+    pub fn part_of_library(&self, whole: &Type) -> Type {
         match self.carried([whole.clone()]) {
             carried if carried.is_empty() && !matches!(whole, Type::Foreign(_)) => Type::outside(),
             carried => Type::Foreign(carried.into()),
@@ -76,8 +73,8 @@ impl Infer<'_, '_> {
     }
 
     /// What a library passes to a function that it was given in the place `expected`.
-    pub(super) fn passed_by_library(&self, expected: &Type) -> Type {
-        match self.traits.is_statically_typed {
+    pub fn passed_by_library(&self, expected: &Type) -> Type {
+        match self.dialect.has_static_types() {
             true => self.part_of_library(expected),
             // Anyone may have handed an object to a library before, as to an emitter of events.
             false => Type::Foreign(self.carried([expected.clone()]).into()),
@@ -85,7 +82,7 @@ impl Infer<'_, '_> {
     }
 
     /// The value of a member that a library declares, be it for a base of one of the project's classes.
-    pub(super) fn attribute_from_library(&self, object: &Type) -> Type {
+    pub fn attribute_from_library(&self, object: &Type) -> Type {
         match object {
             Type::Named(class) | Type::Super(class) if !self.is_prelude(class.decl) => {
                 let bases = self.lineage(class).into_iter().flat_map(|it| self.bases(&it));
@@ -98,11 +95,11 @@ impl Infer<'_, '_> {
     }
 
     /// The object or the type that a callee is a member of.
-    pub(super) fn receiver_of(&self, frame: &Frame, callee: TermId) -> Option<Type> {
+    pub fn receiver_of(&self, frame: &Frame, callee: TermId) -> Option<Type> {
         match self.term(frame, callee) {
             Term::Apply { generic, .. } => self.receiver_of(frame, generic),
             Term::Member { object, .. } => Some(self.value(frame, object)),
-            Term::Scoped { scope, .. } if self.traits.is_statically_typed => {
+            Term::Scoped { scope, .. } if self.dialect.has_static_types() => {
                 Some(self.type_of(frame, scope).class())
             }
             _ => None,
@@ -110,7 +107,7 @@ impl Infer<'_, '_> {
     }
 
     /// Whether a callee is a library's, or a member of something that came out of one.
-    pub(super) fn may_be_of_library(&self, call: &Call, meaning: &Meaning) -> bool {
+    pub fn may_be_of_library(&self, call: &Call, meaning: &Meaning) -> bool {
         match meaning {
             Meaning::Outside | Meaning::Module(_) => true,
             Meaning::Unknown => {
@@ -129,7 +126,7 @@ impl Infer<'_, '_> {
     }
 
     /// `held` is the callee's value, where a variable holds it.
-    pub(super) fn result_from_library(&self, call: &Call, held: Option<&Type>) -> Type {
+    pub fn result_from_library(&self, call: &Call, held: Option<&Type>) -> Type {
         if call.form == Form::Literal {
             return self.type_of(call.frame, call.callee);
         }
@@ -146,7 +143,7 @@ impl Infer<'_, '_> {
             return Type::Outside(class, carried.into());
         }
         if let Some(Type::Class(own)) = &receiver
-            && self.traits.is_statically_typed
+            && self.dialect.has_static_types()
             && self.dialect.names_constructor(&name)
         {
             return (**own).clone();
@@ -161,18 +158,18 @@ impl Infer<'_, '_> {
         // Where types are not checked, a function may fetch anything from a registry of its library's.
         let is_function = receiver.as_ref().is_none_or(|it| matches!(it, Type::Module(_)));
         let is_open = holder.is_some_and(|it| matches!(it, Type::Foreign(_)))
-            || is_function && !self.traits.is_statically_typed;
+            || is_function && !self.dialect.has_static_types();
         if carried.is_empty() && !is_open { Type::outside() } else { Type::Foreign(carried.into()) }
     }
 
     /// What a library expects for an argument: something made of what it has been handed so far.
-    pub(super) fn expected_by_library(&self, call: &Call, index: usize) -> Type {
+    pub fn expected_by_library(&self, call: &Call, index: usize) -> Type {
         let receiver = self.receiver_of(call.frame, call.callee);
         Type::Outside(Name::EMPTY, self.handed(call, receiver.as_ref(), index).into())
     }
 
     /// Whether a value is a library's own, whatever it holds.
-    fn is_library(&self, ty: &Type) -> bool {
+    pub fn is_library(&self, ty: &Type) -> bool {
         match ty {
             Type::Class(of) => self.is_library(of),
             Type::Named(it) => self.is_prelude(it.decl),
@@ -181,16 +178,8 @@ impl Infer<'_, '_> {
     }
 
     /// Whether the standard library has something of this name, as many other libraries then have.
-    pub(super) fn is_common(&self, name: Name) -> bool {
+    pub fn is_common(&self, name: Name) -> bool {
         self.named(name).any(|entry| self.is_prelude(entry.decl))
-    }
-
-    /// Whether a method is in an impl of a library's trait.
-    pub(super) fn implements_for_library(&self, method: DeclRef) -> bool {
-        let block = self
-            .parent(method)
-            .filter(|&it| self.decl(it).kind == Kind::Impl && self.decl(it).bases.is_known());
-        block.is_some_and(|block| self.trait_of(block).is_none_or(|of| self.is_prelude(of)))
     }
 
     /// A member of one of the types that a library holds, which it may hand back or stand for.
@@ -201,74 +190,20 @@ impl Infer<'_, '_> {
         }
         let members = carried.iter().flat_map(|it| self.member(it, name, want, from).members().to_vec());
         // A wrapper is as likely as its content to implement a library's trait.
-        let is_own = |it: &Member| !self.is_prelude(it.decl) && !self.implements_for_library(it.decl);
+        let is_own =
+            |it: &Member| !self.is_prelude(it.decl) && !self.dialect.is_called_implicitly(self, it.decl);
         Some(Meaning::of(members.filter(is_own))?.with(Basis::GUESSED_RECEIVER))
     }
 
-    /// A method of one of the project's traits, where that is in scope and may be implemented for a library's
-    /// type. It is a guess, since a method of the library's own would come first.
-    fn in_extension_trait(&self, ty: &Type, name: Name, side: Side, from: Place) -> Option<Meaning> {
-        let class = if let Type::Outside(class, _) = ty { *class } else { Name::EMPTY };
-        // The type may go by another name, or lead to the one that has the impl.
-        let may_be_any = side == Side::Instance || class.is_empty();
-        let mut is_doubtful = false;
-        let methods = self.named(name).filter(|it| it.kind == Kind::Method).map(|it| it.decl);
-        let in_trait = |method: DeclRef| {
-            let of = self
-                .parent(method)
-                .filter(|&it| self.decl(it).kind == Kind::Trait && !self.is_prelude(it))?;
-            if !side.offers(self.decl(method)) || !self.is_in_scope(of, from) {
-                return None;
-            }
-            let blocks = self.impls_of(of).into_iter().map(|it| (it, self.declared(it, self.decl(it).ty)));
-            let (named, others): (Vec<_>, Vec<_>) = blocks
-                .filter(|(_, target)| self.is_library(target) || matches!(target, Type::Param(..)))
-                .partition(
-                    |(_, target)| matches!(target, Type::Outside(it, _) if *it == class && !class.is_empty()),
-                );
-            let mut blocks = if named.is_empty() && may_be_any { others } else { named };
-            if self.is_common(name) {
-                is_doubtful |= !blocks.is_empty();
-                blocks.retain(|(_, target)| match target {
-                    Type::Outside(it, _) => *it == class,
-                    _ => class.is_empty(),
-                });
-            }
-            let own = |(block, _): &(DeclRef, Type)| self.declared_under(block.file, Some(block.id), name);
-            let bodies = blocks.iter().flat_map(own).collect_vec();
-            // An impl that calls a method of its own name passes the call on to the library's.
-            if blocks.is_empty() || from.owner.is_some_and(|owner| bodies.contains(&owner)) {
-                return None;
-            }
-            let decl = if let ([only], 1) = (&bodies[..], blocks.len()) { *only } else { method };
-            Some(Member { this: ty.clone(), ..Member::free(decl) })
-        };
-        let found = methods.filter_map(in_trait).sorted_by_key(|it| self.nearness(from.file, it.decl));
-        let found = Meaning::of(found).map(|it| it.with(Basis::GUESSED_RECEIVER));
-        found.or(is_doubtful.then_some(Meaning::Unknown))
-    }
-
-    /// A library's own method comes before one of the project's trait, so only an impl of its own trait is sure.
-    pub(super) fn in_impls_for_library(
-        &self,
-        ty: &Type,
-        name: Name,
-        want: Want,
-        side: Side,
-        from: Place,
-    ) -> Option<Meaning> {
-        let is_of_library = |it: &Member| self.is_prelude(it.decl) || self.implements_for_library(it.decl);
-        self.in_impls(ty, name, want, side, from).filter(|found| found.members().iter().all(is_of_library))
-    }
-
-    pub(super) fn in_library(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Meaning {
-        let held = || self.in_carried(ty, name, want, from).filter(|_| side == Side::Instance);
-        let found = held().or_else(|| self.in_extension_trait(ty, name, side, from));
-        let is_closed = matches!(ty, Type::Outside(..)) && (side == Side::Class || self.is_all_outside(ty));
+    /// A member of a value that is a library's, or that came out of one.
+    pub fn in_library(&self, ty: &Type, name: Name, want: Want, from: Place) -> Meaning {
+        let found = self.in_carried(ty, name, want, from);
+        let found = found.or_else(|| self.dialect.extension(self, ty, name, want, from));
+        let is_closed = matches!(ty, Type::Outside(..)) && self.is_all_outside(ty);
         found.unwrap_or(if is_closed { Meaning::Outside } else { Meaning::Unknown })
     }
 
-    pub(super) fn is_all_outside(&self, ty: &Type) -> bool {
+    pub fn is_all_outside(&self, ty: &Type) -> bool {
         match ty {
             Type::Nothing => true,
             Type::Outside(_, types) | Type::Union(types) => types.iter().all(|it| self.is_all_outside(it)),

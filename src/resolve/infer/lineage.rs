@@ -14,7 +14,7 @@ const MAX_BASES: usize = 64;
 
 impl Infer<'_, '_> {
     /// A member of a class or of its bases, in method order from the place `start` on.
-    pub(super) fn in_lineage(
+    pub fn in_lineage(
         &self,
         class: &Rc<Instance>,
         start: usize,
@@ -52,7 +52,7 @@ impl Infer<'_, '_> {
             && written.iter().filter(leads_to_base).map(is_hiding).all_equal_value() == Ok(true)
     }
 
-    pub(super) fn bases(&self, class: &Rc<Instance>) -> Vec<Type> {
+    pub fn bases(&self, class: &Rc<Instance>) -> Vec<Type> {
         let parts = |base: Type| match base.whole() {
             Type::Both(parts) => parts.iter().map(|it| it.whole().clone()).collect(),
             whole => whole.alternatives().to_vec(),
@@ -68,7 +68,7 @@ impl Infer<'_, '_> {
     }
 
     /// A class and its bases in method order: depth first, but a shared base after all that derive from it.
-    pub(super) fn lineage(&self, class: &Rc<Instance>) -> Vec<Rc<Instance>> {
+    pub fn lineage(&self, class: &Rc<Instance>) -> Vec<Rc<Instance>> {
         let (mut order, mut pending) = (Vec::<Rc<Instance>>::new(), vec![class.clone()]);
         for _ in 0..MAX_BASES {
             let Some(next) = pending.pop() else { break };

@@ -7,21 +7,19 @@ use smallvec::SmallVec;
 
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Selection, Type};
-use super::{Infer, Module, Place};
+use super::{Infer, Place, Special};
 use crate::facts::{Decl, Flags, Kind, Name};
-use crate::index::DeclRef;
-use crate::name;
 use crate::resolve::Basis;
 
 /// What a member is named through.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
+pub enum Side {
     Instance,
     Class,
 }
 
 impl Side {
-    /// Where impls give the members, a function that takes no receiver is no member of a value.
+    /// Where types are static, a function that takes no receiver is no member of a value.
     pub fn offers(self, member: &Decl) -> bool {
         self == Side::Class || !member.has(Flags::STATIC)
     }
@@ -29,7 +27,7 @@ impl Side {
 
 impl Infer<'_, '_> {
     /// The meaning of `name` in a value of type `ty`.
-    pub(super) fn member(&self, ty: &Type, name: Name, want: Want, from: Place) -> Meaning {
+    pub fn member(&self, ty: &Type, name: Name, want: Want, from: Place) -> Meaning {
         self.fuel.spend(|| match ty {
             Type::Module(module) => self.in_module(*module, name, want, from),
             Type::Union(alternatives) => self.in_union(alternatives, name, want, from),
@@ -41,9 +39,9 @@ impl Infer<'_, '_> {
             }
             Type::Unknown | Type::Nothing | Type::This => Meaning::Unknown,
             Type::Subset(subset) if !subset.hides(name) => self.member(&subset.of, name, want, from),
-            Type::Foreign(_) => self.in_library(ty, name, want, Side::Instance, from),
+            Type::Foreign(_) => self.in_library(ty, name, want, from),
             _ => self
-                .of_side(self.in_instance(ty, name, want, Side::Instance, from), false)
+                .of_side(self.dialect.member(self, ty, name, want, Side::Instance, from), false)
                 .with(Basis::RECEIVER_TYPE),
         })
     }
@@ -73,7 +71,9 @@ impl Infer<'_, '_> {
             | Type::Param(..)
             | Type::Projection(..)
             | Type::Both(_)
-            | Type::Tuple(_) => self.of_side(self.in_instance(of, name, want, Side::Class, from), true),
+            | Type::Tuple(_) => {
+                self.of_side(self.dialect.member(self, of, name, want, Side::Class, from), true)
+            }
             Type::Union(all) => {
                 self.in_union(&all.iter().map(|it| it.clone().class()).collect_vec(), name, want, from)
             }
@@ -82,7 +82,7 @@ impl Infer<'_, '_> {
         if let Meaning::Members(members, basis) = &mut meaning {
             members.iter_mut().for_each(|member| member.through_type = true);
             basis.remove(Basis::RECEIVER_TYPE);
-        } else if want == Want::Type && self.traits.is_statically_typed && !matches!(of, Type::Outside(..)) {
+        } else if want == Want::Type && self.dialect.has_static_types() && !matches!(of, Type::Outside(..)) {
             return Meaning::Type(self.project(of, name));
         }
         meaning.with(Basis::QUALIFIED_NAME)
@@ -131,67 +131,18 @@ impl Infer<'_, '_> {
         }
     }
 
-    fn in_instance(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Meaning {
-        let own = || self.in_declared_types(ty, ty, name, want);
-        let implemented = || match ty {
-            Type::Outside(..) => self.in_impls_for_library(ty, name, want, side, from),
-            _ => self.in_impls(ty, name, want, side, from),
-        };
-        let is_concrete = ty.instance().is_some_and(|it| self.decl(it.decl).kind != Kind::Trait);
-        let found = if want == Want::Callee && is_concrete {
-            implemented().or_else(own)
-        } else {
-            own().or_else(implemented)
-        };
-        let found = found.or_else(|| self.in_declared_types(&self.as_sequence(ty)?, ty, name, want));
-        let of_root = || {
-            let root = self.builtin(Name::new(self.traits.root_class?));
-            let is_offered =
-                |it: &Member| side.offers(self.decl(it.decl)) || !self.traits.is_statically_typed;
-            self.in_declared_types(&root, ty, name, want)
-                .filter(|found| found.members().iter().all(is_offered))
-        };
-        let behind_pointer = || {
-            let target = self.deref_target(ty).filter(|_| side == Side::Instance)?;
-            Some(self.member(&target, name, want, from))
-        };
-        // A wrapper is cloned as a whole; any other method that all values have, its content has too.
-        let is_own_method =
-            |it: &Meaning| it.members().iter().any(|it| !self.is_prelude(it.decl)) && name != name!("clone");
-        let added = || {
-            self.in_merged_namespace(ty, name, want, from)
-                .or_else(|| self.added_to_standard_class(ty, name, want, from))
-                .or_else(|| self.in_replacement(ty, name, want, from))
-        };
-        match found.or_else(added) {
-            Some(found) => found,
-            None => match (behind_pointer(), of_root()) {
-                (Some(behind), _) if is_own_method(&behind) => behind,
-                (_, Some(root)) => root,
-                _ if self.traits.is_statically_typed && matches!(ty, Type::Outside(..)) => {
-                    self.in_library(ty, name, want, side, from)
-                }
-                (None | Some(Meaning::Outside), _)
-                    if let Some(found) = self.in_unseen_impl(ty, name, side, from) =>
-                {
-                    found
-                }
-                (behind, _) => behind.unwrap_or_else(|| self.missing_member(ty)),
-            },
-        }
+    /// A member of a type or of its bases, else one that was added to it, else one that every value has.
+    pub fn inherited_member(&self, ty: &Type, name: Name, want: Want, from: Place) -> Meaning {
+        self.in_declared_types(ty, ty, name, want)
+            .or_else(|| self.in_declared_types(&self.as_sequence(ty)?, ty, name, want))
+            .or_else(|| self.dialect.extension(self, ty, name, want, from))
+            .or_else(|| self.in_replacement(ty, name, want, from))
+            .or_else(|| self.in_root_class(ty, name, want))
+            .unwrap_or_else(|| self.missing_member(ty))
     }
 
-    /// A method of one of the project's traits, for a type that no impl in sight gives it: a macro may write one.
-    fn in_unseen_impl(&self, ty: &Type, name: Name, side: Side, from: Place) -> Option<Meaning> {
-        let class = ty.instance().filter(|_| self.traits.is_statically_typed && !self.is_common(name))?;
-        let is_of_trait_in_scope = |&method: &DeclRef| {
-            let of = self.parent(method).filter(|&of| self.decl(of).kind == Kind::Trait);
-            side.offers(self.decl(method)) && of.is_some_and(|of| self.is_in_scope(of, from))
-        };
-        let methods = self.named(name).filter(|it| it.kind == Kind::Method).map(|it| it.decl);
-        let found = methods.filter(is_of_trait_in_scope).sorted_by_key(|&it| self.nearness(from.file, it));
-        let members = found.map(|it| Member { this: Type::Named(class.clone()), ..Member::free(it) });
-        Some(Meaning::of(members)?.with(Basis::GUESSED_RECEIVER))
+    pub fn in_root_class(&self, ty: &Type, name: Name, want: Want) -> Option<Meaning> {
+        self.in_declared_types(&self.builtin(self.dialect.name_of(Special::RootClass)?), ty, name, want)
     }
 
     /// A member of the object that a decorator put in a function's place.
@@ -200,36 +151,16 @@ impl Infer<'_, '_> {
         self.member(&self.replacing_object(functions.first()?.decl)?, name, want, from).known()
     }
 
-    /// The members that a function or a class gets from a namespace of its own name.
-    fn in_merged_namespace(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
-        let decl = match ty {
-            Type::Declared(functions) => functions.first()?.decl,
-            _ => ty.instance()?.decl,
-        };
-        let declared = self.decl(decl);
-        let mut namesakes = self.declared_under(decl.file, declared.parent, declared.name).into_iter();
-        let namespace = namesakes.find(|&it| self.decl(it).kind == Kind::Namespace)?;
-        self.in_module(Module::Inline(namespace), name, want, from).known()
-    }
-
-    /// A member that the project adds to a standard class, by a global interface of its name.
-    fn added_to_standard_class(&self, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
-        let class = ty.instance().filter(|it| self.is_prelude(it.decl))?;
-        let extensions = self.global(from, self.decl(class.decl).name, Want::Type)?;
-        let extension = |it: &Member| Instance::new(it.decl, class.args.clone(), None);
-        extensions.members().iter().find_map(|it| self.in_class(&extension(it), ty, name, want))
-    }
-
     /// A tuple as the sequence of its parts.
     fn as_sequence(&self, ty: &Type) -> Option<Type> {
         let Type::Tuple(parts) = ty else { return None };
-        let class = self.builtin(Name::new(self.traits.tuple_class.filter(|_| !self.has_names(ty))?));
+        let class = self.builtin(self.dialect.name_of(Special::TupleClass).filter(|_| !self.has_names(ty))?);
         let item = Type::union(parts.iter().map(|(_, part)| part.clone()));
         Some(Type::Named(Instance::new(class.instance()?.decl, vec![item], None)))
     }
 
     /// A member of `ty`, of its bases or of its bounds, for a receiver of type `this`.
-    fn in_declared_types(&self, ty: &Type, this: &Type, name: Name, want: Want) -> Option<Meaning> {
+    pub fn in_declared_types(&self, ty: &Type, this: &Type, name: Name, want: Want) -> Option<Meaning> {
         match ty {
             Type::Named(class) => self.in_lineage(class, 0, this, name, want),
             Type::Both(parts) => self.in_parts(parts, this, name, want),
@@ -239,10 +170,6 @@ impl Infer<'_, '_> {
             Type::Union(_) => self.member(ty, name, want, self.nowhere(ty)?).known(),
             Type::Param(..) | Type::Projection(..) => {
                 self.fuel.spend(|| self.in_declared_types(&self.bound(ty), this, name, want))
-            }
-            // A library's wrapper of one type probably holds one.
-            Type::Outside(_, args) if name == name!("0") && args.len() == 1 => {
-                Some(Meaning::Value(args[0].clone().guessed_if(true)))
             }
             Type::Tuple(parts) => {
                 let by_name = parts.iter().rfind(|(part, _)| *part == name);
@@ -285,17 +212,11 @@ impl Infer<'_, '_> {
         ty.alternatives().iter().find_map(Type::instance).map(|it| Place { file: it.decl.file, owner: None })
     }
 
-    pub(super) fn in_class(
-        &self,
-        class: &Rc<Instance>,
-        this: &Type,
-        name: Name,
-        want: Want,
-    ) -> Option<Meaning> {
+    pub fn in_class(&self, class: &Rc<Instance>, this: &Type, name: Name, want: Want) -> Option<Meaning> {
         let mut own = self.declared_under(class.decl.file, Some(class.decl.id), name);
         // Where a field is not called like a method, a method further on is meant.
         own.retain(|decl| {
-            want != Want::Callee || !self.traits.is_statically_typed || self.decl(*decl).kind != Kind::Field
+            want != Want::Callee || self.dialect.calls_fields() || self.decl(*decl).kind != Kind::Field
         });
         // An attribute that is only assigned to may be a base's, or a property's.
         let is_assigned = |decl| self.decl(decl).kind == Kind::Field && self.decl(decl).has(Flags::INFERRED);
@@ -312,8 +233,8 @@ impl Infer<'_, '_> {
     }
 
     /// A type that is the project's all the way up may have gained the member at run time.
-    fn missing_member(&self, ty: &Type) -> Meaning {
-        let is_closed = self.traits.is_statically_typed;
+    pub fn missing_member(&self, ty: &Type) -> Meaning {
+        let is_closed = self.dialect.has_static_types();
         match ty {
             Type::Named(class) if !is_closed => {
                 // A base that only marks a class, as an abstract one, has no members to give.
@@ -340,20 +261,5 @@ impl Infer<'_, '_> {
 
     fn has_names(&self, ty: &Type) -> bool {
         matches!(ty, Type::Tuple(parts) if parts.is_empty() || parts.iter().any(|(name, _)| !name.is_empty()))
-    }
-
-    /// All that is known of a type parameter.
-    pub(super) fn bound(&self, ty: &Type) -> Type {
-        match ty {
-            Type::Param(of, index) => {
-                let generic = self.decl(*of).generics.get(*index);
-                self.substitute(&generic.map(|it| self.declared(*of, it.ty)).unwrap_or_default(), None, ty)
-            }
-            Type::Projection(of, name) => match self.fuel.spend(|| self.associated(of, *name)) {
-                Type::Projection(..) => Type::Unknown,
-                resolved => resolved,
-            },
-            _ => Type::Unknown,
-        }
     }
 }

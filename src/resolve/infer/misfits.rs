@@ -1,23 +1,23 @@
 //! Whether a call fits anything that its name means. Binding takes a sole candidate on trust; this does not.
 
-use super::calls::{Call, Form, Target};
+use super::calls::{Call, Target};
 use super::names::Meaning;
 use super::ty::Type;
 use super::unify::{Fit, Unifier};
-use super::{Infer, Strictness};
+use super::{Infer, Special, Strictness};
 use crate::facts::{Decl, Flags, Kind, Name, Param, Passing, Term, UnaryOp};
 use crate::index::DeclRef;
 use crate::resolve::{Certainty, Fault, FaultKind};
 
 impl Infer<'_, '_> {
-    pub(super) fn call_misfit(&self, call: &Call, meaning: &Meaning) -> Option<Fault> {
+    pub fn call_misfit(&self, call: &Call, meaning: &Meaning) -> Option<Fault> {
         let named = self.decl(meaning.members().first()?.decl);
         let is_direct = named.kind.is_function() || named.kind.is_type() || named.kind == Kind::EnumMember;
         if !is_direct || named.has(Flags::PROPERTY) || self.is_wrapped_component(meaning.members()[0].decl) {
             return None;
         }
         let targets = self.targets(&self.callee_type(call, meaning), call.form);
-        if self.may_run_unseen_impl(&targets) {
+        if self.dialect.may_run_another(self, &targets) {
             return None;
         }
         // Beside its overloads, an implementation's own signature cannot be called.
@@ -61,34 +61,23 @@ impl Infer<'_, '_> {
                 count.contains(&call.arguments.len()) || call.arguments.len() < *count.start() && takes_void;
             return (!fits).then(|| Fault::at(FaultKind::Count, decl, Certainty::Sure));
         }
-        let fits = match call.form {
-            Form::Literal => !self.traits.is_statically_typed || self.sets_all_fields(call, decl),
-            _ if declared.kind.is_function() || self.traits.is_statically_typed => self.takes(call, target),
-            // With no constructor written, a decorator or a base may make one from the fields.
-            _ if self.has_foreign_base(decl) || self.has_allocator(decl) => true,
-            _ if is_compiled => call.arguments.is_empty(),
-            _ => {
-                self.argument_names(call).all(|name| self.has_member(decl, name))
-                    && self.fills_record(call, decl)
-            }
-        };
-        if !fits {
+        if !self.dialect.takes(self, call, target) {
             // A decorator may supply arguments.
             let known =
                 (declared.flags & (Flags::STATIC | Flags::ABSTRACT | Flags::OVERRIDE)).bits().count_ones();
-            let is_decorated =
-                declared.kind.is_function() && declared.start_line + known < declared.position.line;
+            let is_decorated = declared.kind.is_function()
+                && self.file(decl.file).outline().attributes(decl.id).len() > known as usize;
             return Some(Fault::at(FaultKind::Count, decl, Certainty::sure_if(is_compiled || !is_decorated)));
         }
         let is_wrong = |index: usize| {
             let wanted = self.parameter_type(call, target, index).unwrap_or_default();
-            self.cannot_pass(&self.value(call.frame, call.arguments[index]), &wanted)
+            self.dialect.refuses(self, &self.value(call.frame, call.arguments[index]), &wanted)
         };
         (is_compiled && (0..call.arguments.len()).any(is_wrong))
             .then(|| Fault::at(FaultKind::Types, decl, Certainty::Sure))
     }
 
-    fn argument_names<'a>(&'a self, call: &'a Call) -> impl Iterator<Item = Name> + 'a {
+    pub fn argument_names<'a>(&'a self, call: &'a Call) -> impl Iterator<Item = Name> + 'a {
         call.arguments.iter().filter_map(|&id| match self.term(call.frame, id) {
             Term::Named { name, .. } => Some(name),
             _ => None,
@@ -96,14 +85,8 @@ impl Infer<'_, '_> {
     }
 
     /// Whether each required parameter gets an argument, by place or by name, and each argument a parameter.
-    fn takes(&self, call: &Call, target: &Target) -> bool {
+    pub fn fills_parameters(&self, call: &Call, target: &Target) -> bool {
         let declared = self.decl(target.member.decl);
-        let lacks_receiver = declared.kind == Kind::Method
-            && declared.has(Flags::STATIC)
-            && matches!(self.term(call.frame, call.callee), Term::Member { .. });
-        if self.traits.is_statically_typed && lacks_receiver {
-            return false;
-        }
         let names: Vec<Name> = self.argument_names(call).collect();
         let Some(placed) = (call.arguments.len() - names.len()).checked_sub(self.receiver_count(target))
         else {
@@ -116,87 +99,35 @@ impl Infer<'_, '_> {
             rest.iter().any(|param| param.variadic && [how, Passing::Any].contains(&param.passing))
         };
         let is_for = |param: &Param, name: Name| param.name == name && param.passing != Passing::ByPlace;
-        let may_omit = |param: &Param| param.optional || param.variadic || self.takes_void(target, param);
+        let may_omit =
+            |param: &Param| param.optional || param.variadic || self.dialect.may_omit(self, target, param);
         rest.iter().all(|param| may_omit(param) || names.iter().any(|&name| is_for(param, name)))
             && (placed == by_place || takes_any(Passing::ByPlace))
             && (takes_any(Passing::ByName)
                 || names.iter().all(|&name| rest.iter().any(|it| is_for(it, name))))
     }
 
-    /// Whether a parameter needs no argument because its type may be `void`. Types do not tell that from `null`.
-    fn takes_void(&self, target: &Target, param: &Param) -> bool {
-        let member = &target.member;
-        if self.traits.is_statically_typed || self.strictness(member.decl.file) != Strictness::Compiled {
-            return false;
-        }
-        let outline = self.file(member.decl.file).outline();
-        let head = outline.signature(self.decl(member.decl));
-        let is_alternative = matches!(outline.terms.get(param.ty), Term::Either(..))
-            && (head.contains("| void") || head.contains("void |"));
-        let ty = self.declared(member.decl, param.ty);
-        is_alternative || self.substitute(&ty, member.holder.as_ref(), &member.this) == Type::Nothing
-    }
-
-    fn sets_all_fields(&self, call: &Call, record: DeclRef) -> bool {
-        let names: Vec<Name> = self.argument_names(call).collect();
-        let mut fields = self.file(record.file).outline().children(record.id).map(|(_, decl)| decl);
-        self.decl(record).kind == Kind::Union
-            || fields.all(|it| {
-                it.kind != Kind::Field
-                    || !it.is_listed()
-                    || it.condition != self.decl(record).condition
-                    || names.contains(&it.name)
-            })
-    }
-
-    /// Whether a constructor that is made from fields gets enough arguments, and not too many.
-    fn fills_record(&self, call: &Call, class: DeclRef) -> bool {
-        let lineage = self.lineage(&self.own_instance(class));
-        let mut members: Vec<&Decl> = Vec::new();
-        for holder in lineage.iter().map(|it| it.decl).filter(|&it| !self.is_prelude(it)) {
-            if !self.decl(holder).has(Flags::RECORD) {
-                return true;
-            }
-            members.extend(self.file(holder.file).outline().children(holder.id).map(|(_, member)| member));
-        }
-        let names: Vec<Name> = self.argument_names(call).collect();
-        // Another member of the name may be its default.
-        let is_alone = |name: Name| members.iter().filter(|it| it.name == name).count() == 1;
-        let needed = members
-            .iter()
-            .filter(|it| it.has(Flags::REQUIRED) && !names.contains(&it.name) && is_alone(it.name));
-        let fields = members.iter().filter(|it| it.kind == Kind::Field && !it.has(Flags::STATIC));
-        (needed.count()..=fields.count()).contains(&(call.arguments.len() - names.len()))
-    }
-
-    pub(super) fn has_allocator(&self, class: DeclRef) -> bool {
-        let declares = |class: DeclRef, name| {
-            !self.declared_under(class.file, Some(class.id), Name::new(name)).is_empty()
-        };
+    pub fn has_allocator(&self, class: DeclRef) -> bool {
+        let declares =
+            |class: DeclRef, name| !self.declared_under(class.file, Some(class.id), name).is_empty();
         let lineage = || self.lineage(&self.own_instance(class)).into_iter().map(|it| it.decl);
-        self.traits
-            .allocator
-            .is_some_and(|name| lineage().any(|it| !self.is_prelude(it) && declares(it, name)))
+        let allocator = self.dialect.name_of(Special::Allocator);
+        allocator.is_some_and(|name| lineage().any(|it| !self.is_prelude(it) && declares(it, name)))
     }
 
-    fn has_member(&self, class: DeclRef, name: Name) -> bool {
-        let lineage = self.lineage(&self.own_instance(class));
-        lineage.iter().any(|it| !self.declared_under(it.decl.file, Some(it.decl.id), name).is_empty())
-    }
-
-    /// Only two known classes are compared, since most of what converts is not described.
-    pub(super) fn cannot_pass(&self, given: &Type, wanted: &Type) -> bool {
+    /// Whether a value of one class is none of another. Most of what converts is not described, so only two
+    /// known classes are compared, and only if `are_comparable` says so.
+    pub fn are_unrelated(
+        &self,
+        given: &Type,
+        wanted: &Type,
+        are_comparable: impl Fn(&Decl, &Decl) -> bool,
+    ) -> bool {
         let (Some(from), Some(to)) = (given.instance(), wanted.instance()) else { return false };
         let (source, goal) = (self.decl(from.decl), self.decl(to.decl));
-        let is_concrete = |kind| match self.traits.is_statically_typed {
-            true => matches!(kind, Kind::Struct | Kind::Enum | Kind::Union),
-            false => kind == Kind::Class,
-        };
-        is_concrete(source.kind)
-            && is_concrete(goal.kind)
+        are_comparable(source, goal)
             && source.name != goal.name
             && (from.args.is_empty() || to.args.is_empty())
-            && !self.dialect.may_convert(&source.name, &goal.name)
             && Unifier::new(self, &[]).unify(wanted, given) == Fit::No
     }
 }

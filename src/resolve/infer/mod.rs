@@ -1,7 +1,7 @@
-//! Lookup and type inference for languages whose files are modules. A language brings a [`Dialect`].
+//! Lookup and type inference, for any language that brings a [`Dialect`].
 //!
 //! Syntax that needs a type is lowered to calls, so that a prelude in the language itself says what it
-//! gives: a loop calls `__iter__`, `x?` calls `unwrap`, a list display calls a prelude function.
+//! gives: a loop calls the method that iterates, and a list display calls a function of the prelude.
 //!
 //! | In the facts | Means |
 //! |---|---|
@@ -27,11 +27,13 @@
 //! References, pointers and `null` are no part of a type here, though terms keep them.
 
 mod arguments;
+mod bounds;
 mod calls;
+mod checks;
 mod decorators;
+mod dialect;
 mod faults;
 mod finder;
-mod impls;
 mod libraries;
 mod lineage;
 mod members;
@@ -40,7 +42,6 @@ mod module_faults;
 mod modules;
 mod names;
 mod obligations;
-mod receivers;
 mod sites;
 mod symbols;
 mod twins;
@@ -52,109 +53,26 @@ mod values;
 use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::{Binding, CyclicMemo, Fault, Frame, Memo, Resolver, Rules, Symbol};
-use crate::facts::{Decl, DeclId, Facts, Name, Site, TermId};
-use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
+use crate::facts::{Decl, DeclId, LanguageId, Name, Site, TermId};
+use crate::index::language::Links;
+use crate::index::{DeclRef, Entry, File, FileId, Snapshot};
+pub use calls::{Call, Form, Target};
+pub use checks::{Checks, Strictness};
+pub use dialect::{Dialect, Special};
 pub use finder::*;
-use names::{Meaning, Want};
-use ty::Type;
-
-/// What differs between these languages in their types. [`Modules`] has the rest.
-pub trait Dialect: Modules + Sync {
-    fn traits(&self) -> &'static Traits;
-
-    fn prelude(&self) -> Arc<Facts>;
-
-    /// The method that a binary operator calls.
-    fn operator_method(&self, _operator: &str) -> Option<&'static str> {
-        None
-    }
-
-    /// Whether, by custom, a library's function of this name makes an object of the library's.
-    fn names_constructor(&self, name: &str) -> bool {
-        name.starts_with(char::is_uppercase)
-    }
-
-    /// Whether a library's function gives objects of any class from plain data, as one that unpickles does.
-    fn gives_any_object(&self, _qualifier: &str, _name: &str) -> bool {
-        false
-    }
-
-    /// As [`Rules::is_stray`].
-    fn is_stray(&self, _resolver: &Resolver, _file: FileId) -> bool {
-        false
-    }
-
-    /// Whether what stands under a condition is built only for tests.
-    fn is_only_for_tests(&self, _resolver: &Resolver, _file: FileId, _condition: Name) -> bool {
-        false
-    }
-
-    /// Whether nothing but its name ties a declaration that every file may see to a place.
-    fn may_miss_global(&self, _resolver: &Resolver, _from: Place, _global: DeclRef) -> bool {
-        false
-    }
-
-    fn strictness(&self, _file: &File) -> Strictness {
-        Strictness::AtRunTime
-    }
-
-    /// Whether a value of one class may be passed for another though nothing declared says so.
-    fn may_convert(&self, _from: &str, _to: &str) -> bool {
-        true
-    }
-}
-
-/// What is checked of a call.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Strictness {
-    /// The number of its arguments, and their types.
-    Compiled,
-    /// The number and the names of its arguments.
-    AtRunTime,
-    /// Nothing.
-    Loose,
-}
-
-pub struct Traits {
-    /// Whether each value has one type, whose members all come from its declaration and from impls.
-    pub is_statically_typed: bool,
-    /// The name of the method that constructs; empty if there is none.
-    pub constructor: &'static str,
-    /// A static method that a construction runs first, and that is given the class as an argument.
-    pub allocator: Option<&'static str>,
-    /// The method that makes an object callable.
-    pub call_method: &'static str,
-    /// The method that gives an item by its index; empty if there is none.
-    pub index_method: &'static str,
-    /// The prelude's class whose members a tuple has.
-    pub tuple_class: Option<&'static str>,
-    /// The prelude's trait whose one argument has members that a value has too.
-    pub deref_trait: Option<&'static str>,
-    /// The prelude's class whose members every value has.
-    pub root_class: Option<&'static str>,
-    /// Whether other modules see only what is `EXPORTED`.
-    pub needs_export: bool,
-    /// Whether a method named through its class takes the receiver as its first argument.
-    pub explicit_receiver: bool,
-    /// Whether the prelude has every name that needs no import.
-    pub lists_all_globals: bool,
-    /// Whether a local with a declared type has the narrower type of what was last assigned to it.
-    pub narrows_on_assignment: bool,
-}
+pub use members::Side;
+pub use names::{Meaning, Want};
+pub use ty::{Instance, Member, Signature, Type};
+pub use unify::{Fit, Unifier};
 
 /// The rules of a dialect.
 pub struct Inferred<D>(pub D);
 
 impl<D: Dialect> Rules for Inferred<D> {
-    fn prelude(&self) -> Arc<Facts> {
-        self.0.prelude()
-    }
-
-    fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link> {
-        self.on(&Resolver::new(snapshot), from.id).link_of(from, import)
+    fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links {
+        self.on(&Resolver::new(snapshot), from.id).links_of(from, import)
     }
 
     fn imports_library(&self, resolver: &Resolver, import: DeclRef) -> bool {
@@ -178,7 +96,8 @@ impl<D: Dialect> Rules for Inferred<D> {
     }
 
     fn declaration_fault(&self, resolver: &Resolver, decl: DeclRef) -> Option<Fault> {
-        self.on(resolver, decl.file).fault_of_declaration(decl)
+        let infer = self.on(resolver, decl.file);
+        (infer.strictness(decl.file) != Strictness::Loose).then(|| self.0.declaration_fault(&infer, decl))?
     }
 
     fn clashes(&self, resolver: &Resolver, decl: DeclRef) -> Vec<Fault> {
@@ -190,7 +109,7 @@ impl<D: Dialect> Rules for Inferred<D> {
     }
 
     fn overridden(&self, resolver: &Resolver, method: DeclRef) -> Vec<DeclRef> {
-        self.on(resolver, method.file).overridden_by(method)
+        self.0.overridden(&self.on(resolver, method.file), method)
     }
 
     fn supertypes(&self, resolver: &Resolver, ty: DeclRef) -> Vec<DeclRef> {
@@ -206,7 +125,7 @@ impl<D: Dialect> Rules for Inferred<D> {
     }
 
     fn is_called_implicitly(&self, resolver: &Resolver, function: &Symbol) -> bool {
-        self.on(resolver, function.primary.file).is_protocol_method(function.primary)
+        self.0.is_called_implicitly(&self.on(resolver, function.primary.file), function.primary)
     }
 
     fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef> {
@@ -237,26 +156,18 @@ impl<D: Dialect> Rules for Inferred<D> {
 
 impl<D: Dialect> Inferred<D> {
     fn on<'r, 's>(&'r self, resolver: &'r Resolver<'s>, file: FileId) -> Infer<'r, 's> {
-        let family = resolver.file(file).language().family;
-        Infer {
-            resolver,
-            dialect: &self.0,
-            traits: self.0.traits(),
-            family,
-            build: 0,
-            memos: resolver.memos(),
-        }
+        let family = resolver.snapshot().languages().family_of(resolver.file(file).outline().language);
+        Infer { resolver, dialect: &self.0, family, build: 0, memos: resolver.memos() }
     }
 }
 
 /// A resolver that knows one dialect.
-struct Infer<'r, 's> {
+pub struct Infer<'r, 's> {
     resolver: &'r Resolver<'s>,
     dialect: &'r dyn Dialect,
-    traits: &'static Traits,
-    family: &'static str,
+    family: LanguageId,
     /// Which build is tried where there are twins. This platform's is the first.
-    build: usize,
+    pub build: usize,
     memos: Rc<Memos>,
 }
 
@@ -271,9 +182,6 @@ struct Memos {
     /// The terms of a body, by its file and its owner.
     values: CyclicMemo<(FileId, Option<DeclId>, TermId), Type>,
     locals: CyclicMemo<(FileId, Option<DeclId>, usize), Type>,
-    impls: Memo<DeclRef, Rc<[DeclRef]>>,
-    /// What holds each term of a body.
-    parents: Memo<(FileId, Option<DeclId>), Rc<[TermId]>>,
     /// The scopes in which this platform leaves out something of a name.
     left_out: Memo<Name, Rc<[Name]>>,
     other_builds: [OnceCell<Rc<Memos>>; twins::OTHER_BUILDS],
@@ -281,16 +189,20 @@ struct Memos {
 
 impl<'s> Infer<'_, 's> {
     /// What this family of languages declares under a name.
-    fn named(&self, name: Name) -> impl Iterator<Item = &'s Entry> + Clone + use<'s> {
-        let family = self.family;
-        self.entries(name).iter().filter(move |entry| crate::lang::by_id(entry.language).family == family)
+    pub fn named(&self, name: Name) -> impl Iterator<Item = &'s Entry> + Clone + use<'s> {
+        let (family, languages) = (self.family, self.snapshot().languages());
+        self.entries(name).iter().filter(move |entry| languages.family_of(entry.language) == family)
     }
 
-    fn strictness(&self, file: FileId) -> Strictness {
+    pub fn is_of_family(&self, file: &File) -> bool {
+        self.snapshot().languages().family_of(file.outline().language) == self.family
+    }
+
+    pub fn strictness(&self, file: FileId) -> Strictness {
         self.dialect.strictness(self.file(file))
     }
 
-    fn is_prelude(&self, decl: DeclRef) -> bool {
+    pub fn is_prelude(&self, decl: DeclRef) -> bool {
         self.file(decl.file).is_prelude
     }
 }

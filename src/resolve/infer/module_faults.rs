@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use super::modules::inside;
 use super::names::Want;
-use super::{Infer, Module, Place, Strictness};
+use super::{Infer, Meaning, Module, Place, Strictness};
 use crate::facts::{Body, Name, Site, Term};
 use crate::index::FileId;
-use crate::name;
 use crate::resolve::Certainty;
 
 impl Infer<'_, '_> {
-    pub(super) fn absence_in_module(
+    pub fn absence_in_module(
         &self,
         module: Module,
         name: Name,
@@ -37,10 +36,16 @@ impl Infer<'_, '_> {
         {
             return None;
         }
+        if let Module::Spanning(key) = module {
+            return match self.dialect.in_spanning_scope(self, key, name, want) {
+                Meaning::Unknown => Some(Certainty::Sure),
+                _ => None,
+            };
+        }
         let Some((file, _)) = inside(module) else { return Some(Certainty::Likely) };
-        // `module.exports = value` offers whatever the value has, and is itself the default.
+        // A module that is set to a value offers whatever the value has, and is itself the default.
         let is_loose = self.strictness(file) == Strictness::Loose;
-        let is_default = name == name!("default");
+        let is_default = Some(name) == self.dialect.default_export();
         let is_in_default = || self.in_default(module, name, want, from).is_some();
         if is_loose && (is_default || is_in_default()) {
             return None;
@@ -48,7 +53,7 @@ impl Infer<'_, '_> {
         if is_loose && self.exports_in_bulk(file) || self.dialect.gains_members(self, file) {
             return Some(Certainty::Doubtful);
         }
-        let may_be_module = self.dialect.star_brings_modules() && name.starts_with(char::is_lowercase);
+        let may_be_module = self.dialect.star_brings_modules() && self.dialect.is_standard_module(&name);
         match self.library_passed_on(module) {
             None => Some(Certainty::Sure),
             Some(_) if may_be_module && want == Want::Type => None,
@@ -59,8 +64,9 @@ impl Infer<'_, '_> {
     }
 
     /// Whether a module makes up its members when they are asked for.
-    pub(super) fn answers_any_name(&self, module: Module) -> bool {
-        self.offered(module, name!("__getattr__"), Want::Value, &mut Vec::new(), &|_| true).is_some()
+    pub fn answers_any_name(&self, module: Module) -> bool {
+        let is_offered = |name| self.offered(module, name, Want::Value, &mut Vec::new(), &|_| true).is_some();
+        self.dialect.catch_all_export().is_some_and(is_offered)
     }
 
     /// Whether a file hands its own exports to a function, which may add to them.

@@ -8,18 +8,18 @@ use smallvec::SmallVec;
 use super::names::{Meaning, Want};
 use super::ty::Member;
 use super::{Infer, Module, Place};
-use crate::facts::{Decl, DeclId, Flags, Kind, Name, Term, TermId};
+use crate::facts::{Decl, DeclId, Kind, Name, Term, TermId};
+use crate::index::language::Links;
 use crate::index::{DeclRef, File, FileId, Link};
-use crate::name;
 use crate::resolve::{Basis, Frame};
 
 impl Infer<'_, '_> {
-    pub(super) fn find_module(&self, from: Place, specifier: Name) -> Option<Module> {
+    pub fn find_module(&self, from: Place, specifier: Name) -> Option<Module> {
         self.memos.modules.get_or((from, specifier), || self.dialect.find_module(self, from, specifier))
     }
 
     /// The module that a name stands for, if it does.
-    pub(super) fn module_meant(&self, meaning: &Meaning) -> Option<Module> {
+    pub fn module_meant(&self, meaning: &Meaning) -> Option<Module> {
         let (members, basis) = match meaning {
             Meaning::Module(module) => return Some(*module),
             Meaning::Members(members, basis) => (members, basis),
@@ -48,22 +48,25 @@ impl Infer<'_, '_> {
         }
     }
 
-    pub(super) fn in_module(&self, module: Module, name: Name, want: Want, from: Place) -> Meaning {
+    pub fn in_module(&self, module: Module, name: Name, want: Want, from: Place) -> Meaning {
         if let Module::OneOf(_) = module {
             return self
                 .in_choices(module, |it| self.in_module(it, name, want, from).known())
                 .unwrap_or_default();
         }
+        if let Module::Spanning(key) = module {
+            return self.dialect.in_spanning_scope(self, key, name, want);
+        }
         let found = self.offered(module, name, want, &mut Vec::new(), &|_| true);
         found.unwrap_or_else(|| match module {
-            // The prelude keeps no tree of modules: `std::collections` and `os.path` are the prelude again.
-            Module::Prelude if name.starts_with(char::is_lowercase) && want != Want::Macro => {
+            // The prelude keeps no tree of modules, so each one inside it is the prelude again.
+            Module::Prelude if self.dialect.is_standard_module(&name) && want != Want::Macro => {
                 Meaning::Module(module)
             }
             Module::Prelude | Module::Outside | Module::SharedFolder(_) => Meaning::Outside,
-            // An exported macro belongs to the root of its crate, wherever it is written.
+            // An exported macro belongs to the root of its package, wherever it is written.
             _ if want == Want::Macro => self.global(from, name, want).unwrap_or_default(),
-            _ if name == name!("default") => Meaning::Module(module),
+            _ if Some(name) == self.dialect.default_export() => Meaning::Module(module),
             _ if self.is_sketched(module) => Meaning::Outside,
             _ => (self.in_default(module, name, want, from))
                 .or_else(|| self.in_description(module, name, want))
@@ -73,11 +76,11 @@ impl Infer<'_, '_> {
     }
 
     /// Whether a module is a library's, of which the prelude declares a part.
-    pub(super) fn is_sketched(&self, module: Module) -> bool {
+    pub fn is_sketched(&self, module: Module) -> bool {
         matches!(module, Module::Inline(decl) if self.is_prelude(decl))
     }
 
-    pub(super) fn in_default(&self, module: Module, name: Name, want: Want, from: Place) -> Option<Meaning> {
+    pub fn in_default(&self, module: Module, name: Name, want: Want, from: Place) -> Option<Meaning> {
         let default = self.default_of(module)?;
         self.fuel.spend(|| self.member(&self.value_meant(&default), name, want, from)).known()
     }
@@ -105,7 +108,7 @@ impl Infer<'_, '_> {
 
     /// The first of the project's among some meanings, with the others as its rivals. It is a guess unless
     /// they are all one, and are all that there can be.
-    pub(super) fn likeliest(&self, mut meanings: Vec<Meaning>, is_complete: bool) -> Option<Meaning> {
+    pub fn likeliest(&self, mut meanings: Vec<Meaning>, is_complete: bool) -> Option<Meaning> {
         let is_library = |it: &Meaning| match it {
             Meaning::Members(members, _) => members.iter().all(|it| self.is_prelude(it.decl)),
             other => matches!(other, Meaning::Outside | Meaning::Module(Module::Outside | Module::Prelude)),
@@ -145,17 +148,20 @@ impl Infer<'_, '_> {
         }
     }
 
-    /// What a module stands for when it is used as a value, as in `require("./deck")()`.
-    pub(super) fn default_of(&self, module: Module) -> Option<Meaning> {
+    /// What a module stands for when it is used as a value.
+    pub fn default_of(&self, module: Module) -> Option<Meaning> {
         if let Module::OneOf(_) = module {
             return self.in_choices(module, |it| self.default_of(it));
         }
-        let (file, parent) = inside(module).filter(|_| self.traits.needs_export)?;
-        self.follow(self.declared_under(file, parent, name!("default")).into_iter(), Want::Value)
+        let (file, parent) = inside(module)?;
+        self.follow(
+            self.declared_under(file, parent, self.dialect.default_export()?).into_iter(),
+            Want::Value,
+        )
     }
 
     /// `visited` ends a circle of stars. `takes` says which of the module's own declarations count.
-    pub(super) fn offered(
+    pub fn offered(
         &self,
         module: Module,
         name: Name,
@@ -166,6 +172,7 @@ impl Infer<'_, '_> {
         match module {
             Module::Prelude => return self.in_prelude(name, want),
             Module::Outside => return None,
+            Module::Spanning(key) => return self.dialect.in_spanning_scope(self, key, name, want).known(),
             _ if visited.contains(&module) => return None,
             _ => visited.push(module),
         }
@@ -176,7 +183,7 @@ impl Infer<'_, '_> {
         let Some((file, parent)) = inside(module) else { return submodule() };
         let is_offered = |decl: &DeclRef| {
             let declared = self.decl(*decl);
-            takes(declared) && (declared.has(Flags::EXPORTED) || !self.traits.needs_export)
+            takes(declared) && self.dialect.offers(declared)
         };
         let blocks = self.blocks(module, file, parent).into_iter();
         let declared = blocks.flat_map(|it| self.declared_under(file, it, name)).filter(is_offered);
@@ -185,7 +192,8 @@ impl Infer<'_, '_> {
             // An import that leads back to itself, as `from . import a` does in a package, means a file.
             own @ (Some(Meaning::Unknown) | None) => {
                 let stars = self.directives_under(file, parent).into_iter();
-                let stars = stars.filter(|star| name != name!("default") && is_offered(star));
+                let stars =
+                    stars.filter(|star| Some(name) != self.dialect.default_export() && is_offered(star));
                 match self.in_stars(stars.collect(), name, want, visited) {
                     Some(Meaning::Outside) => submodule().or(own).or(Some(Meaning::Outside)),
                     found => found.or_else(submodule).or(own),
@@ -206,23 +214,33 @@ impl Infer<'_, '_> {
         namesakes.filter(is_block).map(|it| Some(it.id)).collect()
     }
 
-    /// The file that an import depends on: that of the last module on its path.
-    pub(super) fn link_of(&self, from: &File, import: &Decl) -> Option<Link> {
+    /// The files that an import depends on: those of the last module on its path.
+    pub fn links_of(&self, from: &File, import: &Decl) -> Links {
+        let Some(module) = self.module_imported(from, import) else { return Links::new() };
+        let files_of = |module| match module {
+            Module::Spanning(key) => Some(self.dialect.files_of(self, key)),
+            _ => inside(module).map(|(file, _)| vec![file]),
+        };
+        let is_needed = |&file: &FileId| {
+            file != from.id && !self.file(file).is_prelude && self.dialect.is_loaded_by(self, from.id, file)
+        };
+        let files =
+            module.choices(self).into_iter().find_map(files_of).into_iter().flatten().filter(is_needed);
+        files.map(|file| Link { is_native: !matches!(module, Module::OneOf(_)), ..Link::to(file) }).collect()
+    }
+
+    fn module_imported(&self, from: &File, import: &Decl) -> Option<Module> {
         let id = from.imports.iter().copied().find(|&id| std::ptr::eq(&from.outline()[id], import))?;
-        let frame = Frame::of_decl(DeclRef { file: from.id, id }, None);
+        let frame = Frame::of_decl(DeclRef { file: from.id, id });
         let outer = |&path: &TermId| match self.term(&frame, path) {
             Term::Scoped { scope: outer, .. } | Term::Member { object: outer, .. } => Some(outer),
             _ => None,
         };
         let mut paths = std::iter::successors(Some(import.ty).filter(|ty| ty.is_known()), outer);
-        let module = paths.find_map(|path| self.module_meant(&self.meaning(&frame, path, Want::Type)))?;
-        let (file, _) = module.choices(self).into_iter().find_map(inside)?;
-        let link = Link { is_native: !matches!(module, Module::OneOf(_)), ..Link::to(file) };
-        (file != from.id && !self.file(file).is_prelude && self.dialect.is_loaded_by(self, from.id, file))
-            .then_some(link)
+        paths.find_map(|path| self.module_meant(&self.meaning(&frame, path, Want::Type)))
     }
 
-    pub(super) fn is_of_stated_library(&self, import: DeclRef) -> bool {
+    pub fn is_of_stated_library(&self, import: DeclRef) -> bool {
         let terms = &self.file(import.file).outline().terms;
         let mut path = std::iter::successors(Some(terms.get(self.decl(import).ty)), |term| match *term {
             Term::Scoped { scope: outer, .. } | Term::Member { object: outer, .. } => Some(terms.get(outer)),
@@ -234,7 +252,7 @@ impl Infer<'_, '_> {
 }
 
 /// The file and the parent that a module's declarations have.
-pub(super) fn inside(module: Module) -> Option<(FileId, Option<DeclId>)> {
+pub fn inside(module: Module) -> Option<(FileId, Option<DeclId>)> {
     match module {
         Module::File(file) => Some((file, None)),
         Module::Inline(decl) => Some((decl.file, Some(decl.id))),

@@ -10,7 +10,7 @@ use crate::index::DeclRef;
 use crate::resolve::{Basis, Frame};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Want {
+pub enum Want {
     Value,
     /// A value that is called: a method rather than a field of its name.
     Callee,
@@ -37,9 +37,9 @@ impl Want {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) enum Meaning {
+pub enum Meaning {
     Members(SmallVec<[Member; 1]>, Basis),
-    /// A type that has no declaration to point at: a parameter, or `Self`.
+    /// A type that has no declaration to point at: a parameter, or the receiver's.
     Type(Type),
     /// A value that has none: a local, or a part of a record.
     Value(Type),
@@ -75,9 +75,10 @@ impl Meaning {
 }
 
 impl Infer<'_, '_> {
-    pub(super) fn meaning(&self, frame: &Frame, id: TermId, want: Want) -> Meaning {
+    pub fn meaning(&self, frame: &Frame, id: TermId, want: Want) -> Meaning {
         let place = Place { file: frame.file, owner: frame.owner };
         self.fuel.spend(|| match self.term(frame, id) {
+            _ if let Some(own) = self.dialect.meaning(self, frame, id, want) => own,
             Term::Name(name) => self.visible(place, name, want),
             Term::Builtin(name) => self.in_prelude(name, want).unwrap_or(Meaning::Outside),
             Term::Module(specifier) => {
@@ -109,19 +110,12 @@ impl Infer<'_, '_> {
                     .map_or(Meaning::Outside, Meaning::Module);
             }
             Term::Local(_) => Meaning::Value(self.value(frame, scope)),
-            Term::Cast { ty: of, value } if want != Want::Type => {
-                let this = self.type_of(frame, value);
-                match self.in_trait_as(frame, &this, of, name, want) {
-                    Some(found) => return found,
-                    None => Meaning::Type(this),
-                }
-            }
             _ => self.meaning(frame, scope, Want::Type),
         };
         // A standard module may be named after a type, and the prelude keeps no modules.
         if let ([first, ..], Term::Scoped { .. }) = (container.members(), self.term(frame, scope))
             && self.is_prelude(first.decl)
-            && self.decl(first.decl).name.starts_with(char::is_lowercase)
+            && self.dialect.is_standard_module(&self.decl(first.decl).name)
             && let Some(found) = self.in_prelude(name, want)
         {
             return found;
@@ -140,7 +134,7 @@ impl Infer<'_, '_> {
     }
 
     /// The symbols that some names lead to from a module, as a type, a value or a macro.
-    pub(super) fn along_path(&self, start: Module, path: &[Name], from: Place) -> Vec<DeclRef> {
+    pub fn along_path(&self, start: Module, path: &[Name], from: Place) -> Vec<DeclRef> {
         let Some((&last, steps)) = path.split_last() else { return Vec::new() };
         let step = |container: Type, &name: &Name| {
             let meaning = self.member(&container, name, Want::Type, from);
@@ -155,11 +149,11 @@ impl Infer<'_, '_> {
         meanings.iter().flat_map(Meaning::members).filter_map(|it| self.shown(it.decl)).unique().collect()
     }
 
-    pub(super) fn visible(&self, place: Place, name: Name, want: Want) -> Meaning {
+    pub fn visible(&self, place: Place, name: Name, want: Want) -> Meaning {
         self.fuel.remember(&self.memos.names, (place, name, want), || {
             // What a macro's body names is found where the macro is used.
             let is_in_macro = place.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro);
-            self.look_up(place, name, want).unwrap_or(if is_in_macro {
+            self.dialect.look_up(self, place, name, want).unwrap_or(if is_in_macro {
                 Meaning::Unknown
             } else {
                 Meaning::Outside
@@ -167,8 +161,8 @@ impl Infer<'_, '_> {
         })
     }
 
-    /// `None` if nothing declares or imports the name.
-    pub(super) fn look_up(&self, place: Place, name: Name, want: Want) -> Option<Meaning> {
+    /// Looks in the declarations around a place, in its module, through its stars, and in the globals.
+    pub fn in_lexical_scopes(&self, place: Place, name: Name, want: Want) -> Option<Meaning> {
         let mut scope = place.owner;
         while let Some(decl) = scope.filter(|&decl| !self.is_inline_module(decl)) {
             if let Some(found) = self.in_declaration(place, decl, name, want) {
@@ -203,13 +197,13 @@ impl Infer<'_, '_> {
     }
 
     /// Whether a declaration is a module written in place, inside which outer names are not seen.
-    pub(super) fn is_inline_module(&self, decl: DeclRef) -> bool {
+    pub fn is_inline_module(&self, decl: DeclRef) -> bool {
         self.decl(decl).kind == Kind::Module && !self.decl(decl).ty.is_known()
     }
 
-    fn in_declaration(&self, place: Place, scope: DeclRef, name: Name, want: Want) -> Option<Meaning> {
+    pub fn in_declaration(&self, place: Place, scope: DeclRef, name: Name, want: Want) -> Option<Meaning> {
         let declared = self.decl(scope);
-        // An associated type has no bare name: it is `Self::Item`.
+        // An associated type has no bare name.
         let is_associated =
             |it: &Param| declared.kind == Kind::Trait && it.optional && !it.default.is_known();
         let generic = declared.generics.iter().position(|it| it.name == name && !is_associated(it));
@@ -229,7 +223,7 @@ impl Infer<'_, '_> {
     }
 
     /// What one scope declares under a name, with imports followed to what they import.
-    pub(super) fn follow(&self, declared: impl Iterator<Item = DeclRef>, want: Want) -> Option<Meaning> {
+    pub fn follow(&self, declared: impl Iterator<Item = DeclRef>, want: Want) -> Option<Meaning> {
         let declared: SmallVec<[DeclRef; 2]> = declared.collect();
         if declared.iter().map(|&it| self.decl(it).condition).all_equal() {
             return self.follow_all(&declared, want);
@@ -270,7 +264,7 @@ impl Infer<'_, '_> {
         members.retain(|member| rank(member) == best);
         // An import from a library beside the project's own is a fallback, unless they name different sorts of thing.
         let are_rivals = || {
-            !self.traits.is_statically_typed
+            !self.dialect.keeps_types_apart()
                 || !declared.iter().map(|&it| self.decl(it).condition).all_equal()
         };
         if matches!(other, Some(Meaning::Outside)) && are_rivals() {
@@ -279,13 +273,13 @@ impl Infer<'_, '_> {
         Some(Meaning::Members(members, basis))
     }
 
-    pub(super) fn imported(&self, import: DeclRef, want: Want) -> Meaning {
-        let meaning = || self.meaning(&Frame::of_decl(import, None), self.decl(import).ty, want);
+    pub fn imported(&self, import: DeclRef, want: Want) -> Meaning {
+        let meaning = || self.meaning(&Frame::of_decl(import), self.decl(import).ty, want);
         self.fuel.remember(&self.memos.imports, (import, want), meaning)
     }
 
     /// A name that every file sees. A macro may be one without saying so, by the order of modules.
-    pub(super) fn global(&self, place: Place, name: Name, want: Want) -> Option<Meaning> {
+    pub fn global(&self, place: Place, name: Name, want: Want) -> Option<Meaning> {
         let is_global =
             |decl: DeclRef| self.decl(decl).has(Flags::GLOBAL) || self.decl(decl).kind == Kind::Macro;
         let mut globals: Vec<DeclRef> = self
@@ -317,7 +311,7 @@ impl Infer<'_, '_> {
         }))
     }
 
-    pub(super) fn in_prelude(&self, name: Name, want: Want) -> Option<Meaning> {
+    pub fn in_prelude(&self, name: Name, want: Want) -> Option<Meaning> {
         let prelude = self.named(name).map(|entry| entry.decl).find(|&decl| self.is_prelude(decl))?;
         self.follow(self.declared_under(prelude.file, None, name).into_iter(), want)
     }

@@ -6,18 +6,17 @@ use super::calls::{Call, Target};
 use super::members::Side;
 use super::names::{Meaning, Want};
 use super::ty::{Member, Type};
-use super::unify::Fit;
 use super::{Infer, Module, Place, Strictness};
 use crate::facts::{Access, Flags, Kind, Site, Term, TermId};
 use crate::index::{DeclRef, Entry};
 use crate::resolve::{Basis, Binding, Frame};
 
 impl Infer<'_, '_> {
-    pub(super) fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
+    pub fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
         self.with_twins(frame, site, self.bind_in_this_build(frame, site))
     }
 
-    pub(super) fn bind_in_this_build(&self, frame: &Frame, site: &Site) -> Binding {
+    pub fn bind_in_this_build(&self, frame: &Frame, site: &Site) -> Binding {
         if let Some(call) = self.call_at(frame, site.term) {
             return self.bind_call(&call, site);
         }
@@ -53,7 +52,7 @@ impl Infer<'_, '_> {
         }
     }
 
-    pub(super) fn referent_of(&self, frame: &Frame, term: TermId) -> Option<DeclRef> {
+    pub fn referent_of(&self, frame: &Frame, term: TermId) -> Option<DeclRef> {
         let meaning = match self.call_at(frame, term) {
             Some(call) => self.callee_meaning(&call),
             None => self.meaning(frame, term, Want::Value),
@@ -120,7 +119,7 @@ impl Infer<'_, '_> {
                 (Type::Class(of), _) if matches!(**of, Type::Outside(..)) => {
                     Binding { through, ..Binding::external() }
                 }
-                (_, Some(constant)) if kind == Some(Kind::Variable) && self.traits.needs_export => {
+                (_, Some(constant)) if kind == Some(Kind::Variable) && self.dialect.calls_variables() => {
                     self.bind_members([constant], basis | Basis::THROUGH_VARIABLE)
                 }
                 _ => Binding { through, ..Binding::unresolved(Basis::THROUGH_VARIABLE) },
@@ -152,43 +151,12 @@ impl Infer<'_, '_> {
     fn is_undeclared(&self, call: &Call) -> bool {
         let place = Place { file: call.frame.file, owner: call.frame.owner };
         let Term::Name(name) = self.term(call.frame, call.callee) else { return false };
-        self.traits.lists_all_globals && self.look_up(place, name, Want::Callee).is_none()
-    }
-
-    /// Whether a method is in one of many impls of a library's trait, such as one that converts. The library, or a
-    /// derive, may have the one that the arguments select.
-    fn is_one_of_many(&self, method: DeclRef) -> bool {
-        let Some(block) = self.parent(method).filter(|&it| self.decl(it).kind == Kind::Impl) else {
-            return false;
-        };
-        let terms = &self.file(block.file).outline().terms;
-        let has_argument = |&base: &TermId| match terms.get(base) {
-            Term::Apply { args, .. } => {
-                terms.items(args).iter().any(|&it| !matches!(terms.get(it), Term::Named { .. }))
-            }
-            _ => false,
-        };
-        terms.items(self.decl(block).bases).iter().any(has_argument) && self.implements_for_library(method)
-    }
-
-    /// Whether all targets are such methods, for a type that has more impls than the project shows.
-    pub(super) fn may_run_unseen_impl(&self, targets: &[Target]) -> bool {
-        let is_closed = |class: DeclRef| !self.is_prelude(class) && !self.decl(class).has(Flags::OPEN);
-        targets.iter().all(|Target { member, .. }| {
-            self.is_one_of_many(member.decl) && !member.this.instance().is_some_and(|it| is_closed(it.decl))
-        })
+        self.dialect.lists_all_globals() && self.dialect.look_up(self, place, name, Want::Callee).is_none()
     }
 
     fn bind_targets(&self, call: &Call, targets: &[Target], mut basis: Basis) -> Binding {
-        if targets.iter().all(|target| self.is_one_of_many(target.member.decl)) {
-            match targets.iter().map(|target| self.fit_of(call, target)).max() {
-                Some(Fit::No) => return Binding::external(),
-                Some(Fit::Maybe) if self.may_run_unseen_impl(targets) => {
-                    let rivals = targets.iter().filter_map(|it| self.shown(it.member.decl)).collect();
-                    return Binding { rivals, ..Binding::unresolved(basis) };
-                }
-                _ => {}
-            }
+        if let Some(own) = self.dialect.bind_targets(self, call, targets, basis) {
+            return own;
         }
         let is_one_symbol = targets.iter().map(|target| self.shown(target.member.decl)).all_equal();
         let is_one_receiver = targets.iter().map(|target| &target.member.this).all_equal();
@@ -219,7 +187,7 @@ impl Infer<'_, '_> {
     }
 
     /// Binds to the first of some declarations, and is a guess if they are not all one symbol.
-    fn bind_members(&self, decls: impl IntoIterator<Item = DeclRef>, mut basis: Basis) -> Binding {
+    pub fn bind_members(&self, decls: impl IntoIterator<Item = DeclRef>, mut basis: Basis) -> Binding {
         let decls: Vec<DeclRef> = decls.into_iter().collect();
         let mut shown = decls.iter().filter_map(|&decl| self.shown(decl)).unique();
         let Some(target) = shown.next() else {
@@ -264,7 +232,7 @@ impl Infer<'_, '_> {
         };
         if own.iter().all(|entry| matches!(entry.kind, Kind::Import | Kind::Using)) {
             let may_be_added =
-                library.is_empty() && !is_from_library && !(self.traits.is_statically_typed && is_member);
+                library.is_empty() && !is_from_library && !(self.dialect.has_static_types() && is_member);
             return if may_be_added { Binding::unresolved(Basis::empty()) } else { Binding::external() };
         }
         let takes_arguments = |decl: DeclRef| {
@@ -274,8 +242,8 @@ impl Infer<'_, '_> {
         let is_in_test = self.is_test_code(frame.file, frame.owner);
         let is_in_reach = |decl: DeclRef| {
             let is_offered =
-                !is_member || !self.traits.is_statically_typed || Side::Instance.offers(self.decl(decl));
-            let is_checked = self.traits.is_statically_typed && is_member;
+                !is_member || !self.dialect.has_static_types() || Side::Instance.offers(self.decl(decl));
+            let is_checked = self.dialect.has_static_types() && is_member;
             is_offered
                 && (is_in_test || !self.is_test_code(decl.file, Some(decl)))
                 && (!is_checked || self.dialect.can_reach(self, place, decl))
@@ -284,7 +252,7 @@ impl Infer<'_, '_> {
         let roots = namesakes.filter(|&decl| {
             takes_arguments(decl)
                 && is_in_reach(decl)
-                && self.overridden_by(decl).iter().all(|&it| self.is_prelude(it))
+                && self.dialect.overridden(self, decl).iter().all(|&it| self.is_prelude(it))
         });
         let mut binding = self.guess(
             frame.file,

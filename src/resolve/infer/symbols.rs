@@ -5,15 +5,18 @@ use smallvec::SmallVec;
 
 use super::names::{Meaning, Want};
 use super::ty::Type;
-use super::{Infer, Module};
+use super::{Infer, Module, Special};
 use crate::facts::{Flags, Kind, Name, TermId, digest};
 use crate::index::DeclRef;
-use crate::name;
 use crate::resolve::{Symbol, SymbolId};
 
 impl Infer<'_, '_> {
-    /// The declarations of one scope that are one symbol: overloads, accessors, twins, assignments.
     fn redeclarations(&self, decl: DeclRef) -> Vec<DeclRef> {
+        self.dialect.redeclarations(self, decl)
+    }
+
+    /// The declarations of one name and kind in one scope of one file: overloads, accessors, twins, assignments.
+    pub fn namesakes_in_scope(&self, decl: DeclRef) -> Vec<DeclRef> {
         let declared = self.decl(decl);
         let namesakes = self.declared_under(decl.file, declared.parent, declared.name).into_iter();
         let is_same = |other: &DeclRef| {
@@ -28,7 +31,7 @@ impl Infer<'_, '_> {
     }
 
     /// The declaration that stands for a symbol in answers; `None` for a library's or an unlisted one.
-    pub(super) fn shown(&self, decl: DeclRef) -> Option<DeclRef> {
+    pub fn shown(&self, decl: DeclRef) -> Option<DeclRef> {
         let decl = self.described(decl).unwrap_or(decl);
         let listed = self.redeclarations(decl).into_iter().filter(|&it| self.decl(it).is_listed());
         let order = |&it: &DeclRef| {
@@ -59,7 +62,7 @@ impl Infer<'_, '_> {
                     });
                     found.filter(|it| matches!(it, Meaning::Members(_, basis) if !basis.is_guess()))
                 };
-                let found = offered(declared.name).or_else(|| offered(name!("default")))?;
+                let found = offered(declared.name).or_else(|| offered(self.dialect.default_export()?))?;
                 found.members().iter().map(|it| it.decl).collect()
             }
         };
@@ -93,7 +96,7 @@ impl Infer<'_, '_> {
     }
 
     /// The other bodies that a function has, for other platforms or features.
-    pub(super) fn rival_definitions(&self, shown: DeclRef) -> Vec<DeclRef> {
+    pub fn rival_definitions(&self, shown: DeclRef) -> Vec<DeclRef> {
         let is_body = |&it: &DeclRef| {
             let declared = self.decl(it);
             it != shown
@@ -105,24 +108,25 @@ impl Infer<'_, '_> {
         self.redeclarations(shown).into_iter().filter(is_body).collect()
     }
 
-    pub(super) fn symbol_of(&self, decl: DeclRef) -> Symbol {
+    pub fn symbol_of(&self, decl: DeclRef) -> Symbol {
         let decl = self.described(decl).unwrap_or(decl);
-        let (declared, file) = (self.decl(decl), self.file(decl.file));
-        let (name, container, kind) = (declared.name, declared.scope, declared.kind);
-        // Each impl of a trait has its own methods; otherwise only their order tells namesakes apart.
-        let trait_impl = |decl| {
-            self.parent(decl)
-                .map(|it| self.decl(it))
-                .filter(|it| it.kind == Kind::Impl && it.bases.is_known())
-        };
-        let holder = |decl| trait_impl(decl).map(|block| block.digest);
         let declarations = self.redeclarations(decl);
-        let earlier =
-            self.named(name).filter(|it| it.decl.file == decl.file && it.decl.id < declarations[0].id);
+        let (first, declared) = (declarations[0], self.decl(decl));
+        let file = self.file(first.file);
+        let (name, container, kind) = (declared.name, declared.scope, declared.kind);
+        let holder = |decl| self.dialect.distinction(self, decl);
+        let earlier = self.named(name).filter(|it| it.decl.file == first.file && it.decl.id < first.id);
         let alike =
             earlier.filter(|it| it.kind == kind && it.scope == container && holder(it.decl) == holder(decl));
-        let identity =
-            (self.family, &file.path, container, name, kind.is_function(), kind.is_type(), kind.is_data());
+        let identity = (
+            file.language().family,
+            &file.path,
+            container,
+            name,
+            kind.is_function(),
+            kind.is_type(),
+            kind.is_data(),
+        );
         let separator = if container.is_empty() { "" } else { file.language().separator };
         Symbol {
             id: SymbolId::new(
@@ -140,58 +144,41 @@ impl Infer<'_, '_> {
         }
     }
 
-    pub(super) fn overridden_by(&self, method: DeclRef) -> Vec<DeclRef> {
-        let declared = self.decl(method);
-        let Some(holder) = self
-            .parent(method)
-            .filter(|_| declared.kind == Kind::Method && !declared.has(Flags::CONSTRUCTOR))
-        else {
+    /// The methods of its name that the bases of a method's class have, nearest first.
+    pub fn namesakes_in_bases(&self, method: DeclRef) -> Vec<DeclRef> {
+        let Some(holder) = self.parent(method).filter(|_| self.decl(method).kind == Kind::Method) else {
             return Vec::new();
         };
-        let bases: Vec<DeclRef> = match self.decl(holder).kind {
-            Kind::Impl => self.trait_of(holder).into_iter().collect(),
-            Kind::Trait => Vec::new(),
-            _ => self
-                .lineage(&self.own_instance(holder))
-                .iter()
-                .map(|it| it.decl)
-                .filter(|&it| it != holder)
-                .collect(),
-        };
+        let lineage = self.lineage(&self.own_instance(holder));
+        self.namesakes_in(method, lineage.iter().map(|it| it.decl).filter(|&it| it != holder))
+    }
+
+    /// The project's methods of its name in some types.
+    pub fn namesakes_in(&self, method: DeclRef, types: impl IntoIterator<Item = DeclRef>) -> Vec<DeclRef> {
+        let declared = self.decl(method);
+        if declared.kind != Kind::Method || declared.has(Flags::CONSTRUCTOR) {
+            return Vec::new();
+        }
         let namesakes =
-            bases.into_iter().flat_map(|base| self.declared_under(base.file, Some(base.id), declared.name));
+            types.into_iter().flat_map(|ty| self.declared_under(ty.file, Some(ty.id), declared.name));
         namesakes.filter(|&it| self.decl(it).kind == Kind::Method && !self.is_prelude(it)).collect()
     }
 
-    /// Whether a method is one that the language or its library calls: `__add__`, or that of a library's trait.
-    pub(super) fn is_protocol_method(&self, method: DeclRef) -> bool {
-        let declared = self.decl(method);
-        let is_for_library = |block: DeclRef| {
-            let has_trait = self.decl(block).kind == Kind::Impl && self.decl(block).bases.is_known();
-            has_trait && self.trait_of(block).is_none_or(|of| self.is_prelude(of))
-        };
-        let is_special = declared.name.starts_with("__") && declared.name.ends_with("__");
-        declared.kind == Kind::Method
-            && !declared.has(Flags::CONSTRUCTOR)
-            && (is_special || self.parent(method).is_some_and(is_for_library))
-    }
-
-    pub(super) fn constructors_of(&self, class: DeclRef) -> Vec<DeclRef> {
-        let own = self.declared_under(class.file, Some(class.id), Name::new(self.traits.constructor));
-        own.into_iter().filter(|_| self.decl(class).kind.is_class()).collect()
+    pub fn constructors_of(&self, class: DeclRef) -> Vec<DeclRef> {
+        let name = self.dialect.name_of(Special::Constructor).filter(|_| self.decl(class).kind.is_class());
+        name.into_iter().flat_map(|name| self.declared_under(class.file, Some(class.id), name)).collect()
     }
 
     /// The direct bases of a type, and the traits that it implements.
-    pub(super) fn supertypes_of(&self, class: DeclRef) -> Vec<DeclRef> {
+    pub fn supertypes_of(&self, class: DeclRef) -> Vec<DeclRef> {
         let bases =
             self.bases(&self.own_instance(class)).into_iter().filter_map(|base| Some(base.instance()?.decl));
-        let implemented = self.all_decls(Kind::Impl).filter(|&block| self.impl_target(block) == Some(class));
-        let all = bases.chain(implemented.filter_map(|block| self.trait_of(block)));
+        let all = bases.chain(self.dialect.interfaces_of(self, class));
         all.filter_map(|it| self.shown(it)).unique().collect()
     }
 
     /// The types that name this one as a base, or implement it.
-    pub(super) fn subtypes_of(&self, base: DeclRef) -> Vec<DeclRef> {
+    pub fn subtypes_of(&self, base: DeclRef) -> Vec<DeclRef> {
         let derives = |&class: &DeclRef| {
             self.bases(&self.own_instance(class))
                 .iter()
@@ -199,17 +186,13 @@ impl Infer<'_, '_> {
         };
         let kinds = [Kind::Class, Kind::Struct, Kind::Interface, Kind::Trait, Kind::Enum];
         let derived = kinds.into_iter().flat_map(|kind| self.all_decls(kind)).filter(derives);
-        let implementing = self.impls_of(base).into_iter().filter_map(|block| self.impl_target(block));
+        let implementing = self.dialect.implementers_of(self, base);
         derived.chain(implementing).filter_map(|it| self.shown(it)).unique().collect()
     }
 
-    pub(super) fn impl_target(&self, block: DeclRef) -> Option<DeclRef> {
-        self.declared(block, self.decl(block).ty).instance().map(|it| it.decl)
-    }
-
     /// Walks the whole project, so it is for queries and never for a binding.
-    fn all_decls(&self, kind: Kind) -> impl Iterator<Item = DeclRef> {
-        let files = self.snapshot().files().filter(|file| file.language().family == self.family);
+    pub fn all_decls(&self, kind: Kind) -> impl Iterator<Item = DeclRef> {
+        let files = self.snapshot().files().filter(|file| self.is_of_family(file));
         files.flat_map(move |file| {
             file.outline()
                 .decls()
@@ -220,7 +203,7 @@ impl Infer<'_, '_> {
 
     /// A symbol also goes by the names of the imports, aliases and constants that stand for it, and a
     /// constructor by those of the classes that it makes.
-    pub(super) fn spellings_of(&self, symbol: &Symbol) -> Vec<Name> {
+    pub fn spellings_of(&self, symbol: &Symbol) -> Vec<Name> {
         let mut meant = symbol.declarations.clone();
         let mut spellings = vec![symbol.name];
         if self.decl(symbol.primary).has(Flags::CONSTRUCTOR) {
@@ -235,13 +218,8 @@ impl Infer<'_, '_> {
             }
         }
         if meant.iter().any(|&it| self.decl(it).kind.is_type()) {
-            spellings.extend([
-                name!("Self"),
-                name!("super"),
-                name!("cls"),
-                name!("this"),
-                name!("__class__"),
-            ]);
+            let conventions = self.file(symbol.primary.file).language().conventions;
+            spellings.extend(conventions.own_type_names.iter().map(Name::new));
         }
         let is_meant = |ty: &Type| match ty {
             Type::Declared(members) => members.iter().any(|it| meant.contains(&it.decl)),
@@ -251,7 +229,7 @@ impl Infer<'_, '_> {
                 .is_some_and(|it| it.members().iter().any(|it| meant.contains(&it.decl))),
             _ => false,
         };
-        let files = self.snapshot().files().filter(|file| file.language().family == self.family);
+        let files = self.snapshot().files().filter(|file| self.is_of_family(file));
         for alias in files.flat_map(|file| file.renames.iter().map(|&id| DeclRef { file: file.id, id })) {
             let declared = self.decl(alias);
             if spellings.contains(&declared.name) {
@@ -274,7 +252,7 @@ impl Infer<'_, '_> {
     fn holders_of(&self, name: Name) -> Vec<Name> {
         let mut holders = Vec::new();
         let files = self.snapshot().files_mentioning(&[name]).into_iter();
-        for file in files.filter(|file| file.language().family == self.family) {
+        for file in files.filter(|file| self.is_of_family(file)) {
             for body in file.facts.bodies().iter() {
                 let is_it = |&value: &TermId| body.terms.last_name(value) == Some(name);
                 holders

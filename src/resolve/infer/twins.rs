@@ -13,20 +13,20 @@ use crate::index::DeclRef;
 use crate::resolve::{Basis, Binding, Frame};
 
 /// How many builds are tried beside this platform's.
-pub(super) const OTHER_BUILDS: usize = 3;
+pub const OTHER_BUILDS: usize = 3;
 
 impl<'r, 's> Infer<'r, 's> {
-    pub(super) fn is_left_out(&self, decl: DeclRef) -> bool {
+    pub fn is_left_out(&self, decl: DeclRef) -> bool {
         !self.is_prelude(decl)
             && self.dialect.is_built(self, decl.file, self.decl(decl).condition) == Some(false)
     }
 
-    pub(super) fn is_site_left_out(&self, frame: &Frame, site: &Site) -> bool {
+    pub fn is_site_left_out(&self, frame: &Frame, site: &Site) -> bool {
         self.dialect.is_built(self, frame.file, site.condition) == Some(false)
     }
 
     /// Those of some namesakes that the build being tried has; all of them if it has none.
-    pub(super) fn in_this_build<T>(&self, mut all: Vec<T>, decl: impl Fn(&T) -> DeclRef) -> Vec<T> {
+    pub fn in_this_build<T>(&self, mut all: Vec<T>, decl: impl Fn(&T) -> DeclRef) -> Vec<T> {
         if all.len() < 2 {
             return all;
         }
@@ -45,7 +45,7 @@ impl<'r, 's> Infer<'r, 's> {
         all.into_iter().zip(arms).filter(|(_, arm)| *arm == wanted).map(|(it, _)| it).collect()
     }
 
-    pub(super) fn other_builds(&self) -> impl Iterator<Item = Infer<'r, 's>> {
+    pub fn other_builds(&self) -> impl Iterator<Item = Infer<'r, 's>> {
         self.memos.other_builds.iter().enumerate().map(|(number, memos)| Infer {
             build: number + 1,
             memos: memos.get_or_init(Rc::default).clone(),
@@ -72,7 +72,7 @@ impl<'r, 's> Infer<'r, 's> {
     }
 
     /// Adds what a site means in other builds. In code that is itself left out, those are the likelier.
-    pub(super) fn with_twins(&self, frame: &Frame, site: &Site, binding: Binding) -> Binding {
+    pub fn with_twins(&self, frame: &Frame, site: &Site, binding: Binding) -> Binding {
         let is_site_left_out = self.is_site_left_out(frame, site);
         if !self.may_have_twin(site.name, &binding, is_site_left_out) {
             return binding;

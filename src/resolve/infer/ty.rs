@@ -11,7 +11,7 @@ use crate::index::DeclRef;
 const MAX_ALTERNATIVES: usize = 12;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) enum Type {
+pub enum Type {
     #[default]
     Unknown,
     /// `null`, or no value at all.
@@ -46,7 +46,7 @@ pub(super) enum Type {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Signature {
+pub struct Signature {
     pub params: Vec<Type>,
     pub result: Type,
     /// How many arguments it takes, where its type says so.
@@ -54,7 +54,7 @@ pub(super) struct Signature {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Subset {
+pub struct Subset {
     pub of: Type,
     pub how: Selection,
     /// `None` if they are computed.
@@ -62,7 +62,7 @@ pub(super) struct Subset {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Selection {
+pub enum Selection {
     Only,
     Without,
     /// Without the keys, and in the place of whatever else has a member of the same name.
@@ -77,7 +77,7 @@ impl Subset {
 
 /// A declaration with its type arguments, inside the instance that it is a member of.
 #[derive(Debug, PartialEq)]
-pub(super) struct Instance {
+pub struct Instance {
     pub decl: DeclRef,
     pub args: Vec<Type>,
     pub outer: Option<Rc<Instance>>,
@@ -85,7 +85,7 @@ pub(super) struct Instance {
 
 /// A declaration, as it was reached.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Member {
+pub struct Member {
     pub decl: DeclRef,
     /// The class, trait or impl that it was found in.
     pub holder: Option<Rc<Instance>>,

@@ -16,7 +16,7 @@ use crate::resolve::Frame;
 const MAX_TYPE_SIZE: usize = 400;
 
 impl Infer<'_, '_> {
-    pub(super) fn type_of(&self, frame: &Frame, id: TermId) -> Type {
+    pub fn type_of(&self, frame: &Frame, id: TermId) -> Type {
         let inner = |id| self.type_of(frame, id);
         let items = |list| self.terms(frame).items(list).iter().copied();
         self.fuel.spend(|| match self.term(frame, id) {
@@ -72,7 +72,7 @@ impl Infer<'_, '_> {
     }
 
     /// An item of a tuple or a record, with its name if it has one.
-    pub(super) fn part(&self, frame: &Frame, item: TermId, read: impl Fn(TermId) -> Type) -> (Name, Type) {
+    pub fn part(&self, frame: &Frame, item: TermId, read: impl Fn(TermId) -> Type) -> (Name, Type) {
         match self.term(frame, item) {
             Term::Named { name, value } => (name, read(value)),
             _ => (Name::EMPTY, read(item)),
@@ -80,13 +80,13 @@ impl Infer<'_, '_> {
     }
 
     /// An instance of one of the prelude's classes.
-    pub(super) fn builtin(&self, name: Name) -> Type {
+    pub fn builtin(&self, name: Name) -> Type {
         let found = self.in_prelude(name, Want::Type).unwrap_or_default();
         found.members().first().map_or_else(Type::outside, |class| self.instantiate(class, &[]))
     }
 
     /// The type arguments that a name is written with, each with its name if it has one.
-    pub(super) fn type_arguments(&self, frame: &Frame, id: TermId) -> Vec<(Name, Type)> {
+    pub fn type_arguments(&self, frame: &Frame, id: TermId) -> Vec<(Name, Type)> {
         let Term::Apply { args, .. } = self.term(frame, id) else { return Vec::new() };
         self.terms(frame)
             .items(args)
@@ -96,7 +96,7 @@ impl Infer<'_, '_> {
     }
 
     /// The type that the name `id` spells, given what lookup made of it.
-    pub(super) fn type_meant(&self, frame: &Frame, id: TermId, meaning: &Meaning) -> Type {
+    pub fn type_meant(&self, frame: &Frame, id: TermId, meaning: &Meaning) -> Type {
         match meaning {
             Meaning::Members(members, basis) => {
                 let args = self.type_arguments(frame, id);
@@ -131,7 +131,7 @@ impl Infer<'_, '_> {
         }))
     }
 
-    pub(super) fn instantiate(&self, member: &Member, written: &[(Name, Type)]) -> Type {
+    pub fn instantiate(&self, member: &Member, written: &[(Name, Type)]) -> Type {
         let declared = self.decl(member.decl);
         if declared.kind.is_data() && declared.kind != Kind::EnumMember {
             return self.as_type(&self.member_type(member));
@@ -156,7 +156,7 @@ impl Infer<'_, '_> {
         let outer = member.holder.clone().or_else(|| self.enum_of(member.decl));
         let instance = Instance::new(member.decl, args, outer);
         match declared.kind {
-            Kind::Type => {
+            Kind::Type if !declared.has(Flags::NOMINAL) => {
                 let this = if member.holder.is_some() { &member.this } else { &Type::This };
                 self.substitute(&self.declared(member.decl, declared.ty), Some(&instance), this)
             }
@@ -166,13 +166,13 @@ impl Infer<'_, '_> {
     }
 
     /// The enum of a variant that was named without it.
-    pub(super) fn enum_of(&self, variant: DeclRef) -> Option<Rc<Instance>> {
+    pub fn enum_of(&self, variant: DeclRef) -> Option<Rc<Instance>> {
         let parent = self.parent(variant).filter(|_| self.decl(variant).kind == Kind::EnumMember)?;
         Some(Instance::new(parent, vec![Type::Unknown; self.decl(parent).generics.len()], None))
     }
 
     /// A declaration as it sees itself.
-    pub(super) fn own_instance(&self, decl: DeclRef) -> Rc<Instance> {
+    pub fn own_instance(&self, decl: DeclRef) -> Rc<Instance> {
         Instance::new(
             decl,
             (0..self.decl(decl).generics.len()).map(|index| Type::Param(decl, index)).collect(),
@@ -181,7 +181,7 @@ impl Infer<'_, '_> {
     }
 
     /// The type of the receiver, for code inside `owner`.
-    pub(super) fn this_type(&self, owner: Option<DeclRef>) -> Type {
+    pub fn this_type(&self, owner: Option<DeclRef>) -> Type {
         let mut around = std::iter::successors(owner, |&decl| self.parent(decl));
         let holds_methods = |&decl: &DeclRef| {
             self.decl(decl).kind.is_class() || matches!(self.decl(decl).kind, Kind::Impl | Kind::Enum)
@@ -194,26 +194,26 @@ impl Infer<'_, '_> {
     }
 
     /// A term of a declaration, with its type parameters left in it.
-    pub(super) fn declared(&self, decl: DeclRef, id: TermId) -> Type {
+    pub fn declared(&self, decl: DeclRef, id: TermId) -> Type {
         if !id.is_known() {
             return Type::Unknown;
         }
-        self.fuel.remember(&self.memos.declared, (decl, id), || self.type_of(&Frame::of_decl(decl, None), id))
+        self.fuel.remember(&self.memos.declared, (decl, id), || self.type_of(&Frame::of_decl(decl), id))
     }
 
     /// What a variable holds or a function returns, with its type parameters left in it.
-    pub(super) fn declared_result(&self, decl: DeclRef) -> Type {
+    pub fn declared_result(&self, decl: DeclRef) -> Type {
         let declared = self.decl(decl);
         if declared.ty.is_known() || !declared.has(Flags::INFERRED) {
             return self.declared(decl, declared.ty);
         }
-        self.fuel.remember(&self.memos.inferred, decl, || match self.results_of(decl, None) {
+        self.fuel.remember(&self.memos.inferred, decl, || match self.results_of(decl) {
             Some((frame, results)) => Type::union(results.iter().map(|&result| self.value(&frame, result))),
             None => Type::Unknown,
         })
     }
 
-    pub(super) fn substitute(&self, ty: &Type, instance: Option<&Rc<Instance>>, this: &Type) -> Type {
+    pub fn substitute(&self, ty: &Type, instance: Option<&Rc<Instance>>, this: &Type) -> Type {
         let replaced = self.replace_parameters(ty, instance, this);
         if replaced.is_larger_than(&mut { MAX_TYPE_SIZE }) { Type::Unknown } else { replaced }
     }

@@ -10,7 +10,7 @@ use crate::resolve::MemberSort;
 
 /// Whether a value suits a type. Worst first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fit {
+pub enum Fit {
     No,
     #[default]
     Maybe,
@@ -18,7 +18,7 @@ pub(super) enum Fit {
 }
 
 #[derive(Clone)]
-pub(super) struct Unifier<'i, 'r, 's> {
+pub struct Unifier<'i, 'r, 's> {
     infer: &'i Infer<'r, 's>,
     /// The declarations whose type parameters are being worked out, and each parameter so far.
     unknowns: Vec<(DeclRef, Vec<Option<Type>>)>,
@@ -117,7 +117,7 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
                 self.all(wanted, given).min(if is_same { Fit::Yes } else { Fit::Maybe })
             }
             (Type::Outside(_, args), Type::Named(given))
-                if args.is_empty() && infer.is_own_concrete(given.decl) =>
+                if args.is_empty() && infer.dialect.is_only_itself(infer, given.decl) =>
             {
                 infer.deref_target(&Type::Named(given.clone())).map_or(Fit::No, |_| Fit::Maybe)
             }
@@ -223,8 +223,7 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
                         .iter()
                         .any(|it| infer.bases(it).iter().any(|base| base.instance().is_none()))
                 };
-                let converts = infer.traits.is_statically_typed
-                    && infer.dialect.may_convert(&infer.decl(class.decl).name, &declared.name);
+                let converts = infer.dialect.converts(&infer.decl(class.decl).name, &declared.name);
                 if is_open || converts || infer.is_type_literal(class.decl) || has_unknown_base() {
                     Fit::Maybe
                 } else {
@@ -232,7 +231,9 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
                 }
             }
             Type::Outside(name, args)
-                if !name.is_empty() && args.is_empty() && infer.is_own_concrete(wanted.decl) =>
+                if !name.is_empty()
+                    && args.is_empty()
+                    && infer.dialect.is_only_itself(infer, wanted.decl) =>
             {
                 Fit::No
             }
@@ -247,13 +248,6 @@ impl<'i, 'r, 's> Unifier<'i, 'r, 's> {
 }
 
 impl Infer<'_, '_> {
-    /// Whether a type is the project's, and no other type is ever one of it.
-    fn is_own_concrete(&self, class: DeclRef) -> bool {
-        self.traits.is_statically_typed
-            && !self.is_prelude(class)
-            && matches!(self.decl(class).kind, Kind::Struct | Kind::Enum)
-    }
-
     fn is_type_literal(&self, class: DeclRef) -> bool {
         self.decl(class).flags.contains(Flags::HIDDEN | Flags::STRUCTURAL)
     }

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::names::{Meaning, Want};
 use super::ty::{Instance, Member, Signature, Type};
-use super::{Infer, Place};
+use super::{Infer, Place, Special};
 use crate::facts::{Flags, Kind, LocalId, Name, Term, TermId, UnaryOp};
 use crate::resolve::{Frame, MemberSort};
 
 impl Infer<'_, '_> {
-    pub(super) fn value(&self, frame: &Frame, id: TermId) -> Type {
+    pub fn value(&self, frame: &Frame, id: TermId) -> Type {
         match &frame.body {
             _ if !id.is_known() => Type::Unknown,
             Some(body) => self.fuel.remember(&self.memos.values, (frame.file, body.owner, id), || {
@@ -26,16 +26,14 @@ impl Infer<'_, '_> {
     fn evaluate(&self, frame: &Frame, id: TermId) -> Type {
         let value = |id| self.value(frame, id);
         match self.term(frame, id) {
+            _ if let Some(own) = self.dialect.value(self, frame, id) => own,
             Term::Local(local) => self.local(frame, local),
             Term::Name(_)
             | Term::Builtin(_)
             | Term::Module(_)
             | Term::Scoped { .. }
             | Term::Member { .. } => self.named_value(frame, id),
-            Term::Apply { .. } => match self.named_value(frame, id) {
-                Type::Class(_) => self.type_of(frame, id).class(),
-                other => other,
-            },
+            Term::Apply { .. } => self.with_type_arguments(frame, id, self.named_value(frame, id)),
             Term::This => self.this_value(frame),
             Term::Super => {
                 self.this_type(frame.owner).instance().cloned().map(Type::Super).unwrap_or_default()
@@ -54,7 +52,6 @@ impl Infer<'_, '_> {
                 found @ Meaning::Members(..) => self.value_meant(&found),
                 _ => Type::Unknown,
             },
-            Term::Unary { op: UnaryOp::Deref, operand } => self.dereferenced(frame, operand),
             Term::Unary { operand: inner, .. } | Term::Named { value: inner, .. } => value(inner),
             Term::Either(one, other) => self.either(value(one), value(other)),
             Term::Part { whole, index } => {
@@ -114,7 +111,7 @@ impl Infer<'_, '_> {
                 || matches!(ty, Type::Foreign(_))
                 || ty.instance().is_some_and(|it| it.args.iter().any(Type::says_nothing))
         };
-        match self.traits.is_statically_typed {
+        match self.dialect.has_static_types() {
             true if says_less(&one) && !other.says_nothing() => other,
             true => one,
             false => Type::union([one, other]),
@@ -139,9 +136,9 @@ impl Infer<'_, '_> {
         self.fuel.remember(&self.memos.locals, (frame.file, body.owner, id.index()), || {
             let declared = self.type_of(frame, local.ty);
             let is_narrowed = matches!(self.term(frame, local.value), Term::Unpack { .. })
-                && !self.traits.is_statically_typed;
+                && !self.dialect.has_static_types();
             let has_gaps = declared.instance().is_some_and(|it| it.args.contains(&Type::Unknown));
-            let may_narrow = self.traits.narrows_on_assignment || matches!(declared, Type::Union(_));
+            let may_narrow = self.dialect.narrows_on_assignment() || matches!(declared, Type::Union(_));
             if declared != Type::Unknown && !is_narrowed && !has_gaps && !may_narrow {
                 return declared;
             }
@@ -169,13 +166,13 @@ impl Infer<'_, '_> {
                     None,
                 ))
             }
-            Some(_) if self.traits.narrows_on_assignment && !self.is_prelude(given.decl) => value,
+            Some(_) if self.dialect.narrows_on_assignment() && !self.is_prelude(given.decl) => value,
             Some(wanted) if may_narrow => Type::Named(wanted.clone()),
             _ => declared,
         }
     }
 
-    fn named_value(&self, frame: &Frame, id: TermId) -> Type {
+    pub fn named_value(&self, frame: &Frame, id: TermId) -> Type {
         let meaning = self.meaning(frame, id, Want::Value);
         if let (Meaning::Outside | Meaning::Unknown, Term::Member { object, .. }) =
             (&meaning, self.term(frame, id))
@@ -185,19 +182,18 @@ impl Infer<'_, '_> {
                 return self.attribute_from_library(&object);
             }
         }
-        match self.value_meant(&meaning) {
-            // A struct with no fields is its own value.
-            Type::Class(of)
-                if self.traits.is_statically_typed
-                    && of.instance().is_some_and(|it| self.decl(it.decl).params.is_empty()) =>
-            {
-                (*of).clone()
-            }
-            value => value,
+        self.value_meant(&meaning)
+    }
+
+    /// A class as a value has the type arguments that it is written with.
+    pub fn with_type_arguments(&self, frame: &Frame, id: TermId, value: Type) -> Type {
+        match (self.term(frame, id), value) {
+            (Term::Apply { .. }, Type::Class(_)) => self.type_of(frame, id).class(),
+            (_, value) => value,
         }
     }
 
-    pub(super) fn value_meant(&self, meaning: &Meaning) -> Type {
+    pub fn value_meant(&self, meaning: &Meaning) -> Type {
         if let Some(module) = self.module_meant(meaning) {
             return Type::Module(module);
         }
@@ -233,7 +229,7 @@ impl Infer<'_, '_> {
     }
 
     /// A declaration as a value.
-    pub(super) fn member_type(&self, member: &Member) -> Type {
+    pub fn member_type(&self, member: &Member) -> Type {
         let declared = self.decl(member.decl);
         match declared.kind {
             Kind::EnumMember if declared.params.is_empty() => member
@@ -258,7 +254,7 @@ impl Infer<'_, '_> {
         }
     }
 
-    pub(super) fn nth_part(&self, whole: &Type, index: usize) -> Type {
+    pub fn nth_part(&self, whole: &Type, index: usize) -> Type {
         match whole {
             Type::Tuple(parts) => parts.get(index).map(|(_, ty)| ty.clone()).unwrap_or_default(),
             Type::Named(class) if self.is_prelude(class.decl) && class.args.len() == 1 => {
@@ -266,7 +262,9 @@ impl Infer<'_, '_> {
             }
             Type::Named(class) => {
                 let place = Place { file: class.decl.file, owner: None };
-                let indexer = self.member(whole, Name::new(self.traits.index_method), Want::Callee, place);
+                let indexer = self.dialect.name_of(Special::IndexMethod);
+                let indexer =
+                    indexer.map(|name| self.member(whole, name, Want::Callee, place)).unwrap_or_default();
                 let is_own = |method: &Member| self.is_prelude(method.decl) == self.is_prelude(class.decl);
                 if indexer.members().first().is_some_and(is_own) {
                     return self

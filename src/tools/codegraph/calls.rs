@@ -10,7 +10,7 @@ use super::{TOP_LEVEL, place, some_of};
 use crate::protocol::Selection;
 use crate::query::Found;
 use crate::query::callers::Page;
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::query::reach::{self, Reached};
 use crate::resolve::Resolver;
 use crate::tools::arguments::{excerpt, number};
@@ -48,7 +48,7 @@ impl Request for Callers {
             context.normal_selection(Selection { path_prefix, exclude_tests, ..Selection::default() })?;
         let resolver = Resolver::new(context.snapshot);
         let namesakes =
-            Namesakes::find(context, &resolver, &list.symbol, list.file.as_deref(), Want::Callee)?;
+            Namesakes::find(context, &resolver, &list.symbol, list.file.as_deref(), Purpose::Callee)?;
         namesakes.sections(Size::LIST, |found, size| {
             let callers = by_function(reach::callers_of(&resolver, found, &selection));
             let heading = list.heading("Callers", callers.len()) + &namesakes.distinction(found);
@@ -64,7 +64,7 @@ impl Request for Callees {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let namesakes =
-            Namesakes::find(context, &resolver, &self.symbol, self.file.as_deref(), Want::Callee)?;
+            Namesakes::find(context, &resolver, &self.symbol, self.file.as_deref(), Purpose::Callee)?;
         namesakes.sections(Size::LIST, |found, size| {
             let (bound, unbound) = reach::callees_of(context.project, &resolver, found);
             let callees = in_order_of_call(bound);

@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use super::counted;
 use super::size::Size;
-use crate::index::{File, paths};
+use crate::index::File;
+use crate::paths;
 use crate::protocol::{Code, Error};
 use crate::query::{self, kinds};
 use crate::resolve::Resolver;

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::counted;
 use super::size::Size;
-use crate::index::{File, paths};
+use crate::index::File;
+use crate::paths;
 use crate::protocol::Error;
 use crate::tools::arguments::yes;
 use crate::tools::table::Request;

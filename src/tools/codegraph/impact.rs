@@ -10,7 +10,7 @@ use super::{TOP_LEVEL, counted, some_of};
 use crate::protocol::explore::{self, AffectedRow};
 use crate::query::Found;
 use crate::query::impact::{self, Affected};
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::resolve::{Class, Resolver};
 use crate::tools::arguments::{excerpt, number};
 use crate::tools::questions::row;
@@ -34,7 +34,7 @@ impl Request for Impact {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let namesakes =
-            Namesakes::find(context, &resolver, &self.symbol, self.file.as_deref(), Want::Anything)?;
+            Namesakes::find(context, &resolver, &self.symbol, self.file.as_deref(), Purpose::Anything)?;
         namesakes.sections(Size::UNCUT, |found, size| {
             let impact = impact_of(&resolver, found, self.depth);
             let (name, affected) = (excerpt(self.symbol.trim()), impact.affected.len());

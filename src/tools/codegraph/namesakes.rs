@@ -7,8 +7,8 @@ use super::{place, some_of};
 use crate::index::DeclRef;
 use crate::protocol::{Code, Error};
 use crate::query::Found;
-use crate::query::locate::{self, Miss, Want};
-use crate::query::search::Standing;
+use crate::query::locate::{self, Miss, Purpose};
+use crate::query::search::Provenance;
 use crate::resolve::Resolver;
 use crate::tools::arguments::{excerpt, search_text};
 use crate::tools::{Context, Failure, locator, normal_path};
@@ -30,10 +30,10 @@ impl<'s> Namesakes<'s> {
         resolver: &Resolver<'s>,
         symbol: &str,
         file: Option<&str>,
-        want: Want,
+        purpose: Purpose,
     ) -> Result<Namesakes<'s>, Error> {
         let symbol = search_text(symbol).map_err(|_| Error::invalid("the symbol is empty; give a name"))?;
-        let mut found = match context.candidates(resolver, symbol, want) {
+        let mut found = match context.candidates(resolver, symbol, purpose) {
             Err(error) if error.code == Code::SymbolNotFound => return Ok(Namesakes::none(symbol, &error)),
             found => found?,
         };
@@ -49,7 +49,7 @@ impl<'s> Namesakes<'s> {
                 found = there;
             }
         }
-        let mut found = match locate::choose(found, want) {
+        let mut found = match locate::choose(found, purpose) {
             Ok(only) | Err(Miss::NotCallable(only)) => vec![only],
             Err(Miss::Ambiguous(several)) => several,
             Err(Miss::Nothing) => {
@@ -59,7 +59,7 @@ impl<'s> Namesakes<'s> {
         for each in found.iter_mut().filter(|each| !each.decl.is_definition()) {
             *each = Found::primary(context.snapshot, each.symbol.clone());
         }
-        found.sort_by_cached_key(|each| Standing::of(resolver, each.at));
+        found.sort_by_cached_key(|each| Provenance::of(resolver, each.at));
         Ok(Namesakes { found, remark })
     }
 

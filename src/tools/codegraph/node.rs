@@ -9,9 +9,9 @@ use super::namesakes::Namesakes;
 use super::size::Size;
 use super::{place, read, some_of};
 use crate::facts::Topic;
-use crate::lang::comments;
+use crate::index::language::comments;
 use crate::protocol::{Code, Error, Selection};
-use crate::query::locate::{self, Want};
+use crate::query::locate::{self, Purpose};
 use crate::query::reach::{self, Reached};
 use crate::query::{Found, kinds};
 use crate::resolve::{Class, Resolver};
@@ -79,7 +79,7 @@ impl Node {
     fn symbol(&self, context: &Context, symbol: &str) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let mut namesakes =
-            Namesakes::find(context, &resolver, symbol, self.file.as_deref(), Want::Anything)?;
+            Namesakes::find(context, &resolver, symbol, self.file.as_deref(), Purpose::Anything)?;
         if let Some(line) = self.line {
             let distance = |found: &Found| {
                 let decls = found.symbol.declarations.iter().map(|&at| context.snapshot.decl(at));

@@ -8,7 +8,7 @@ use crate::index::File;
 use crate::protocol::{Code, Error};
 use crate::query::api::Api;
 use crate::query::explore::{Ranked, rank};
-use crate::query::locate::{self, Miss, Want};
+use crate::query::locate::{self, Miss, Purpose};
 use crate::query::{Found, kinds, suggest};
 use crate::resolve::Resolver;
 use crate::tools::Context;
@@ -48,7 +48,7 @@ impl EditContext {
         };
         let name = symbol.unwrap_or(query);
         let risk =
-            match locate::choose(candidates(context, resolver, name, files.as_deref())?, Want::Anything) {
+            match locate::choose(candidates(context, resolver, name, files.as_deref())?, Purpose::Anything) {
                 Ok(found) => return Ok(Target::Found { found: definition(resolver, found), note: None }),
                 Err(Miss::Ambiguous(choices)) => {
                     let are_apart = choices.iter().map(|it| it.file.id).all_unique();
@@ -78,7 +78,7 @@ fn candidates<'s>(
     name: &str,
     files: Option<&[&File]>,
 ) -> Result<Vec<Found<'s>>, Error> {
-    let mut found = match context.candidates(resolver, name, Want::Anything) {
+    let mut found = match context.candidates(resolver, name, Purpose::Anything) {
         // A question may hold a path, or a colon, and be no locator.
         Err(error) if error.code != Code::SymbolNotFound && !name.contains(' ') => return Err(error),
         found => found.unwrap_or_default(),

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::edges::{EdgeRow, EdgeRows};
 use super::layout::{Claims, Layout, hex};
-use crate::lang::PARSER_VERSION;
+use crate::facts::PARSER_VERSION;
 use crate::project::{GraphMode, GraphOptions, GraphRequest};
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::query::{Found, calls};
 use crate::resolve::{RESOLVER_VERSION, Resolver};
 use crate::tools::arguments::{number, yes};
@@ -71,7 +71,7 @@ impl From<Mode> for GraphMode {
 impl Request for GetFunctionBodyGraph {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
-        let function = context.locate(&resolver, &self.symbol_id, Want::Function)?;
+        let function = context.locate(&resolver, &self.symbol_id, Purpose::Function)?;
         Ok(self.layout.write(&Graph::of(
             context,
             &EdgeRows::new(&resolver),

@@ -13,7 +13,7 @@ use super::xrefs::{Neighborhood, WhichCallers};
 use crate::facts::digest;
 use crate::protocol::{Code, Error};
 use crate::query::Found;
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::query::search::{MatchKind, Search};
 use crate::resolve::Resolver;
 use crate::tools::arguments::{search_text, yes};
@@ -152,7 +152,7 @@ impl GetContextPack {
         context: &Context<'s>,
         resolver: &Resolver<'s>,
     ) -> Result<(Found<'s>, Matches<'s>), Error> {
-        let located = |locator| Ok((context.locate(resolver, locator, Want::Function)?, Vec::new()));
+        let located = |locator| Ok((context.locate(resolver, locator, Purpose::Function)?, Vec::new()));
         let query = match (&self.symbol_id, &self.query) {
             (Some(locator), _) => return located(locator),
             (None, Some(query)) => search_text(query)?,

@@ -8,7 +8,7 @@ use super::layout::Layout;
 use crate::index::File;
 use crate::protocol::Error;
 use crate::query::Found;
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::resolve::Resolver;
 use crate::tools::arguments::number;
 use crate::tools::table::Request;
@@ -61,7 +61,7 @@ pub struct ReadRange {
 
 impl Request for ReadSymbol {
     fn answer(self, context: &Context) -> Result<String, Failure> {
-        let found = context.locate(&Resolver::new(context.snapshot), &self.symbol_id, Want::Anything)?;
+        let found = context.locate(&Resolver::new(context.snapshot), &self.symbol_id, Purpose::Anything)?;
         let (first, last) = (found.decl.start_line, found.decl.end_line);
         let by_offset = |offset: Option<u32>| offset.map(|offset| first.saturating_add(offset));
         let (start, end) = match (self.start_line, self.end_line) {

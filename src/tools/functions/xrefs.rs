@@ -12,7 +12,7 @@ use super::rows::Node;
 use crate::project::{GraphMode, GraphRequest};
 use crate::protocol::{Error, Selection};
 use crate::query::callers::{self, Caller, Page};
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::query::{Found, calls};
 use crate::resolve::{Edge, Resolver};
 use crate::tools::arguments::number;
@@ -87,7 +87,7 @@ pub struct WhichCallers {
 impl Request for GetCallXrefsFrom {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
-        let function = context.locate(&resolver, &self.symbol_id, Want::Function)?;
+        let function = context.locate(&resolver, &self.symbol_id, Purpose::Function)?;
         let page = Page::of(context.callees(&function, self.mode.into()), self.offset, Some(self.limit));
         let rows = EdgeRows::new(&resolver);
         let edges = page.rows.iter().map(|edge| rows.outgoing(edge)).collect();
@@ -98,7 +98,7 @@ impl Request for GetCallXrefsFrom {
 impl Request for GetCallXrefsTo {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
-        let callee = context.locate(&resolver, &self.symbol_id, Want::Callee)?;
+        let callee = context.locate(&resolver, &self.symbol_id, Purpose::Callee)?;
         let page = self.callers.find(context, &resolver, &callee, self.limit)?;
         let rows = EdgeRows::new(&resolver);
         let edges = page.rows.iter().map(|caller| rows.incoming(caller)).collect();
@@ -110,7 +110,7 @@ impl Request for GetCallXrefsTo {
 impl Request for GetSymbolNeighborhood {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
-        let function = context.locate(&resolver, &self.symbol_id, Want::Function)?;
+        let function = context.locate(&resolver, &self.symbol_id, Purpose::Function)?;
         let limits = (self.incoming_limit, self.outgoing_limit);
         Ok(self.layout.write(&Neighborhood::of(
             context,

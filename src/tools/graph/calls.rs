@@ -10,7 +10,7 @@ use super::{Answer, MAX_ROWS, Question, binding_note};
 use crate::facts::Name;
 use crate::protocol::Selection;
 use crate::query::Found;
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::query::reach::{Reach, Reached, callees_of, callers_of};
 use crate::resolve::Resolver;
 use crate::tools::arguments::number;
@@ -70,7 +70,7 @@ impl Question for Callers {
 
     fn ask<'a>(self, context: &Context<'a>, resolver: &Resolver<'a>) -> Result<impl Answer, Failure> {
         let Callers { start, path_prefix, exclude_tests } = self;
-        let function = context.locate_node(resolver, &start.at, Want::Callee)?;
+        let function = context.locate_node(resolver, &start.at, Purpose::Callee)?;
         let selection =
             context.normal_selection(Selection { path_prefix, exclude_tests, ..Selection::default() })?;
         let next = |callee: &Found| callers_of(resolver, callee, &selection);
@@ -82,7 +82,7 @@ impl Question for Callees {
     const NAME: &str = "callees";
 
     fn ask<'a>(self, context: &Context<'a>, resolver: &Resolver<'a>) -> Result<impl Answer, Failure> {
-        let function = context.locate_node(resolver, &self.at, Want::Function)?;
+        let function = context.locate_node(resolver, &self.at, Purpose::Function)?;
         let (rows, unbound) = callees_of(context.project, resolver, &function);
         let next = |caller: &Found| callees_of(context.project, resolver, caller).0;
         let unbound = unbound.iter().map(|edge| edge.site.name).unique().collect();

@@ -12,7 +12,7 @@ use crate::protocol::report::DiffScope;
 use crate::protocol::review::{Changed, Diff, DiffCall, DiffSymbol};
 use crate::protocol::run::CHANGED_BODIES;
 use crate::protocol::{Code, Error};
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::resolve::Resolver;
 use crate::review::{self, Scope};
 use crate::tools::revisions::View;
@@ -82,7 +82,7 @@ fn on_either<T>(sides: [&Context; 2], find: impl Fn(&Context) -> Result<T, Error
 }
 
 fn qualified_name(side: &Context, locator: &str) -> Result<String, Error> {
-    let found = side.locate_node(&Resolver::new(side.snapshot), locator, Want::Anything)?;
+    let found = side.locate_node(&Resolver::new(side.snapshot), locator, Purpose::Anything)?;
     Ok(found.symbol.qualified_name.clone())
 }
 

@@ -23,7 +23,7 @@ use super::budget::{Budget, DEFAULT_TOKENS, MAX_TOKENS};
 use super::revisions::View;
 use super::table::{Reply, Request};
 use super::{Context, Failure};
-use crate::lang::Language;
+use crate::index::language::Language;
 use crate::project::Revision;
 use crate::protocol::Error;
 use crate::protocol::run::Run;

@@ -6,7 +6,7 @@ use crate::index::File;
 use crate::protocol::{Code, Error};
 use crate::query::Found;
 use crate::query::flow::Function;
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::resolve::{Basis, Class, Resolver, SymbolId};
 use crate::tools::{Context, Failure};
 
@@ -98,7 +98,7 @@ impl<'a> Context<'a> {
         &self,
         resolver: &Resolver<'a>,
         locator: &str,
-        want: Want,
+        purpose: Purpose,
     ) -> Result<Found<'a>, Error> {
         let kinds = [METHOD, TYPE_DECL, CALL, IDENTIFIER];
         let locator =
@@ -107,11 +107,11 @@ impl<'a> Context<'a> {
             let mut tails = locator.match_indices([':', '.']).map(|(at, _)| &locator[at + 1..]);
             tails.find(|tail| resolver.symbol_with_id(tail).is_some())
         });
-        self.locate(resolver, id.unwrap_or(locator), want).map_err(not_found)
+        self.locate(resolver, id.unwrap_or(locator), purpose).map_err(not_found)
     }
 
     pub(super) fn function(&self, resolver: &Resolver<'a>, locator: &str) -> Result<Function<'a>, Failure> {
-        let found = self.locate_node(resolver, locator, Want::Function)?;
+        let found = self.locate_node(resolver, locator, Purpose::Function)?;
         let loaded = Function::load(self.project, self.snapshot, vec![found.clone()])?.pop();
         let cause = match found.file.language() {
             language if language.lower.is_none() => format!("cgd has no flow graphs for {}", language.name),

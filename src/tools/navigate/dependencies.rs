@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Navigation, Window};
-use crate::index::{File, paths};
+use crate::index::File;
+use crate::paths;
 use crate::protocol::Error;
 use crate::protocol::navigation::{DependencyRow, FolderRow, Landmark, Listing, Reached};
 use crate::query::dependencies::{self, Chain};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Navigation, Window, described};
 use crate::protocol::navigation::{ImplementationRow, Listing};
 use crate::query::Found;
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::resolve::{Relation, Relative, Resolver};
 use crate::tools::{Context, Failure};
 
@@ -32,7 +32,7 @@ impl Navigation for FindImplementations {
 
     fn list(&self, context: &Context, window: Window) -> Result<Listing<ImplementationRow>, Failure> {
         let resolver = Resolver::new(context.snapshot);
-        let subject = context.locate(&resolver, &self.symbol, Want::Anything)?;
+        let subject = context.locate(&resolver, &self.symbol, Purpose::Anything)?;
         let (title, if_none, relatives) = match self.direction {
             Direction::Down => (
                 "Implementations",

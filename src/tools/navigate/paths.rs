@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{Navigation, Window};
 use crate::protocol::navigation::{Listing, PathRow, PathStep};
-use crate::query::locate::Want;
+use crate::query::locate::Purpose;
 use crate::query::paths::{Step, paths};
 use crate::resolve::Resolver;
 use crate::tools::arguments::number;
@@ -27,7 +27,7 @@ impl Navigation for CallPaths {
 
     fn list(&self, context: &Context, window: Window) -> Result<Listing<PathRow>, Failure> {
         let resolver = Resolver::new(context.snapshot);
-        let locate = |locator| context.locate(&resolver, locator, Want::Function);
+        let locate = |locator| context.locate(&resolver, locator, Purpose::Function);
         let (from, to) = (locate(&self.from)?, locate(&self.to)?.symbol);
         let via = self.via.as_deref().map(locate).transpose()?.map(|via| via.symbol);
         let mut paths = paths(context.snapshot, from.at, &to, via.as_deref(), self.limit + 1);

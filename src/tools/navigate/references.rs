@@ -8,7 +8,7 @@ use super::sources::{Paths, Sources};
 use super::{Navigation, Window, described};
 use crate::facts::Access;
 use crate::protocol::navigation::{Listing, ReferenceRow};
-use crate::query::locate::{self, Want};
+use crate::query::locate::{self, Purpose};
 use crate::query::references::{Reference, References, references};
 use crate::query::{Found, testing};
 use crate::resolve::{Edge, Resolver, Via};
@@ -56,7 +56,7 @@ impl Navigation for FindReferences {
 
     fn list(&self, context: &Context, window: Window) -> Result<Listing<ReferenceRow>, Failure> {
         let resolver = Resolver::new(context.snapshot);
-        let subject = context.locate(&resolver, &self.symbol, Want::Anything)?;
+        let subject = context.locate(&resolver, &self.symbol, Purpose::Anything)?;
         let References { mut found, mut unbound } =
             references(context.snapshot, &subject.symbol, self.paths.filter(context)?);
         if self.paths.exclude_tests {

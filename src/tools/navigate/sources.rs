@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::facts::Position;
-use crate::index::{File, FileId, paths};
+use crate::index::{File, FileId};
 use crate::protocol::{Error, Selection};
 use crate::tools::{Context, Failure};
 
@@ -26,8 +26,8 @@ impl Paths {
     pub fn filter(&self, context: &Context) -> Result<impl Fn(&str) -> bool + Sync + use<>, Error> {
         let selection = Selection { path_prefix: self.path_prefix.clone(), ..Selection::default() };
         let prefix = context.normal_selection(selection)?.path_prefix.unwrap_or_default();
-        let exclude_tests = self.exclude_tests;
-        Ok(move |path: &str| path.starts_with(&prefix) && !(exclude_tests && paths::is_test_path(path)))
+        let (exclude_tests, languages) = (self.exclude_tests, context.snapshot.languages());
+        Ok(move |path: &str| path.starts_with(&prefix) && !(exclude_tests && languages.is_test_path(path)))
     }
 }
 

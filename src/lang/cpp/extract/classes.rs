@@ -8,6 +8,7 @@ use super::outline::{Container, Extent, Level, Prefix};
 use super::paths::last_identifier;
 use super::types::Specifiers;
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Term, TermId, UnaryOp};
+use crate::lang::cpp::flags;
 
 /// Where a type gets its name.
 #[derive(Clone, Copy)]
@@ -136,7 +137,7 @@ impl Extractor<'_> {
             let underlying = self.named_type(underlying);
             decl.ty = self.share(underlying);
         }
-        decl.flags.set(Flags::SCOPED, is_scoped_enum(node));
+        decl.flags.set(flags::SCOPED, is_scoped_enum(node));
         if let Some(clause) = node.child(Syntax::Bases) {
             decl.bases = self.bases(clause);
         }

@@ -7,6 +7,7 @@ use super::outline::{Extent, Level, Prefix};
 use super::paths::{Path, last_identifier, spell, unqualified};
 use super::types::Specifiers;
 use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId};
+use crate::lang::cpp::flags;
 
 /// One declarator of a declaration, with all that bears on it.
 #[derive(Clone, Copy)]
@@ -93,7 +94,7 @@ impl Extractor<'_> {
                     _ => prefix.templates.push(node),
                 }
                 if let Some(class) = self.container.parent.filter(|_| prefix.is_friend) {
-                    self.facts.decl_mut(class).flags |= Flags::BEFRIENDS;
+                    self.facts.decl_mut(class).flags |= flags::BEFRIENDS;
                 }
                 let is_declared = |it: &Node| it.role() != Field::Parameters && it.kind() != Syntax::Requires;
                 for child in node.children().filter(is_declared) {
@@ -209,7 +210,7 @@ impl Extractor<'_> {
     pub(super) fn offer_constants(&mut self) {
         for (name, ty, offset) in std::mem::take(&mut self.frame.constants) {
             if self.frame.builder.local(name).is_some() {
-                let flags = Flags::DEFINITION | Flags::HIDDEN | Flags::INTERNAL;
+                let flags = Flags::DEFINITION | Flags::HIDDEN | flags::INTERNAL;
                 let decl = Decl { name, kind: Kind::Variable, flags, ty: self.share(ty), ..Decl::default() };
                 self.declare(decl, Extent { whole: offset..offset, name: offset, head_end: offset });
             }
@@ -237,7 +238,7 @@ impl Extractor<'_> {
         let specialises = self.template_arguments(unqualified(name));
         Decl {
             name: spell(last_identifier(name)).name,
-            flags: if prefix.templates.is_empty() { Flags::empty() } else { Flags::TEMPLATE },
+            flags: if prefix.templates.is_empty() { Flags::empty() } else { flags::TEMPLATE },
             generics,
             qualifier: self.share(qualifier),
             specialises: self.share(specialises),
@@ -247,13 +248,13 @@ impl Extractor<'_> {
 
     /// What `static` means in the container.
     pub(super) fn static_flag(&self) -> Flags {
-        if self.container.is_class() { Flags::STATIC } else { Flags::INTERNAL }
+        if self.container.is_class() { Flags::STATIC } else { flags::INTERNAL }
     }
 
     fn variable(&mut self, declared: &Declared, name: Node) {
         let Declared { specifiers, initializer, .. } = *declared;
         let mut decl = self.named_decl(name, declared.prefix);
-        decl.flags.set(Flags::MUTABLE, specifiers.is_mutable);
+        decl.flags.set(flags::MUTABLE, specifiers.is_mutable);
         let (ty, class) = self.variable_type(declared);
         let is_member = self.container.is_class();
         let is_elsewhere = specifiers.is_extern || is_member && specifiers.is_static && !specifiers.is_inline;

@@ -9,7 +9,7 @@ use super::literals::integer_value;
 use super::outline::Level;
 use super::paths::is_word;
 use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Param, Position, Site, Term, TermId, UnaryOp};
-use crate::lang::cpp::flags::SPREADS;
+use crate::lang::cpp::flags::{self, SPREADS};
 use crate::lang::cpp::preprocess::{Aside, Directive, DirectiveKind, ErasedUse, Repaired};
 
 /// A fragment is parsed as the body of this function.
@@ -87,7 +87,7 @@ impl Extractor<'_> {
     fn directive(&mut self, directive: &Directive) {
         let when = |holds: bool, flags: Flags| if holds { flags } else { Flags::empty() };
         let (kind, flags) = match directive.kind {
-            DirectiveKind::Include { angled } => (Kind::Import, when(angled, Flags::SYSTEM)),
+            DirectiveKind::Include { angled } => (Kind::Import, when(angled, flags::SYSTEM)),
             DirectiveKind::Import { exported } => {
                 (Kind::Import, Flags::MODULE | when(exported, Flags::EXPORTED))
             }
@@ -96,7 +96,7 @@ impl Extractor<'_> {
             }
             DirectiveKind::Define { ref params, is_stub, is_list, .. } => {
                 let flags = when(params.is_some(), Flags::FUNCTION_LIKE)
-                    | when(is_stub, Flags::STUB)
+                    | when(is_stub, flags::STUB)
                     | when(is_list, SPREADS);
                 (Kind::Macro, Flags::DEFINITION | flags | self.undefs.flags(directive).unwrap_or_default())
             }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Extractor;
 use super::grammar::Node;
 use crate::facts::{Access, BlockUsing, LocalId, Marker, Name, Position, Site, Term, TermId};
-use crate::lang::body::BodyBuilder;
-pub use crate::lang::body::TermList;
+use crate::syntax::body::BodyBuilder;
+pub use crate::syntax::body::TermList;
 
 #[derive(Default)]
 pub struct Frame {

@@ -9,7 +9,7 @@ use super::outline::{Level, Prefix};
 use super::paths::{Before, Path, last_identifier, unqualified};
 use super::types::Specifiers;
 use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId};
-use crate::lang::cpp::flags::{CONSTRAINED, WEAK};
+use crate::lang::cpp::flags::{self, CONSTRAINED, WEAK};
 use crate::lang::cpp::preprocess::TestFunction;
 
 /// After an error, the grammar may take one of these for a function's name.
@@ -25,9 +25,9 @@ fn trailing_flags(declared: &Declared, function: Node) -> Flags {
     for child in function.children().filter(|child| child.kind() == Syntax::Specifier) {
         flags |= match child.text() {
             "const" => Flags::CONST,
-            "&" => Flags::LVALUE,
-            "&&" => Flags::RVALUE,
-            "override" | "final" => Flags::VIRTUAL | Flags::OVERRIDE,
+            "&" => flags::LVALUE,
+            "&&" => flags::RVALUE,
+            "override" | "final" => flags::VIRTUAL | Flags::OVERRIDE,
             _ => Flags::empty(),
         };
     }
@@ -37,7 +37,7 @@ fn trailing_flags(declared: &Declared, function: Node) -> Flags {
         | match assigned {
             Some(value) if value.starts_with("default") => Flags::DEFINITION,
             Some(value) if value.starts_with("delete") => Flags::DEFINITION | Flags::DELETED,
-            Some(_) => Flags::VIRTUAL | Flags::ABSTRACT,
+            Some(_) => flags::VIRTUAL | Flags::ABSTRACT,
             None if declared.node.kind() == Syntax::FunctionDefinition => Flags::DEFINITION,
             None => Flags::empty(),
         }
@@ -115,16 +115,16 @@ impl<'a> Extractor<'a> {
         let is_unchecked = |list: Node| list.first().is_none_or(|first| first.kind() == Syntax::Identifier);
         let flags = [
             (self.static_flag(), specifiers.is_static),
-            (Flags::VIRTUAL, specifiers.is_virtual),
-            (Flags::EXPLICIT, specifiers.is_explicit),
+            (flags::VIRTUAL, specifiers.is_virtual),
+            (flags::EXPLICIT, specifiers.is_explicit),
             (Flags::CONSTRUCTOR, self.names_constructor(name)),
-            (Flags::CONVERSION, unqualified(name).kind() == Syntax::OperatorCast),
+            (flags::CONVERSION, unqualified(name).kind() == Syntax::OperatorCast),
             (WEAK, self.is_weak(prefix.start, name.start())),
             (CONSTRAINED, self.is_constrained(declared, &decl)),
-            (Flags::FRIEND, prefix.is_friend),
+            (flags::FRIEND, prefix.is_friend),
             (Flags::HIDDEN, prefix.is_friend && !decl.is_definition()),
             (Flags::INFERRED, self.is_inferred(result)),
-            (Flags::UNPROTOTYPED, self.is_c && function.field(Field::Parameters).is_some_and(is_unchecked)),
+            (flags::UNPROTOTYPED, self.is_c && function.field(Field::Parameters).is_some_and(is_unchecked)),
         ];
         decl.flags.extend(flags.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)));
         if let Some(test) = self.test_at(name.start()) {
@@ -190,10 +190,10 @@ impl<'a> Extractor<'a> {
         };
         match self.term(ty) {
             Term::Reference(to) if is_deduced(to) || matches!(self.term(to), Term::Const(_)) => {
-                Flags::CONST | Flags::LVALUE
+                Flags::CONST | flags::LVALUE
             }
-            Term::Reference(_) => Flags::LVALUE,
-            Term::RvalueReference(to) if !is_deduced(to) => Flags::RVALUE,
+            Term::Reference(_) => flags::LVALUE,
+            Term::RvalueReference(to) if !is_deduced(to) => flags::RVALUE,
             _ => Flags::CONST,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::lang::syntax::{self, Grammar, NodeKind, names};
+use crate::syntax::{self, Grammar, NodeKind, names};
 
 pub type Node<'t> = syntax::Node<'t, Syntax>;
 

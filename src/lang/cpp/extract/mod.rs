@@ -32,25 +32,20 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 
-use super::preprocess::{self, MacroContext, Repaired, Scan};
-use crate::facts::{DeclId, Facts, FactsBuilder, LanguageId, Name, Position};
-use crate::lang::Refusal;
-use crate::lang::mending::Draft;
-use crate::lang::syntax::Tree;
+use super::preprocess::{self, Repaired};
+use crate::facts::{DeclId, Facts, FactsBuilder, Name, Position};
+use crate::index::language::{Refusal, Source};
+use crate::syntax::Tree;
+use crate::syntax::recovery::Draft;
 use directives::{Fragment, Pending};
 pub(super) use expressions::comma_operands;
 use frame::Frame;
 use grammar::Syntax;
 use outline::Container;
 
-pub(super) fn extract(
-    language: LanguageId,
-    text: &str,
-    scan: &Scan,
-    context: &MacroContext,
-) -> Result<Facts, Refusal> {
-    let repaired = preprocess::repair(language, text, scan, context);
-    let mut extractor = Extractor::new(text, &repaired);
+pub(super) fn extract(source: &Source) -> Result<Facts, Refusal> {
+    let repaired = preprocess::repair_source(source);
+    let mut extractor = Extractor::new(source.text, &repaired);
     let tree = extractor.parse(&repaired.text)?;
     extractor.items(tree.root());
     extractor.record_gaps(&tree.errors);
@@ -121,7 +116,7 @@ impl<'a> Extractor<'a> {
         let column = |offset| if self.fragment.is_some() { 0 } else { self.repaired.position(offset).column };
         if self.fragment.is_none()
             && let Some(mended) =
-                (Draft { grammar, tree: &tree, text, shown: &shown }).mended(|at| column(at) as usize)
+                (Draft { grammar, tree: &tree, text, shown: &shown }).recovered(|at| column(at) as usize)
         {
             return Ok(mended);
         }

@@ -7,7 +7,7 @@ use super::grammar::{Field, Node, Syntax};
 use super::outline::{Extent, Level, qualify};
 use super::paths::{Before, last_identifier, namespace_parts, spell};
 use crate::facts::{Access, Decl, Flags, Kind, Name, Term};
-use crate::lang::cpp::flags::INHERITS_CONSTRUCTORS;
+use crate::lang::cpp::flags::{self, INHERITS_CONSTRUCTORS};
 
 impl Extractor<'_> {
     pub(super) fn namespace(&mut self, node: Node) {
@@ -27,7 +27,7 @@ impl Extractor<'_> {
         match name {
             _ if self.fragment.is_some() => read(self),
             None => {
-                self.container.flags |= Flags::INTERNAL;
+                self.container.flags |= flags::INTERNAL;
                 read(self);
             }
             Some(name) => self.in_body(whole.clone(), |this| {
@@ -49,7 +49,7 @@ impl Extractor<'_> {
         let is_inline =
             before.rsplit("::").next().is_some_and(|words| words.trim_start().starts_with("inline"));
         let mut flags = Flags::DEFINITION;
-        flags.set(Flags::INLINE, is_inline);
+        flags.set(flags::INLINE, is_inline);
         let id = self.declare_owner(Decl { name, kind: Kind::Namespace, flags, ..Decl::default() }, extent);
         let scope = if is_inline { self.scope() } else { qualify(self.scope(), name) };
         self.container = self.container.inside(id, Level::Namespace);

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Extractor;
 use super::grammar::Node;
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Term, TermId};
+use crate::lang::cpp::flags;
 
 /// More than any signature keeps, so that a list of many declarators is not read once for each.
 const MAX_HEAD_BYTES: usize = 4096;
@@ -44,7 +45,7 @@ impl Container {
     }
 
     pub fn inside(self, parent: DeclId, level: Level) -> Container {
-        Container { level, parent: Some(parent), scope: None, flags: self.flags & Flags::INTERNAL, ..self }
+        Container { level, parent: Some(parent), scope: None, flags: self.flags & flags::INTERNAL, ..self }
     }
 
     pub fn enclosing_namespace(self) -> Container {
@@ -53,7 +54,7 @@ impl Container {
             level: Level::Namespace,
             parent,
             scope: Some(scope),
-            flags: self.flags & Flags::INTERNAL,
+            flags: self.flags & flags::INTERNAL,
             ..self
         }
     }
@@ -114,7 +115,7 @@ impl Extractor<'_> {
         let repaired = self.repaired;
         let start = repaired.position(whole.start);
         self.declare_directives_before(start);
-        let scope = if decl.has(Flags::FRIEND) { self.container.namespace.1 } else { self.scope() };
+        let scope = if decl.has(flags::FRIEND) { self.container.namespace.1 } else { self.scope() };
         decl.scope = self.extend_scope(scope, decl.qualifier);
         decl.parent = self.container.parent;
         decl.flags |= self.container.flags;

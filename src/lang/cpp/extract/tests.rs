@@ -1,22 +1,17 @@
 //! Compares the facts of small files with a dump of what they should be.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::sync::Arc;
 
 use expect_test::{Expect, expect};
 use itertools::Itertools;
 
 use crate::facts::{Body, Decl, Facts, Flags, Outline, Param, Term, TermId, Terms};
-use crate::lang::cpp::{C, CPP};
-use crate::lang::syntax::MAX_NESTING;
-use crate::lang::{self, Language, MacroTable, Refusal};
+use crate::index::language::{Language, Refusal, Source};
+use crate::lang::cpp::{C, CPP, flags};
+use crate::syntax::MAX_NESTING;
 
-fn extract(language: &Language, text: &str) -> Result<Facts, Refusal> {
-    let scan = Arc::new(lang::scan(language, text));
-    let mut table = MacroTable::default();
-    table.update(BTreeMap::from([("file".into(), Some(scan.clone()))]), &Arc::default(), &BTreeMap::new());
-    lang::extract(language, text, &scan, &table.context("file"))
+fn extract(language: &'static Language, text: &str) -> Result<Facts, Refusal> {
+    Source::alone(language, text).facts()
 }
 
 /// A local is shown as `name{type}`, or as `name{type = value}` where its type is inferred.
@@ -81,19 +76,19 @@ fn show_decl(outline: &Outline, decl: &Decl) -> String {
             write!(row, "{label} {}", of(term)).unwrap();
         }
     }
-    let flags = (decl.flags - Flags::DEFINITION - Flags::PRIVATE - Flags::BEFRIENDS)
+    let flags = (decl.flags - Flags::DEFINITION - Flags::PRIVATE - flags::BEFRIENDS)
         .iter_names()
         .map(|(name, _)| format!(" {name}"))
         .join("");
     format!("{row}{flags}{}\n", if decl.is_definition() { "" } else { ";" })
 }
 
-fn check_decls(language: &Language, text: &str, expected: Expect) {
+fn check_decls(language: &'static Language, text: &str, expected: Expect) {
     let outline = extract(language, text).unwrap().outline;
     expected.assert_eq(&outline.decls().map(|(_, decl)| show_decl(&outline, decl)).join(""));
 }
 
-fn check_sites(language: &Language, text: &str, expected: Expect) {
+fn check_sites(language: &'static Language, text: &str, expected: Expect) {
     let bodies = extract(language, text).unwrap().bodies();
     let sites = bodies.iter().flat_map(|body| body.sites.iter().map(move |site| (body, site)));
     let rows = sites.sorted_by_key(|(_, site)| site.position).map(|(body, site)| {

@@ -16,11 +16,10 @@ use super::extract::paths::last_identifier;
 use super::preprocess::{self, Aside, Repaired};
 use crate::facts::{Decl, Position};
 use crate::flow::{Builder, Form, Lines, OpId, VariableId};
-use crate::lang::{Refusal, Source};
+use crate::index::language::{Refusal, Source};
 
 pub(super) fn lower(source: &Source, functions: &[&Decl]) -> Result<Vec<Option<Form>>, Refusal> {
-    let scan = preprocess::scan(source.language, source.text);
-    let repaired = preprocess::repair(source.language, source.text, &scan, source.macros);
+    let repaired = preprocess::repair_source(source);
     let tree = parse(source.text, &repaired)?;
     // One macro may define several functions, which then share a position.
     let mut definitions: FxHashMap<(u32, u32), Vec<(&str, Node)>> = FxHashMap::default();

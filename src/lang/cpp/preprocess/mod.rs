@@ -25,11 +25,21 @@ mod table;
 mod tests;
 mod tokens;
 
+use std::sync::Arc;
+
 use crate::facts::LanguageId;
+use crate::index::language::Source;
 pub(super) use repaired::*;
 pub use scan::Scan;
 pub(super) use scan::scan;
 pub use table::{MacroContext, MacroTable};
+
+/// Scans the text if the source brings no scan.
+pub(super) fn repair_source(source: &Source) -> Repaired {
+    let Source { language, text, .. } = *source;
+    let scanned = source.scan.get().unwrap_or_else(|| Arc::new(scan(language.id, text)));
+    repair(language.id, text, &scanned, source.context.get().unwrap_or(&MacroContext::default()))
+}
 
 pub(super) fn repair(language: LanguageId, text: &str, scan: &Scan, context: &MacroContext) -> Repaired {
     let is_cpp = if language == super::HEADER.id { scan.is_cpp } else { language != super::C.id };

@@ -26,13 +26,6 @@ pub struct Scan {
     pub(super) names: Vec<Key>,
 }
 
-impl Scan {
-    /// Whether the text is read by the grammar of C++ and not that of C.
-    pub fn is_cpp(&self) -> bool {
-        self.is_cpp
-    }
-}
-
 /// A macro that a file defines for its includers in one language.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Offer {

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::Hash;
-use std::hash::Hasher;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -12,15 +11,16 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::directive::Definition;
 use super::lexer::is_macro_like;
 use super::macros::{Key, Macro, Shape, key};
 use super::scan::{Offer, Scan};
-use crate::index::paths::{file_name, shared_folders};
+use crate::facts::LanguageId;
+use crate::index::language::Expander;
 use crate::index::{IncludePaths, PathSet};
 use crate::lang::cpp::includes::find_include;
+use crate::paths::{file_name, shared_folders};
 
 /// How many macros that only name another are followed.
 pub(super) const MAX_FORWARDS: usize = 16;
@@ -49,19 +49,10 @@ pub struct MacroTable {
 }
 
 /// All that one file's parse takes from the rest of the project.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct MacroContext {
     /// In the order of their names, each with whether the configuration gives it.
     pub(super) macros: Vec<(Arc<Macro>, bool)>,
-}
-
-impl MacroContext {
-    /// Equal for two contexts that repair a text alike.
-    pub fn digest(&self) -> u64 {
-        let mut hasher = Xxh3::new();
-        self.macros.hash(&mut hasher);
-        hasher.finish()
-    }
 }
 
 /// What an update changed.
@@ -74,10 +65,15 @@ struct Changes {
     file_names: FxHashSet<Box<str>>,
 }
 
-impl MacroTable {
-    /// Takes in the scans that changed (`None` for a file that is gone) and the `[macros]` of the
-    /// configuration. Returns the other files whose context may have changed.
-    pub fn update(
+impl Expander for MacroTable {
+    type Scan = Scan;
+    type Context = MacroContext;
+
+    fn scan(language: LanguageId, text: &str) -> Scan {
+        super::scan(language, text)
+    }
+
+    fn update(
         &mut self,
         scans: BTreeMap<Arc<str>, Option<Arc<Scan>>>,
         include_paths: &Arc<IncludePaths>,
@@ -111,7 +107,7 @@ impl MacroTable {
     }
 
     /// The table's answer for each name of the file's scan, and for the names in those answers.
-    pub fn context(&self, path: &str) -> MacroContext {
+    fn context(&self, path: &str) -> MacroContext {
         let Some((slot, scan)) =
             self.slots.get(path).and_then(|&slot| Some((slot, self.files[slot].scan.as_ref()?)))
         else {
@@ -132,8 +128,13 @@ impl MacroTable {
         macros.sort_unstable_by(|one, other| one.0.name.cmp(&other.0.name));
         MacroContext { macros }
     }
+}
 
+impl MacroTable {
     fn replace(&mut self, path: &Arc<str>, scan: Option<Arc<Scan>>, changes: &mut Changes) {
+        if scan.is_none() && !self.slots.contains_key(path) {
+            return;
+        }
         let slot = *self.slots.entry(path.clone()).or_insert_with(|| {
             self.files.push(File { path: path.clone(), scan: None, includes: Vec::new() });
             self.files.len() - 1

@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::Cpp;
 use super::calls::Callee;
+use super::frame::Frame;
 use super::lookup::Member;
 use super::namespaces::Sight;
 use super::overloads::{Arguments, Call};
+use super::ty::Ty;
 use crate::facts::{Access, Body, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
-use crate::resolve::{Frame, Ty};
 
 /// How a function of the standard library takes an argument. The prelude leaves parameters out.
 fn library_passing(function: &str, index: usize) -> Passing {

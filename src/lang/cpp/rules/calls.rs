@@ -3,12 +3,15 @@
 use std::rc::Rc;
 
 use super::Cpp;
-use super::lookup::{Found, Meaning, Member, Want};
+use super::frame::Frame;
+use super::lookup::{Found, Meaning, Member, Sought};
 use super::overloads::{Arguments, Call, Choice};
-use crate::facts::{Flags, Kind, Name, Term, TermId, UnaryOp};
+use super::ty::{Signature, Ty, Value};
+use crate::facts::{Kind, Name, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
+use crate::lang::cpp::flags;
 use crate::name;
-use crate::resolve::{Basis, Frame, Signature, Ty, Value};
+use crate::resolve::Basis;
 
 pub(super) enum Callee {
     Function(Choice),
@@ -50,7 +53,7 @@ impl Cpp<'_, '_> {
         if !matches!(term, Term::Name(_) | Term::Scoped { .. } | Term::Member { .. }) {
             return Callee::Value(self.value(frame, id), None);
         }
-        let mut meaning = self.meaning(frame, id, Want::Anything);
+        let mut meaning = self.meaning(frame, id, Sought::Anything);
         if let Term::Name(name) = term
             && !matches!(self.term(frame, id), Term::Unary { .. })
         {
@@ -154,7 +157,7 @@ impl Cpp<'_, '_> {
 
     pub(super) fn result_of(&self, call: &Call, choice: &Choice) -> Value {
         let (member, declared) = (&choice.member, self.decl(choice.member.decl));
-        let instance = match declared.has(Flags::TEMPLATE) {
+        let instance = match declared.has(flags::TEMPLATE) {
             true => self.deduce_call(
                 member,
                 call.type_arguments.as_deref().unwrap_or_default(),

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use super::Cpp;
-use super::lookup::{Found, Meaning, Member, Want};
+use super::frame::Frame;
+use super::lookup::{Found, Meaning, Member, Sought};
 use super::scopes::Scope;
+use super::ty::{Instance, Ty};
 use crate::facts::{Flags, Kind, Name, TermId};
 use crate::index::{DeclRef, FileId};
-use crate::lang::cpp::flags::INHERITS_CONSTRUCTORS;
-use crate::resolve::{Basis, Frame, Instance, Ty};
+use crate::lang::cpp::flags::{self, INHERITS_CONSTRUCTORS};
+use crate::resolve::Basis;
 
 impl Cpp<'_, '_> {
     /// The class as defined, for one that may have been only declared where its type was written.
@@ -24,7 +26,7 @@ impl Cpp<'_, '_> {
         Rc::new(Instance { decl: pick.best, args, outer, guessed: class.guessed || !pick.is_sure })
     }
 
-    pub(super) fn member_of_type(&self, ty: &Ty, name: Name, want: Want, viewer: FileId) -> Meaning {
+    pub(super) fn member_of_type(&self, ty: &Ty, name: Name, want: Sought, viewer: FileId) -> Meaning {
         match ty.bare() {
             Ty::Named(class) => self.in_class(&self.complete(class, viewer), name, want, viewer),
             Ty::Outside(..) => Meaning::Outside,
@@ -34,7 +36,7 @@ impl Cpp<'_, '_> {
     }
 
     /// A member of a class or, if the class has none of that name to hide it, of its bases.
-    pub(super) fn in_class(&self, class: &Rc<Instance>, name: Name, want: Want, viewer: FileId) -> Meaning {
+    pub(super) fn in_class(&self, class: &Rc<Instance>, name: Name, want: Sought, viewer: FileId) -> Meaning {
         let basis = if class.guessed { Basis::GUESSED_RECEIVER } else { Basis::empty() };
         if name == self.decl(class.decl).name {
             // A class names itself, with the arguments that it has.
@@ -154,7 +156,7 @@ impl Cpp<'_, '_> {
     pub(super) fn is_virtual(&self, method: DeclRef) -> bool {
         let declared = self.decl(method);
         let may_override = declared.kind == Kind::Method && !declared.has(Flags::STATIC | Flags::CONSTRUCTOR);
-        declared.has(Flags::VIRTUAL)
+        declared.has(flags::VIRTUAL)
             || may_override
                 && self.fuel.remember(&self.memos.virtuals, method, || !self.overridden_by(method).is_empty())
     }

@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use super::Cpp;
 use super::conditions::{Verdict, is_native};
 use super::lookup::Member;
-use crate::facts::{Flags, Kind, Name};
-use crate::index::paths::{Footing, file_name, shared_folders};
+use crate::facts::{Kind, Name};
+use crate::index::paths::Footing;
 use crate::index::{DeclRef, FileId};
-use crate::lang::cpp::flags::WEAK;
+use crate::lang::cpp::flags::{self, WEAK};
 use crate::lang::cpp::includes::is_test_code;
+use crate::paths::{file_name, shared_folders};
 
 /// Words in a path that tie a file to operating systems, and whether this is one of them.
 const PLATFORM_WORDS: &[(&[&str], bool)] = &[
@@ -22,7 +23,7 @@ const PLATFORM_WORDS: &[(&[&str], bool)] = &[
 
 /// How good a definition is for one use. The fields decide in order, and greater is better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Standing {
+pub(super) struct Suitability {
     is_possible: bool,
     is_own_file: bool,
     suits_platform: bool,
@@ -55,10 +56,10 @@ impl Cpp<'_, '_> {
             return Some(Pick { best: only, rivals: Vec::new(), is_sure: true });
         }
         let mut ranked: Vec<_> =
-            definitions.iter().map(|&it| (self.standing(viewer, condition, it, seen), it)).collect();
+            definitions.iter().map(|&it| (self.suitability(viewer, condition, it, seen), it)).collect();
         ranked.sort_by_key(|&(standing, decl)| (Reverse(standing), self.stable_order(decl)));
         let (&(top, best), others) = ranked.split_first()?;
-        let is_beaten = |other: &Standing| {
+        let is_beaten = |other: &Suitability| {
             let is_out_of_reach = top.is_certain && top.is_seen_natively && !other.is_seen_natively;
             top.is_possible && !other.is_possible || is_out_of_reach
         };
@@ -73,12 +74,12 @@ impl Cpp<'_, '_> {
             return pick;
         }
         let replaces = |&other: &DeclRef| {
-            let standing = self.standing(viewer, condition, other, &[]);
+            let suitability = self.suitability(viewer, condition, other, &[]);
             self.decl(other).is_definition()
-                && !self.decl(other).has(WEAK | Flags::INTERNAL)
-                && standing.is_possible
-                && standing.suits_platform
-                && standing.is_no_test_double
+                && !self.decl(other).has(WEAK | flags::INTERNAL)
+                && suitability.is_possible
+                && suitability.suits_platform
+                && suitability.is_no_test_double
                 && self.same_parameters(&Member::free(weak), &Member::free(other)) != Some(false)
         };
         let namesakes =
@@ -92,27 +93,27 @@ impl Cpp<'_, '_> {
         }
     }
 
-    pub(super) fn standing(
+    pub(super) fn suitability(
         &self,
         viewer: FileId,
         condition: Name,
         decl: DeclRef,
         seen: &[DeclRef],
-    ) -> Standing {
+    ) -> Suitability {
         let (path, own_path) = (&self.file(decl.file).path, &self.file(viewer).path);
         let verdict = self.verdict(viewer, condition, decl);
         let suits_platform = suits_platform(path, own_path);
         let is_no_test_double = !is_test_code(path) || is_test_code(own_path);
         let sees =
             |declaration: &DeclRef| declaration.file != viewer && self.view(decl.file).sees(declaration.file);
-        Standing {
+        Suitability {
             is_possible: verdict != Verdict::Never,
             is_own_file: decl.file == viewer,
             suits_platform,
             is_seen_natively: self.view(viewer).sees_natively(decl.file),
             is_certain: verdict == Verdict::Always,
             sees_declaration: seen.iter().any(sees),
-            is_no_stub: !self.decl(decl).has(Flags::STUB),
+            is_no_stub: !self.decl(decl).has(flags::STUB),
             verdict,
             is_no_test_double,
             shared_folders: shared_folders(path, own_path),

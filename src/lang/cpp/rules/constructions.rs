@@ -1,12 +1,14 @@
 //! Binds a construction to a constructor or, where the compiler supplies that, to the type.
 
 use super::Cpp;
-use super::lookup::{Meaning, Member, Want};
+use super::frame::Frame;
+use super::lookup::{Meaning, Member, Sought};
 use super::overloads::{Arguments, Call, Choice};
+use super::ty::Ty;
 use crate::facts::{Access, Kind, Site, Term, TermId};
 use crate::index::DeclRef;
 use crate::name;
-use crate::resolve::{Basis, Binding, Frame, Ty};
+use crate::resolve::{Basis, Binding};
 
 impl Cpp<'_, '_> {
     /// `new T(…)`, `T{…}`, `T name(…)`, or a member initialiser.
@@ -18,7 +20,7 @@ impl Cpp<'_, '_> {
         args: TermId,
         is_braced: bool,
     ) -> Binding {
-        let want = if site.access == Access::Init { Want::Anything } else { Want::Type };
+        let want = if site.access == Access::Init { Sought::Anything } else { Sought::Type };
         let named = self.type_name(frame, ty);
         let meaning = self.meaning(frame, named, want);
         let spelled = match &meaning {

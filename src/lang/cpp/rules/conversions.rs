@@ -3,12 +3,15 @@
 use std::rc::Rc;
 
 use super::Cpp;
+use super::frame::Frame;
 use super::lookup::Member;
 use super::operators::is_narrow;
 use super::overloads::{Arguments, Call};
-use crate::facts::{Flags, Kind, Name};
+use super::ty::{Instance, Ty, Value};
+use crate::facts::{Kind, Name};
+use crate::lang::cpp::flags;
 use crate::name;
-use crate::resolve::{Frame, Instance, MemberSort, Ty, Value};
+use crate::resolve::MemberSort;
 
 /// Best first. The numbers are summed over a call's arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,7 +124,7 @@ impl Cpp<'_, '_> {
 
     fn enum_rank(&self, named: &Instance, to: Name) -> Option<Rank> {
         let declared = self.decl(named.decl);
-        if declared.kind != Kind::Enum || declared.has(Flags::SCOPED) {
+        if declared.kind != Kind::Enum || declared.has(flags::SCOPED) {
             return None;
         }
         let is_underlying = self.declared_type(named.decl, declared.ty, None) == Ty::Builtin(to);
@@ -223,7 +226,7 @@ impl Cpp<'_, '_> {
             _ => {}
         }
         let mut constructors = self.constructors_of(class);
-        constructors.retain(|member| !self.decl(member.decl).has(Flags::EXPLICIT));
+        constructors.retain(|member| !self.decl(member.decl).has(flags::EXPLICIT));
         let call = Call {
             checks_only_candidate: true,
             user_conversions: UserConversions::Spent,
@@ -251,10 +254,10 @@ impl Cpp<'_, '_> {
     fn converts(&self, frame: &Frame, argument: &Value, param: &Ty) -> Option<Fit> {
         let lineage = self.lineage(argument.ty.instance()?, frame.file);
         let operators = lineage.iter().flat_map(|(class, _)| {
-            self.members(class.decl, MemberSort::Conversions)
+            self.members(class.decl, MemberSort::Flagged(flags::CONVERSION.bits()))
                 .map(|decl| Member { decl, class: Some(class.clone()) })
         });
-        let implicit = operators.filter(|member| !self.decl(member.decl).has(Flags::EXPLICIT));
+        let implicit = operators.filter(|member| !self.decl(member.decl).has(flags::EXPLICIT));
         let results = implicit.map(|member| self.declared_value(&member, member.class.clone()));
         let best =
             results.filter_map(|result| self.fit(frame, &result, param, UserConversions::Spent)).min()?;

@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
-use super::lookup::{Found, Meaning, Member, Want};
+use super::frame::Frame;
+use super::lookup::{Found, Meaning, Member, Sought};
 use super::namespaces::Sight;
 use super::scopes::Scope;
+use super::ty::{Instance, Ty};
 use super::{Cpp, links};
 use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::{DeclRef, FileId};
-use crate::resolve::{Basis, Certainty, Fault, FaultKind, Frame, Instance, Ty};
+use crate::lang::cpp::flags;
+use crate::resolve::{Basis, Certainty, Fault, FaultKind};
 
 /// What projects write for themselves until they can count on the platform's, which the prelude may lack.
 const STAND_INS: &str = "MAX MIN PATH_MAX asprintf clamp explicit_bzero gcd getdelim getline lcm lerp memmem \
@@ -49,7 +52,8 @@ impl Cpp<'_, '_> {
 
         let call = self.call_of(frame, named, self.terms(frame).items(args));
         let is_construction = !matches!(self.term(frame, written), Term::Call { .. });
-        let want = if is_construction && site.access != Access::Init { Want::Type } else { Want::Anything };
+        let want =
+            if is_construction && site.access != Access::Init { Sought::Type } else { Sought::Anything };
         let meaning = match (
             self.term(frame, self.without_arguments(frame, named)),
             self.meaning(frame, named, want),
@@ -58,7 +62,7 @@ impl Cpp<'_, '_> {
                 self.with_argument_dependent(&call, name, meaning)
             }
             // `T x(y)` is read as a construction, whatever `T` turns out to be.
-            (_, Meaning::Outside | Meaning::Unknown) => self.meaning(frame, named, Want::Anything),
+            (_, Meaning::Outside | Meaning::Unknown) => self.meaning(frame, named, Sought::Anything),
             (_, meaning) => meaning,
         };
         self.lookup_fault(frame, site, named, &meaning).or_else(|| {
@@ -232,7 +236,7 @@ impl Cpp<'_, '_> {
         file.imports.iter().map(|&import| &file.outline()[import]).any(|import| {
             let name = import.name.to_ascii_lowercase();
             import.kind == Kind::Import
-                && !import.has(Flags::SYSTEM | Flags::MODULE)
+                && !import.has(flags::SYSTEM | Flags::MODULE)
                 && !["config", "export", "version"].iter().any(|word| name.contains(word))
                 && self.is_built(id, import.condition)
                 && links::link(self.snapshot(), file, import).is_none()
@@ -244,8 +248,8 @@ impl Cpp<'_, '_> {
         if !found.members.iter().all(|it| self.decl(it.decl).has(Flags::PRIVATE)) {
             return None;
         }
-        let class = self.parent(member).filter(|_| !self.decl(member).has(Flags::FRIEND))?;
-        if self.decl(class).has(Flags::BEFRIENDS) || self.scopes_of(frame).contains(&Scope::Class(class)) {
+        let class = self.parent(member).filter(|_| !self.decl(member).has(flags::FRIEND))?;
+        if self.decl(class).has(flags::BEFRIENDS) || self.scopes_of(frame).contains(&Scope::Class(class)) {
             return None;
         }
         // A test is often made a friend by a library's macro.

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::Cpp;
-use crate::facts::{Flags, Name};
+use crate::facts::Name;
 use crate::index::{File, FileId};
+use crate::lang::cpp::flags;
 
 impl Cpp<'_, '_> {
     /// `None` if nothing says. It may walk every file, so it is asked only about a clash.
@@ -30,7 +31,7 @@ impl Cpp<'_, '_> {
     fn sole_definitions(&self, file: FileId) -> FxHashSet<Name> {
         let decls = self.file(file).outline().decls().map(|(_, decl)| decl);
         let offered =
-            decls.filter(|it| it.kind.is_function() && it.is_definition() && !it.has(Flags::INTERNAL));
+            decls.filter(|it| it.kind.is_function() && it.is_definition() && !it.has(flags::INTERNAL));
         let is_sole = |&name: &Name| {
             self.named(name).all(|entry| {
                 entry.decl.file == file

@@ -3,9 +3,11 @@
 use super::conditions::is_native;
 use super::configuration::suits_platform;
 use crate::facts::{Decl, Flags, Kind, Name};
-use crate::index::paths::{Footing, shared_folders};
+use crate::index::paths::Footing;
 use crate::index::{File, Link, Snapshot};
+use crate::lang::cpp::flags;
 use crate::lang::cpp::includes::find_include;
+use crate::paths::shared_folders;
 
 pub(super) fn link(snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link> {
     let ((file, footing), passes_on) = if import.kind == Kind::Module {
@@ -15,7 +17,7 @@ pub(super) fn link(snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Li
     } else if import.has(Flags::MODULE) {
         (unit_of(snapshot, from, import.name)?, import.has(Flags::EXPORTED) || import.name.contains(':'))
     } else {
-        let (paths, angled) = (snapshot.paths(), import.has(Flags::SYSTEM));
+        let (paths, angled) = (snapshot.paths(), import.has(flags::SYSTEM));
         let (path, footing) =
             find_include(paths, snapshot.include_paths(), &from.path, &import.name, angled)?;
         ((snapshot.file_at(path)?, footing), true)

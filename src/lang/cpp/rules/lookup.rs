@@ -6,14 +6,17 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Cpp;
 use super::conditions::Verdict;
+use super::frame::Frame;
 use super::namespaces::Sight;
 use super::scopes::Scope;
+use super::ty::{Instance, Ty, Value};
 use crate::facts::{BlockUsing, Flags, Kind, Name, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
-use crate::resolve::{Basis, Frame, Instance, Ty, Value};
+use crate::lang::cpp::flags;
+use crate::resolve::Basis;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Want {
+pub(super) enum Sought {
     Anything,
     /// A type or a namespace: functions and variables do not hide these where one is expected.
     Type,
@@ -21,12 +24,12 @@ pub(super) enum Want {
     Tag,
 }
 
-impl Want {
+impl Sought {
     pub fn accepts(self, kind: Kind) -> bool {
         match self {
-            Want::Anything => !matches!(kind, Kind::Macro | Kind::Import | Kind::Module),
-            Want::Type => kind.is_type() || matches!(kind, Kind::Namespace | Kind::Using),
-            Want::Tag => kind.is_class() || matches!(kind, Kind::Enum | Kind::Using),
+            Sought::Anything => !matches!(kind, Kind::Macro | Kind::Import | Kind::Module),
+            Sought::Type => kind.is_type() || matches!(kind, Kind::Namespace | Kind::Using),
+            Sought::Tag => kind.is_class() || matches!(kind, Kind::Enum | Kind::Using),
         }
     }
 }
@@ -92,7 +95,7 @@ impl Meaning {
 
 impl Cpp<'_, '_> {
     /// The meaning of a name, a qualified name or a member access. Type arguments are left aside.
-    pub(super) fn meaning(&self, frame: &Frame, id: TermId, want: Want) -> Meaning {
+    pub(super) fn meaning(&self, frame: &Frame, id: TermId, want: Sought) -> Meaning {
         self.fuel.spend(|| match self.term(frame, id) {
             Term::Name(name) => self.unqualified(frame, id, name, want),
             Term::Root => Meaning::Namespace(Name::EMPTY),
@@ -110,7 +113,7 @@ impl Cpp<'_, '_> {
 
     pub(super) fn member_of(&self, frame: &Frame, object: &Value, name: Name) -> Meaning {
         let guess = if object.guessed { Basis::GUESSED_RECEIVER } else { Basis::empty() };
-        self.member_of_type(&object.ty, name, Want::Anything, frame.file).with(Basis::RECEIVER_TYPE | guess)
+        self.member_of_type(&object.ty, name, Sought::Anything, frame.file).with(Basis::RECEIVER_TYPE | guess)
     }
 
     /// The namespace or type on the left of a `::`.
@@ -118,7 +121,7 @@ impl Cpp<'_, '_> {
         if matches!(self.term(frame, id), Term::TypeOf(_) | Term::Builtin(_)) {
             return Meaning::Type(self.type_of(frame, id));
         }
-        let meaning = self.meaning(frame, id, Want::Type);
+        let meaning = self.meaning(frame, id, Sought::Type);
         let Meaning::Decls(found) = &meaning else { return meaning };
         match found.members.iter().find(|member| self.decl(member.decl).kind == Kind::Namespace) {
             Some(namespace) => match self.decl(namespace.decl).ty {
@@ -129,7 +132,7 @@ impl Cpp<'_, '_> {
         }
     }
 
-    fn qualified(&self, frame: &Frame, at: TermId, scope: TermId, name: Name, want: Want) -> Meaning {
+    fn qualified(&self, frame: &Frame, at: TermId, scope: TermId, name: Name, want: Sought) -> Meaning {
         match self.container(frame, scope) {
             Meaning::Namespace(path) => self.in_namespace(frame, at, path, name, want),
             Meaning::Type(ty) => self.member_of_type(&ty, name, want, frame.file),
@@ -139,7 +142,7 @@ impl Cpp<'_, '_> {
     }
 
     /// `at` is the term that spells the name, which says what block it is in.
-    pub(super) fn unqualified(&self, frame: &Frame, at: TermId, name: Name, want: Want) -> Meaning {
+    pub(super) fn unqualified(&self, frame: &Frame, at: TermId, name: Name, want: Sought) -> Meaning {
         let usings =
             frame.body.iter().flat_map(|body| &body.usings).filter(|using| using.reach.contains(&at));
         let (directives, declarations): (Vec<&BlockUsing>, Vec<_>) = usings
@@ -198,7 +201,7 @@ impl Cpp<'_, '_> {
         scopes: &[Scope],
         nominated: &[(Name, Name)],
         name: Name,
-        want: Want,
+        want: Sought,
         sight: Sight,
     ) -> Option<Meaning> {
         let mut inherits_from_outside = false;
@@ -206,7 +209,7 @@ impl Cpp<'_, '_> {
         let mut in_dependent_base = None;
         let found = scopes.iter().find_map(|&scope| match scope {
             Scope::Namespace(_)
-                if inherits_from_outside && sight == Sight::Plausible && want == Want::Anything =>
+                if inherits_from_outside && sight == Sight::Plausible && want == Sought::Anything =>
             {
                 None
             }
@@ -239,13 +242,13 @@ impl Cpp<'_, '_> {
         found.or(in_dependent_base)
     }
 
-    fn generic(&self, frame: &Frame, template: DeclRef, name: Name, want: Want) -> Option<Meaning> {
+    fn generic(&self, frame: &Frame, template: DeclRef, name: Name, want: Sought) -> Option<Meaning> {
         let generics = &self.decl(template).generics;
         let index = generics.iter().position(|generic| generic.name == name)?;
         let given = frame.instance.as_ref().and_then(|instance| instance.find(template));
         if generics[index].ty.is_known() {
             return Some(match given.and_then(|it| it.args.get(index)) {
-                Some(value @ Ty::Constant(_)) if want == Want::Type => Meaning::Type(value.clone()),
+                Some(value @ Ty::Constant(_)) if want == Sought::Type => Meaning::Type(value.clone()),
                 _ => Meaning::Decls(Found::default()).with(Basis::DEPENDENT_TYPE),
             });
         }
@@ -273,7 +276,7 @@ impl Cpp<'_, '_> {
     pub(super) fn found(
         &self,
         declared: SmallVec<[Member; 2]>,
-        want: Want,
+        want: Sought,
         mut basis: Basis,
     ) -> Option<Meaning> {
         let is_using = |member: &Member| self.decl(member.decl).kind == Kind::Using;
@@ -310,6 +313,6 @@ impl Cpp<'_, '_> {
         let terms = &self.file(decl.file).outline().terms;
         let inherits_constructors = declared.kind == Kind::Using
             && matches!(terms.get(declared.ty), Term::Scoped { scope, name } if terms.last_name(scope) == Some(name));
-        declared.has(Flags::CONSTRUCTOR | Flags::FRIEND) || inherits_constructors
+        declared.has(Flags::CONSTRUCTOR | flags::FRIEND) || inherits_constructors
     }
 }

@@ -3,13 +3,14 @@
 use super::Cpp;
 use super::conditions::Verdict;
 use super::configuration::Pick;
+use super::frame::Frame;
 use super::namespaces::Sight;
 use super::overloads::{Call, narrow};
+use super::ty::{Ty, Value};
 use crate::facts::{Flags, Kind, Name, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::lang::cpp::flags::{ENDED, SPREADS, UNDEFINES};
 use crate::name;
-use crate::resolve::{Frame, Ty, Value};
 
 impl Cpp<'_, '_> {
     /// The definition of the macro that a name is here, if it is one. A macro with parameters is

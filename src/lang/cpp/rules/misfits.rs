@@ -4,13 +4,16 @@ use std::rc::Rc;
 
 use super::Cpp;
 use super::conversions::UserConversions;
+use super::frame::Frame;
 use super::lookup::{Found, Member};
 use super::overloads::{Arguments, Call};
 use super::scopes::Scope;
+use super::ty::{Instance, Ty, Value};
 use crate::facts::{Access, Decl, Flags, Kind, Name, Param, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
+use crate::lang::cpp::flags;
 use crate::name;
-use crate::resolve::{Certainty, Fault, FaultKind, Frame, Instance, Ty, Value};
+use crate::resolve::{Certainty, Fault, FaultKind};
 
 impl Cpp<'_, '_> {
     /// `whole` is the term of the call, and `callee` that of its name.
@@ -49,7 +52,7 @@ impl Cpp<'_, '_> {
     pub(super) fn pointer_misfit(&self, frame: &Frame, name: TermId, found: &Found) -> Option<Fault> {
         let [function] = self.distinct(&found.members)[..] else { return None };
         let declared = self.decl(function.decl);
-        if declared.has(Flags::TEMPLATE | Flags::UNPROTOTYPED) || declared.params.iter().any(|it| it.variadic)
+        if declared.has(flags::TEMPLATE | flags::UNPROTOTYPED) || declared.params.iter().any(|it| it.variadic)
         {
             return None;
         }
@@ -156,7 +159,7 @@ impl Cpp<'_, '_> {
                 Certainty::sure_if(!is_short || !self.passes_unknown_macro(call)),
             );
         }
-        if declared.has(Flags::TEMPLATE | Flags::UNPROTOTYPED) {
+        if declared.has(flags::TEMPLATE | flags::UNPROTOTYPED) {
             return None;
         }
         if declared.has(Flags::DELETED) {
@@ -258,7 +261,7 @@ impl Cpp<'_, '_> {
             self.term(frame, self.without_arguments(frame, callee)),
             Term::Name(_) | Term::Scoped { .. }
         ) || declared.kind != Kind::Method
-            || declared.has(Flags::STATIC | Flags::CONSTRUCTOR | Flags::FRIEND)
+            || declared.has(Flags::STATIC | Flags::CONSTRUCTOR | flags::FRIEND)
             || declared.name.starts_with("operator")
             || !self.decl(caller).kind.is_function()
         {
@@ -298,7 +301,7 @@ impl Cpp<'_, '_> {
     fn defined_otherwise(&self, function: DeclRef) -> Option<Fault> {
         let (declared, entity) = (self.decl(function), self.entity(function));
         // A header may have been read as C++, where `f()` takes nothing.
-        let is_known = |it: &Decl| !it.has(Flags::UNPROTOTYPED) && it.params.iter().all(|it| !it.variadic);
+        let is_known = |it: &Decl| !it.has(flags::UNPROTOTYPED) && it.params.iter().all(|it| !it.variadic);
         let is_open = declared.params.is_empty()
             && !self.file(function.file).outline().signature(declared).contains("(void)");
         let differs = |&definition: &DeclRef| {
@@ -319,7 +322,7 @@ impl Cpp<'_, '_> {
         let holder = declared.scope.as_str().rsplit("::").next().unwrap_or_default();
         let may_define = |other: DeclRef| {
             let theirs = self.decl(other);
-            let is_reachable = !theirs.has(Flags::INTERNAL) || declared.has(Flags::INTERNAL);
+            let is_reachable = !theirs.has(flags::INTERNAL) || declared.has(flags::INTERNAL);
             let is_overload = declared.kind == Kind::Function
                 && !self.is_c(other.file)
                 && !self.is_header(other.file)

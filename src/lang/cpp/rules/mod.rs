@@ -12,6 +12,7 @@ mod configuration;
 mod constructions;
 mod conversions;
 mod faults;
+mod frame;
 mod linking;
 mod links;
 mod lookup;
@@ -29,38 +30,34 @@ mod specialisations;
 mod stores;
 mod symbols;
 mod templates;
+mod ty;
 mod types;
 mod values;
 
 use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
 
 use super::{C, CPP};
-use crate::facts::{Access, Decl, Facts, Name, Site, TermId};
-use crate::index::{DeclRef, Entry, File, FileId, Link, Snapshot};
-use crate::lang;
-use crate::resolve::{Binding, CyclicMemo, Edge, Fault, Frame, Memo, Resolver, Rules, Symbol, Ty};
+use crate::facts::{Access, Decl, Name, Site, TermId};
+use crate::index::language::Links;
+use crate::index::{DeclRef, Entry, File, FileId, Snapshot};
+use crate::resolve::{Binding, CyclicMemo, Edge, Fault, Frame, Memo, Resolver, Rules, Symbol};
 
 pub(super) struct CppRules;
 
 impl Rules for CppRules {
-    fn prelude(&self) -> Arc<Facts> {
-        static PRELUDE: LazyLock<Arc<Facts>> =
-            LazyLock::new(|| lang::prelude(&CPP, include_str!("prelude.hpp")));
-        PRELUDE.clone()
-    }
-
-    fn link(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Option<Link> {
-        links::link(snapshot, from, import)
+    fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links {
+        links::link(snapshot, from, import).into_iter().collect()
     }
 
     fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding {
-        Cpp::new(resolver).bind_site(frame, site)
+        let cpp = Cpp::new(resolver);
+        cpp.bind_site(&cpp.frame_at(frame), site)
     }
 
     fn site_fault(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Option<Fault> {
-        Cpp::new(resolver).fault_of_site(frame, site)
+        let cpp = Cpp::new(resolver);
+        cpp.fault_of_site(&cpp.frame_at(frame), site)
     }
 
     fn declaration_fault(&self, resolver: &Resolver, decl: DeclRef) -> Option<Fault> {
@@ -79,12 +76,20 @@ impl Rules for CppRules {
         Cpp::new(resolver).overridden_by(method)
     }
 
+    /// A destructor overrides one of another name.
+    fn other_names_of_overrides(&self, resolver: &Resolver, method: &Symbol) -> Vec<Name> {
+        let class = resolver.owner_of(method).filter(|_| method.name.starts_with('~'));
+        let heirs = class.into_iter().flat_map(|class| resolver.descendants(&class));
+        heirs.filter_map(|heir| Name::existing(&format!("~{}", resolver.decl(heir.at).name))).collect()
+    }
+
     fn supertypes(&self, resolver: &Resolver, ty: DeclRef) -> Vec<DeclRef> {
         Cpp::new(resolver).direct_bases(ty)
     }
 
     fn access(&self, resolver: &Resolver, frame: &Frame, site: &Site, target: DeclRef) -> Access {
-        Cpp::new(resolver).access_of(frame, site, target)
+        let cpp = Cpp::new(resolver);
+        cpp.access_of(&cpp.frame_at(frame), site, target)
     }
 
     fn stored_in(&self, resolver: &Resolver, holder: &Symbol) -> Vec<Edge> {
@@ -113,12 +118,13 @@ struct Cpp<'r, 's> {
 
 #[derive(Default)]
 struct Memos {
+    last_frame: frame::LastFrame,
     scopes: Memo<DeclRef, Rc<[scopes::Scope]>>,
     directives: Memo<FileId, Rc<[namespaces::Directive]>>,
-    unqualified: Memo<(DeclRef, Name, lookup::Want), lookup::Meaning>,
-    common_names: Memo<(FileId, Name, Name, lookup::Want), Option<lookup::Meaning>>,
-    declared_types: CyclicMemo<(DeclRef, TermId), Ty>,
-    bases: CyclicMemo<DeclRef, Rc<[Ty]>>,
+    unqualified: Memo<(DeclRef, Name, lookup::Sought), lookup::Meaning>,
+    common_names: Memo<(FileId, Name, Name, lookup::Sought), Option<lookup::Meaning>>,
+    declared_types: CyclicMemo<(DeclRef, TermId), ty::Ty>,
+    bases: CyclicMemo<DeclRef, Rc<[ty::Ty]>>,
     entities: Memo<DeclRef, Rc<redeclarations::Entity>>,
     virtuals: CyclicMemo<DeclRef, bool>,
     macro_states: CyclicMemo<(conditions::Inclusion, Name), Option<conditions::States>>,

@@ -7,13 +7,16 @@ use smallvec::SmallVec;
 use super::Cpp;
 use super::conditions::Verdict;
 use super::configuration::suits_platform;
+use super::frame::Frame;
 use super::links::is_other_module;
-use super::lookup::{Found, Meaning, Member, Want};
+use super::lookup::{Found, Meaning, Member, Sought};
 use super::scopes::{Scope, enclosing_paths};
+use super::ty::{Ty, Value};
 use crate::facts::{BlockUsing, Flags, Kind, Name, TermId};
 use crate::index::{DeclRef, FileId};
+use crate::lang::cpp::flags;
 use crate::lang::cpp::includes::{is_test_code, may_be_test};
-use crate::resolve::{Basis, Frame, Ty, Value};
+use crate::resolve::Basis;
 
 /// A project opens its own namespace in every file. So common a name is worth remembering.
 const MANY_NAMESAKES: usize = 32;
@@ -45,7 +48,7 @@ impl Cpp<'_, '_> {
         at: TermId,
         path: Name,
         name: Name,
-        want: Want,
+        want: Sought,
     ) -> Meaning {
         let search = |sight| {
             self.in_namespaces(frame, &[path], name, want, sight).or_else(|| {
@@ -101,7 +104,7 @@ impl Cpp<'_, '_> {
         frame: &Frame,
         paths: &[Name],
         name: Name,
-        want: Want,
+        want: Sought,
         sight: Sight,
     ) -> Option<Meaning> {
         let search = || self.search_namespaces(frame, paths, name, want, sight);
@@ -121,7 +124,7 @@ impl Cpp<'_, '_> {
         frame: &Frame,
         paths: &[Name],
         name: Name,
-        want: Want,
+        want: Sought,
         sight: Sight,
     ) -> Option<Meaning> {
         let (mut members, mut basis) = (SmallVec::<[Member; 2]>::new(), Basis::empty());
@@ -207,7 +210,7 @@ impl Cpp<'_, '_> {
             Sight::Built(_) | Sight::Included => is_offered(),
             Sight::Plausible if self.file(viewer).is_prelude || !is_offered() => false,
             Sight::Plausible => {
-                let links = declared.kind.is_function() && !declared.has(Flags::INTERNAL);
+                let links = declared.kind.is_function() && !declared.has(flags::INTERNAL);
                 let includes_viewer = || self.is_header(viewer) && self.view(decl.file).sees(viewer);
                 let is_near = declared.kind != Kind::Using && (links || self.is_header(decl.file));
                 is_near && !self.is_hidden_test(viewer, decl) || includes_viewer()

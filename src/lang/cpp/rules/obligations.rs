@@ -8,12 +8,14 @@ use super::configuration::suits_platform;
 use super::lookup::Member;
 use super::redeclarations::Sort;
 use super::scopes::Scope;
+use super::ty::Ty;
 use crate::facts::{Flags, Kind, Name, Param};
-use crate::index::paths::{Footing, is_test_path};
+use crate::index::paths::Footing;
 use crate::index::{DeclRef, Entry, FileId};
-use crate::lang::cpp::flags::{ENDED, WEAK};
+use crate::lang::cpp::conventions::CONVENTIONS;
+use crate::lang::cpp::flags::{self, ENDED, WEAK};
 use crate::name;
-use crate::resolve::{Certainty, Fault, FaultKind, Ty};
+use crate::resolve::{Certainty, Fault, FaultKind};
 
 /// Words in a head, or in the name of a macro there, that let a linker keep one of several definitions.
 const REPEATABLE: &[&str] = &["consteval", "constexpr", "forceinline", "inline", "weak"];
@@ -24,7 +26,7 @@ const MIN_PASTED_LETTERS: usize = 7;
 impl Cpp<'_, '_> {
     pub(super) fn fault_of_declaration(&self, decl: DeclRef) -> Option<Fault> {
         let declared = self.decl(decl);
-        if !declared.kind.is_function() || declared.has(Flags::TEST | Flags::FRIEND | Flags::TEMPLATE) {
+        if !declared.kind.is_function() || declared.has(Flags::TEST | flags::FRIEND | flags::TEMPLATE) {
             return None;
         }
         if self.is_c(decl.file) {
@@ -42,7 +44,7 @@ impl Cpp<'_, '_> {
     /// C has no overloads, so a definition must agree with the prototype that it sees.
     fn against_prototype(&self, definition: DeclRef) -> Option<Fault> {
         let (declared, view) = (self.decl(definition), self.view(definition.file));
-        if !declared.is_definition() || declared.has(Flags::UNPROTOTYPED) || self.is_header(definition.file) {
+        if !declared.is_definition() || declared.has(flags::UNPROTOTYPED) || self.is_header(definition.file) {
             return None;
         }
         let is_binding = |&other: &DeclRef| {
@@ -53,7 +55,7 @@ impl Cpp<'_, '_> {
         let against = |prototype: DeclRef| {
             let promised = self.decl(prototype);
             // A header may have been read as C++, where `f()` takes nothing.
-            let is_open = promised.has(Flags::UNPROTOTYPED)
+            let is_open = promised.has(flags::UNPROTOTYPED)
                 || promised.params.is_empty()
                     && !self.file(prototype.file).outline().signature(promised).contains("(void)");
             let differs = |(own, theirs): (&Param, &Param)| {
@@ -88,7 +90,7 @@ impl Cpp<'_, '_> {
     /// A definition outside its class must repeat a declaration inside it.
     fn undeclared(&self, definition: DeclRef, class: DeclRef) -> Option<Fault> {
         let declared = self.decl(definition);
-        if declared.has(Flags::CONVERSION) || !self.decl(class).is_definition() {
+        if declared.has(flags::CONVERSION) || !self.decl(class).is_definition() {
             return None;
         }
         let own = Member::free(definition);
@@ -217,8 +219,8 @@ impl Cpp<'_, '_> {
         {
             return false;
         }
-        if this.has(Flags::TEMPLATE | Flags::TEST | Flags::CONVERSION)
-            || that.has(Flags::TEMPLATE)
+        if this.has(flags::TEMPLATE | Flags::TEST | flags::CONVERSION)
+            || that.has(flags::TEMPLATE)
             || !this.generics.is_empty()
         {
             return is_twin() && !signature(one).ends_with('…');
@@ -246,13 +248,15 @@ impl Cpp<'_, '_> {
                 && self.parent(decl).is_none_or(|it| !self.decl(it).kind.is_class())
                 || declared.kind == Kind::Variable
                     && !self.file(decl.file).outline().signature(declared).contains("const");
-            is_storage && !declared.has(Flags::INTERNAL | Flags::TEST | Flags::TEMPLATE)
+            is_storage && !declared.has(flags::INTERNAL | Flags::TEST | flags::TEMPLATE)
         };
         // Programs, tests and platforms each have definitions of their own.
         let is_library = |decl: DeclRef, beside: DeclRef| {
             let path = &self.file(decl.file).path;
             let is_program = self.named(name!("main")).any(|entry| entry.decl.file == decl.file);
-            !is_program && !is_test_path(path) && suits_platform(path, &self.file(beside.file).path)
+            !is_program
+                && !CONVENTIONS.is_test_path(path)
+                && suits_platform(path, &self.file(beside.file).path)
         };
         let may_repeat = |decl: DeclRef| {
             let declared = self.decl(decl);

@@ -1,11 +1,12 @@
 //! The types that operators give, built in or overloaded.
 
 use super::Cpp;
-use super::lookup::Want;
+use super::frame::Frame;
+use super::lookup::Sought;
 use super::overloads::{Arguments, Call};
+use super::ty::{Ty, Value};
 use crate::facts::{Kind, Name, TermId, UnaryOp};
 use crate::name;
-use crate::resolve::{Frame, Ty, Value};
 
 /// The types that arithmetic is done in, each absorbing those before it. Narrower ones become `int`.
 const ARITHMETIC: &[&str] = &[
@@ -97,7 +98,7 @@ impl Cpp<'_, '_> {
         let name = Name::new(&format!("operator{op}"));
         self.member_call(frame, &operands[0], name, Arguments::Values(&operands[1..])).unwrap_or_else(|| {
             let mut candidates =
-                self.unqualified(frame, TermId::UNKNOWN, name, Want::Anything).into_members();
+                self.unqualified(frame, TermId::UNKNOWN, name, Sought::Anything).into_members();
             candidates.retain(|member| self.decl(member.decl).kind == Kind::Function);
             candidates.extend(self.argument_dependent(frame, name, &candidates, || operands.to_vec()));
             let call = Call { checks_only_candidate: true, ..Call::new(frame, Arguments::Values(operands)) };

@@ -7,12 +7,15 @@ use itertools::Itertools;
 use super::Cpp;
 use super::conditions::Verdict;
 use super::conversions::{Fit, Rank, UserConversions};
+use super::frame::Frame;
 use super::lookup::Member;
 use super::namespaces::Sight;
+use super::ty::{Ty, Value};
 use crate::facts::{Flags, Kind, Name, Param, Term, TermId};
 use crate::index::DeclRef;
-use crate::lang::cpp::flags::CONSTRAINED;
-use crate::resolve::{Basis, Frame, Ty, Value};
+use crate::lang::cpp::flags::{self, CONSTRAINED};
+use crate::resolve::Basis;
+use crate::resolve::overloads::{self, Conversion, Ranking};
 
 /// Terms are typed only if the choice, or the result, depends on them.
 #[derive(Clone, Copy)]
@@ -150,7 +153,7 @@ impl Cpp<'_, '_> {
                         && self.entity(member.decl).declarations.iter().filter(is_twin).any(is_possible)
             });
             narrow(&mut functions, |member| {
-                call.type_arguments.is_none() || self.decl(member.decl).has(Flags::TEMPLATE)
+                call.type_arguments.is_none() || self.decl(member.decl).has(flags::TEMPLATE)
             });
             narrow(&mut functions, |member| !self.is_declared_too_late(call.frame, member));
             basis |= Basis::ARGUMENT_COUNT;
@@ -171,7 +174,7 @@ impl Cpp<'_, '_> {
         if functions.len() > 1 && functions.iter().any(|member| member.class.is_none()) {
             let defaults =
                 |member: &Member| self.decl(member.decl).params.iter().filter(|it| it.optional).count();
-            let is_unprototyped = |member: &Member| self.decl(member.decl).has(Flags::UNPROTOTYPED);
+            let is_unprototyped = |member: &Member| self.decl(member.decl).has(flags::UNPROTOTYPED);
             functions
                 .sort_by_key(|it| (Reverse(defaults(it)), !is_unprototyped(it), self.stable_order(it.decl)));
             // Twins in two `#if` arms may differ in count, and then each must be tried.
@@ -208,7 +211,7 @@ impl Cpp<'_, '_> {
             |param: &Param| self.is_all_outside(&self.declared_type(function.decl, param.ty, None));
         !self.is_prelude(function.decl)
             && declared.scope.is_empty()
-            && !declared.has(Flags::TEMPLATE)
+            && !declared.has(flags::TEMPLATE)
             && self.entity(function.decl).definitions.is_empty()
             && declared.params.iter().all(|param| param.variadic || is_plain(param))
     }
@@ -250,12 +253,12 @@ impl Cpp<'_, '_> {
         };
         let required = declared.params.iter().filter(|param| !param.optional && !param.variadic).count();
         let is_open = declared.params.iter().any(|param| param.variadic);
-        declared.has(Flags::UNPROTOTYPED) || most >= required && (is_open || least <= declared.params.len())
+        declared.has(flags::UNPROTOTYPED) || most >= required && (is_open || least <= declared.params.len())
     }
 
     fn choose_by_types(&self, call: &Call, functions: &[&Member], basis: Basis) -> Choice {
         let arguments = self.argument_values(call);
-        let mut viable: Vec<_> =
+        let viable: Vec<_> =
             functions.iter().filter_map(|member| self.viable(call, member, &arguments)).collect();
         // In code that compiles the best is no worse in any argument, so sums put it first.
         let merit = |it: &Viable, against: &Viable| {
@@ -268,27 +271,21 @@ impl Cpp<'_, '_> {
             let specificity = if is_template { self.specificity(it.member.decl) } else { 0 };
             (sum(|fit| fit.rank as u32), detail, is_template, Reverse(specificity))
         };
-        let standing =
-            |it: &Viable| Reverse(self.standing(call.frame.file, call.condition, it.member.decl, &[]));
-        viable.sort_by_cached_key(|it| (merit(it, it), standing(it), self.stable_order(it.member.decl)));
-        for place in 1..viable.len() {
-            if merit(&viable[place], &viable[0]) < merit(&viable[0], &viable[place]) {
-                viable.swap(0, place);
-            }
-        }
-        let Some((best, others)) = viable.split_first() else { return Choice::misfit(functions[0]) };
-
-        let may_drop_out = self.decl(best.member.decl).has(CONSTRAINED);
-        let is_tied = |other: &Viable| merit(other, best) <= merit(best, other);
-        let rivals: Vec<&Viable> = others
-            .iter()
-            .filter(|other| may_drop_out || is_tied(other) || !self.beats(best, other))
-            .collect();
+        let order = |it: &Viable| {
+            let suitability = self.suitability(call.frame.file, call.condition, it.member.decl, &[]);
+            (Reverse(suitability), self.stable_order(it.member.decl))
+        };
+        let rules_out = |best: &Viable, other: &Viable| {
+            !self.decl(best.member.decl).has(CONSTRAINED) && self.beats(best, other)
+        };
+        let Some(Ranking { best, rivals, is_tied }) = overloads::rank(viable, merit, order, rules_out) else {
+            return Choice::misfit(functions[0]);
+        };
         let is_guess =
             !rivals.is_empty() || functions.len() > 1 && arguments.iter().any(|argument| argument.guessed);
         Choice {
             is_sure: best.fits.iter().all(|fit| fit.is_sure()),
-            ambiguous: rivals.iter().any(|rival| is_tied(rival)),
+            ambiguous: is_tied,
             rivals: rivals.iter().map(|rival| rival.member.decl).collect(),
             ..Choice::of(
                 best.member,
@@ -301,13 +298,10 @@ impl Cpp<'_, '_> {
     fn beats(&self, best: &Viable, other: &Viable) -> bool {
         let same_param =
             |index: usize| self.same_type(&best.params[index], &other.params[index]) == Some(true);
-        let differing = || {
-            (0..best.fits.len()).filter(|&index| !same_param(index)).map(|it| (best.fits[it], other.fits[it]))
-        };
-        let wins_somewhere = differing().any(|(own, theirs)| theirs.is_sure() && own.rank < theirs.rank);
-        differing().all(|(own, theirs)| {
-            own.is_sure() && (theirs.is_sure() || own.rank == Rank::Exact || wins_somewhere)
-        })
+        let conversion = |fit: Fit| Conversion { rank: fit.rank, is_sure: fit.is_sure() };
+        let differing = (0..best.fits.len()).filter(|&index| !same_param(index));
+        let pairs = differing.map(|it| (conversion(best.fits[it]), conversion(other.fits[it])));
+        overloads::stays_ahead(&pairs.collect_vec(), Rank::Exact)
     }
 
     fn viable<'m>(&self, call: &Call, member: &'m Member, arguments: &[Value]) -> Option<Viable<'m>> {
@@ -360,11 +354,11 @@ impl Cpp<'_, '_> {
         };
         let (is_const, takes_const) = (object.ty.is_const(), declared.has(Flags::CONST));
         let wrong_category = if object.is_place {
-            Flags::RVALUE
+            flags::RVALUE
         } else if takes_const {
             Flags::empty()
         } else {
-            Flags::LVALUE
+            flags::LVALUE
         };
         let fits = (takes_const || !is_const) && !declared.has(wrong_category);
         fits.then_some(Fit::of(Rank::Exact).worse_by(u8::from(takes_const && !is_const)))

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::Cpp;
+use super::frame::Frame;
 use super::lookup::Member;
 use super::scopes::{Scope, qualify};
 use super::signatures::QUALIFIERS;
 use crate::facts::{Flags, Kind, Name};
 use crate::index::{DeclRef, FileId};
-use crate::resolve::Frame;
+use crate::lang::cpp::flags;
 
 pub(super) struct Entity {
     /// With the definitions, in an order that moving them does not change.
@@ -169,7 +170,7 @@ impl Cpp<'_, '_> {
 
     /// Whether one header has prototypes side by side that no C compiler would take for one function.
     fn is_overloaded_in_header(&self, functions: &[DeclRef]) -> bool {
-        let is_prototype = |it: &DeclRef| self.is_header(it.file) && !self.decl(*it).has(Flags::UNPROTOTYPED);
+        let is_prototype = |it: &DeclRef| self.is_header(it.file) && !self.decl(*it).has(flags::UNPROTOTYPED);
         let prototypes = functions.iter().copied().filter(is_prototype).collect();
         let differ =
             |(&one, &other)| self.same_parameters(&Member::free(one), &Member::free(other)) == Some(false);
@@ -224,7 +225,7 @@ impl Cpp<'_, '_> {
         let place = |&decl: &DeclRef| (decl.file, self.decl(decl).condition, self.decl(decl).is_definition());
         let side_by_side = group
             .iter()
-            .all(|&it| self.decl(it).has(Flags::DEFINITION | Flags::TEMPLATE) && self.decl(it).is_listed())
+            .all(|&it| self.decl(it).has(Flags::DEFINITION | flags::TEMPLATE) && self.decl(it).is_listed())
             && group.iter().map(place).all_equal();
         if side_by_side { group.into_iter().map(|decl| vec![decl]).collect() } else { vec![group] }
     }
@@ -272,8 +273,8 @@ impl Cpp<'_, '_> {
             && self.parent(decl).is_some_and(|parent| self.decl(parent).kind.is_class());
         // A friend belongs to a namespace or to another class, whatever its host's linkage.
         declared.kind != Kind::Namespace
-            && !declared.has(Flags::FRIEND)
-            && (declared.has(Flags::INTERNAL | Flags::TEST)
+            && !declared.has(flags::FRIEND)
+            && (declared.has(flags::INTERNAL | Flags::TEST)
                 || declared.kind == Kind::Macro
                 || is_in_class_of_unit)
     }

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use super::Cpp;
+use super::frame::Frame;
 use super::lookup::Meaning;
+use super::ty::{Instance, Ty};
 use crate::facts::{Flags, Kind, Name};
 use crate::index::DeclRef;
-use crate::resolve::{Frame, Instance, Ty};
+use crate::lang::cpp::flags;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Scope {
@@ -106,7 +108,7 @@ impl Cpp<'_, '_> {
     /// The qualified name of a namespace. An inline one goes by that of its parent.
     pub(super) fn namespace_path(&self, namespace: DeclRef) -> Name {
         let declared = self.decl(namespace);
-        if declared.has(Flags::INLINE) { declared.scope } else { qualify(declared.scope, declared.name) }
+        if declared.has(flags::INLINE) { declared.scope } else { qualify(declared.scope, declared.name) }
     }
 
     /// A class as it is seen from `frame`, which is somewhere inside it.

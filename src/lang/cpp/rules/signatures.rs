@@ -2,12 +2,13 @@
 
 use super::Cpp;
 use super::lookup::Member;
+use super::ty::{Instance, Ty};
 use crate::facts::{Flags, Name, digest};
 use crate::index::DeclRef;
-use crate::resolve::{Instance, Ty};
+use crate::lang::cpp::flags;
 
 /// What a member function may be qualified with, to tell it from an overload.
-pub(super) const QUALIFIERS: Flags = Flags::CONST.union(Flags::LVALUE).union(Flags::RVALUE);
+pub(super) const QUALIFIERS: Flags = Flags::CONST.union(flags::LVALUE).union(flags::RVALUE);
 
 impl Cpp<'_, '_> {
     /// `None` when too little is known to say.

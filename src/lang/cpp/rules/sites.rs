@@ -8,12 +8,15 @@ use super::Cpp;
 use super::calls::Callee;
 use super::conditions::Verdict;
 use super::configuration::Pick;
-use super::lookup::{Found, Meaning, Want};
+use super::frame::Frame;
+use super::lookup::{Found, Meaning, Sought};
 use super::namespaces::Sight;
 use super::overloads::{Call, Choice};
+use super::ty::Ty;
 use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
-use crate::resolve::{Basis, Binding, Frame, Ty};
+use crate::lang::cpp::flags;
+use crate::resolve::{Basis, Binding};
 
 const LIBRARY_FUNCTIONS: &str = include_str!("library_functions.txt");
 
@@ -160,11 +163,11 @@ impl Cpp<'_, '_> {
 
     /// The meaning of a name that is not called.
     pub(super) fn meaning_at(&self, frame: &Frame, site: &Site, id: TermId) -> Meaning {
-        let want = if site.access == Access::Type { Want::Type } else { Want::Anything };
+        let want = if site.access == Access::Type { Sought::Type } else { Sought::Anything };
         match self.meaning(frame, id, want) {
             // A template's argument looks like a type and may be a value.
-            Meaning::Outside | Meaning::Unknown if want == Want::Type => {
-                self.meaning(frame, id, Want::Anything)
+            Meaning::Outside | Meaning::Unknown if want == Sought::Type => {
+                self.meaning(frame, id, Sought::Anything)
             }
             meaning => meaning,
         }
@@ -239,7 +242,7 @@ impl Cpp<'_, '_> {
             (Some(_), true) => kind == Kind::Method,
             (Some(_), false) => kind.is_function() || kind.is_class(),
             (None, true) => kind == Kind::Field,
-            (None, false) => Want::Anything.accepts(kind) && !matches!(kind, Kind::Using | Kind::Namespace),
+            (None, false) => Sought::Anything.accepts(kind) && !matches!(kind, Kind::Using | Kind::Namespace),
         };
         let (library, own): (Vec<DeclRef>, Vec<DeclRef>) =
             self.named(site.name).map(|entry| entry.decl).partition(|&decl| self.is_prelude(decl));
@@ -266,7 +269,7 @@ impl Cpp<'_, '_> {
             .filter_map(|it| self.bind_to(frame, site.condition, it, Basis::empty()).target);
         let mut binding = self.guess(frame.file, targets.collect(), !library.is_empty(), basis);
         let is_virtual =
-            |target| self.entity(target).declarations.iter().any(|&it| self.decl(it).has(Flags::VIRTUAL));
+            |target| self.entity(target).declarations.iter().any(|&it| self.decl(it).has(flags::VIRTUAL));
         binding.basis.set(Basis::VIRTUAL_CALL, call.is_some() && binding.target.is_some_and(is_virtual));
         binding
     }
@@ -302,7 +305,7 @@ impl Cpp<'_, '_> {
             basis |= Basis::GUESSED_CONFIGURATION;
         }
         if is_found && verdict != Verdict::Always {
-            if verdict == Verdict::OnRequest || self.decl(pick.best).has(Flags::STUB) {
+            if verdict == Verdict::OnRequest || self.decl(pick.best).has(flags::STUB) {
                 let binding = binding.with(Basis::GUESSED_CONFIGURATION);
                 return Binding { rivals: [binding.rivals, vec![pick.best]].concat(), ..binding };
             }

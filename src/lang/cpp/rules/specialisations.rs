@@ -8,9 +8,11 @@ use super::lookup::Member;
 use super::namespaces::Sight;
 use super::overloads::{Call, Choice};
 use super::scopes::Scope;
+use super::ty::{Instance, Ty};
 use crate::facts::{Flags, Name, Term, TermId, digest};
 use crate::index::{DeclRef, FileId};
-use crate::resolve::{Basis, Instance, Ty};
+use crate::lang::cpp::flags;
+use crate::resolve::Basis;
 
 impl Cpp<'_, '_> {
     /// The specialisation of a class template that its arguments select, else the instance itself.
@@ -70,7 +72,7 @@ impl Cpp<'_, '_> {
 
     /// Whether a function is `template <>`, which takes no part in the choice among overloads.
     pub(super) fn is_explicit_specialisation(&self, function: DeclRef) -> bool {
-        self.decl(function).has(Flags::TEMPLATE) && self.decl(function).generics.is_empty()
+        self.decl(function).has(flags::TEMPLATE) && self.decl(function).generics.is_empty()
     }
 
     /// Turns the choice of a template, or of a template's member, to the specialisation that runs.
@@ -182,7 +184,7 @@ impl Cpp<'_, '_> {
                 return Some(digest(&(self.digest_all(&self.class_arguments(member)?), true)));
             }
             Term::Apply { .. } if let Some(Scope::Class(class)) = self.home_of(member) => class,
-            _ => self.parent(member).filter(|_| !declared.has(Flags::FRIEND))?,
+            _ => self.parent(member).filter(|_| !declared.has(flags::FRIEND))?,
         };
         let is_special = self.decl(class).kind.is_class() && self.decl(class).specialises.is_known();
         is_special.then(|| self.signature_digest(class))

@@ -6,10 +6,12 @@
 use super::Cpp;
 use super::accesses::Surroundings;
 use super::calls::Callee;
-use super::lookup::{Meaning, Member, Want};
+use super::frame::Frame;
+use super::lookup::{Meaning, Member, Sought};
+use super::ty::Ty;
 use crate::facts::{Access, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::{DeclRef, File};
-use crate::resolve::{Basis, Binding, Class, Edge, Frame, MemberSort, Symbol, Ty};
+use crate::resolve::{Basis, Binding, Class, Edge, MemberSort, Symbol};
 
 /// What receives a value.
 #[derive(Default)]
@@ -138,7 +140,7 @@ impl<'s> Cpp<'_, 's> {
             named = object;
         }
         let ty = self.value(frame, left).ty;
-        let Meaning::Decls(found) = self.meaning(frame, named, Want::Anything) else {
+        let Meaning::Decls(found) = self.meaning(frame, named, Sought::Anything) else {
             return Place { ty, ..Place::default() };
         };
         Place { holder: found.members.first().map(|it| it.decl), ty, guessed: found.basis.is_guess() }

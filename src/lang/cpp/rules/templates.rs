@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use super::Cpp;
-use super::lookup::{Member, Want};
+use super::frame::Frame;
+use super::lookup::{Member, Sought};
+use super::ty::{Instance, Ty, Value};
 use crate::facts::{Flags, Kind, Name, Param, Term, TermId, Terms};
 use crate::index::DeclRef;
-use crate::resolve::{Frame, Instance, Ty, Value};
+use crate::lang::cpp::flags;
 
 /// The arguments of one template, as they are worked out.
 struct Deduction<'a> {
@@ -116,7 +118,7 @@ impl<'s> Cpp<'_, 's> {
         if declared.generics.iter().zip(written).any(is_type_for_number) {
             return false;
         }
-        declared.has(Flags::CONVERSION)
+        declared.has(flags::CONVERSION)
             || declared.qualifier.is_known()
             || declared.generics.iter().skip(written.len()).all(is_given)
     }
@@ -224,7 +226,7 @@ impl<'s> Cpp<'_, 's> {
 
     /// The name of the template that an alias stands for.
     fn aliased_name(&self, frame: &Frame, id: TermId) -> Option<Name> {
-        let alias = self.meaning(frame, id, Want::Type).into_members().pop()?.decl;
+        let alias = self.meaning(frame, id, Sought::Type).into_members().pop()?.decl;
         let declared = Some(self.decl(alias)).filter(|declared| declared.kind == Kind::Type)?;
         self.file(alias.file).outline().terms.last_name(declared.ty)
     }

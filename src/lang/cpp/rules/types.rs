@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::Cpp;
-use super::lookup::{Found, Meaning, Member, Want};
+use super::frame::Frame;
+use super::lookup::{Found, Meaning, Member, Sought};
+use super::ty::{Instance, Signature, Ty};
 use crate::facts::{Kind, Term, TermId};
 use crate::index::DeclRef;
 use crate::name;
-use crate::resolve::{Frame, Instance, Signature, Ty};
 
 impl Cpp<'_, '_> {
     pub(super) fn type_of(&self, frame: &Frame, id: TermId) -> Ty {
@@ -39,11 +40,11 @@ impl Cpp<'_, '_> {
             }
             Term::Name(name) => {
                 let is_own = |owner| self.decl(owner).kind == Kind::Type && self.decl(owner).name == name;
-                let want = if frame.owner.is_some_and(is_own) { Want::Tag } else { Want::Type };
+                let want = if frame.owner.is_some_and(is_own) { Sought::Tag } else { Sought::Type };
                 self.type_meant(frame, id, self.meaning(frame, id, want))
             }
             Term::Scoped { .. } | Term::Apply { .. } => {
-                self.type_meant(frame, id, self.meaning(frame, id, Want::Type))
+                self.type_meant(frame, id, self.meaning(frame, id, Sought::Type))
             }
             _ => Ty::Unknown,
         })
@@ -100,7 +101,7 @@ impl Cpp<'_, '_> {
     fn constant(&self, frame: &Frame, id: TermId) -> Option<Ty> {
         let name = self.terms(frame).last_name(id)?;
         self.named(name).find(|entry| entry.kind == Kind::EnumMember)?;
-        let member = self.meaning(frame, id, Want::Anything).into_members().pop()?;
+        let member = self.meaning(frame, id, Sought::Anything).into_members().pop()?;
         (self.decl(member.decl).kind == Kind::EnumMember).then_some(Ty::Constant(name))
     }
 

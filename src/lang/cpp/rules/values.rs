@@ -3,11 +3,14 @@
 use std::rc::Rc;
 
 use super::Cpp;
-use super::lookup::{Meaning, Member, Want};
+use super::frame::Frame;
+use super::lookup::{Meaning, Member, Sought};
 use super::overloads::Arguments;
+use super::ty::{Instance, Signature, Ty, Value};
 use crate::facts::{Flags, Kind, LocalId, Name, Term, TermId, UnaryOp};
+use crate::lang::cpp::flags;
 use crate::name;
-use crate::resolve::{Basis, Frame, Instance, MemberSort, Signature, Ty, Value};
+use crate::resolve::{Basis, MemberSort};
 
 impl Cpp<'_, '_> {
     pub(super) fn value(&self, frame: &Frame, id: TermId) -> Value {
@@ -79,7 +82,7 @@ impl Cpp<'_, '_> {
 
     fn named_value(&self, frame: &Frame, id: TermId) -> Value {
         let term = self.term(frame, id);
-        let found = match self.meaning(frame, id, Want::Anything) {
+        let found = match self.meaning(frame, id, Sought::Anything) {
             Meaning::Decls(found) => found,
             Meaning::Dependent => return Value::of(Ty::Dependent(Name::EMPTY)),
             missing => {
@@ -131,7 +134,7 @@ impl Cpp<'_, '_> {
             Kind::Variable | Kind::Field => {
                 let value = self.declared_value(member, member.class.clone());
                 let is_const =
-                    in_constant && !value.is_place && !declared.has(Flags::STATIC | Flags::MUTABLE);
+                    in_constant && !value.is_place && !declared.has(Flags::STATIC | flags::MUTABLE);
                 Value::place(value.ty.constant_if(is_const)).guessed_if(value.guessed)
             }
             Kind::Function | Kind::Method => {

@@ -5,9 +5,10 @@ use super::types::{applied, spells_type};
 use super::{Extractor, name_of};
 use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Term, TermId};
 use crate::lang::python::bindings::Bound;
+use crate::lang::python::flags;
 use crate::lang::python::grammar::{Field, Node, Syntax};
-use crate::lang::walk::Extent;
 use crate::name;
+use crate::syntax::walk::Extent;
 
 /// What a target is given.
 #[derive(Clone, Copy)]
@@ -184,7 +185,7 @@ impl Extractor<'_> {
         // An annotation may say that it is no field, or hold a call that gives a default.
         let is_plain = annotation
             .is_some_and(|it| !["ClassVar", "KW_ONLY", "("].iter().any(|&word| it.text().contains(word)));
-        decl.flags.set(Flags::REQUIRED, self.scope().is_class() && right.is_none() && is_plain);
+        decl.flags.set(flags::REQUIRED, self.scope().is_class() && right.is_none() && is_plain);
         if self.scope().kind == ScopeKind::Enum && right.is_some() && !decl.name.starts_with('_') {
             decl.kind = Kind::EnumMember;
         }

@@ -3,8 +3,8 @@
 use super::{Extractor, name_of};
 use crate::facts::{LocalId, Name, Term, TermId, UnaryOp};
 use crate::lang::python::grammar::{Field, Node, Syntax};
-use crate::lang::walk::BranchMark;
 use crate::name;
+use crate::syntax::walk::BranchMark;
 
 /// Beyond this many tests that failed, a chain of `elif`s teaches nothing more.
 const MAX_CARRIED: usize = 32;

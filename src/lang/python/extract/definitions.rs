@@ -4,11 +4,12 @@ use super::scope::{Scope, ScopeKind};
 use super::types::applied;
 use super::{Extractor, name_of};
 use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Param, Passing, Term, TermId};
-use crate::lang::body::TermList;
 use crate::lang::python::bindings::Bound;
+use crate::lang::python::flags;
 use crate::lang::python::grammar::{Field, Node, Syntax};
-use crate::lang::walk::Extent;
 use crate::name;
+use crate::syntax::body::TermList;
+use crate::syntax::walk::Extent;
 
 /// What a function's decorators say of it.
 #[derive(Default)]
@@ -67,6 +68,7 @@ impl Extractor<'_> {
             .open_decl(Decl { name, kind, flags: self.export_flag(name), ..Decl::default() }, extent);
         let mut decoration = Decoration::default();
         for decorator in whole.decorators() {
+            self.note_decorator(id, decorator);
             self.decorator(decorator, &mut decoration);
         }
         let others = &decoration.others;
@@ -76,7 +78,7 @@ impl Extractor<'_> {
             self.walk.facts.decl_mut(id).specialises = decorators;
             self.class(id, node);
             let is_record = self.is_plain_dataclass(whole, node);
-            self.walk.facts.decl_mut(id).flags.set(Flags::RECORD, is_record);
+            self.walk.facts.decl_mut(id).flags.set(flags::RECORD, is_record);
         } else {
             self.walk.facts.decl_mut(id).bases = decorators;
             self.function(id, node, decoration);

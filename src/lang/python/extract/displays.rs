@@ -3,9 +3,9 @@
 use super::assignments::Assigned;
 use super::{Extractor, name_of};
 use crate::facts::{Name, Term, TermId};
-use crate::lang::body::TermList;
 use crate::lang::python::grammar::{Field, Node, Syntax};
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// The first items give a collection its type, so that a table of data makes few terms.
 const SAMPLED_ITEMS: usize = 8;

@@ -10,7 +10,7 @@ use crate::lang::python::grammar::{Field, Node, Syntax};
 use crate::lang::python::manifests::{Key, Settings, imported_key};
 use crate::lang::python::modules::{FALLBACK, PERHAPS, is_standard};
 use crate::lang::python::stated_paths;
-use crate::lang::walk::Extent;
+use crate::syntax::walk::Extent;
 
 #[derive(Default)]
 pub struct Exports {

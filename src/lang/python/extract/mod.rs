@@ -9,6 +9,7 @@ mod definitions;
 mod displays;
 mod expressions;
 mod imports;
+mod notes;
 mod patterns;
 mod scope;
 mod statements;
@@ -17,13 +18,13 @@ mod types;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::{self, Node};
-use crate::facts::{Access, Facts, LanguageId, Name, Term, TermId};
-use crate::lang::walk::Walk;
-use crate::lang::{MacroContext, Refusal, Scan};
+use crate::facts::{Access, Facts, Name, Term, TermId};
+use crate::index::language::{Refusal, Source};
+use crate::syntax::walk::Walk;
 use imports::Exports;
 use scope::{Scope, ScopeKind};
 
-pub fn extract(_: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
+pub fn extract(&Source { text, .. }: &Source) -> Result<Facts, Refusal> {
     let tree = grammar::parse(text)?;
     let mut extractor = Extractor {
         walk: Walk::new(&super::PYTHON, text),
@@ -35,7 +36,10 @@ pub fn extract(_: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<
         quoted_at: 0,
     };
     extractor.visit_children(tree.root());
-    super::wiring::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
+    if text.contains("hasattr") {
+        extractor.note_guards(tree.root());
+    }
+    super::http::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
     Ok(extractor.walk.finish(&tree.errors))
 }
 

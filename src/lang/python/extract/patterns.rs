@@ -3,9 +3,9 @@
 use super::assignments::Assigned;
 use super::{Extractor, name_of};
 use crate::facts::{Access, Term, TermId};
-use crate::lang::body::TermList;
 use crate::lang::python::grammar::{Field, Node, Syntax};
 use crate::name;
+use crate::syntax::body::TermList;
 
 impl Extractor<'_> {
     pub(super) fn match_statement(&mut self, node: Node) {

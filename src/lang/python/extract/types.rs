@@ -2,9 +2,9 @@
 
 use super::{Extractor, name_of};
 use crate::facts::{Access, Name, Param, ParamList, Term, TermId};
-use crate::lang::body::TermList;
 use crate::lang::python::grammar::{self, Field, Node, Syntax};
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// What the head of a function, a class or an alias has shown so far.
 #[derive(Default)]

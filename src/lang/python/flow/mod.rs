@@ -9,7 +9,7 @@ use super::bindings::{Bound, bindings};
 use super::grammar::{self, Field, Node, Syntax};
 use crate::facts::{Decl, Kind, Name, Position};
 use crate::flow::{Builder, Form, Lines, OpId, Slot};
-use crate::lang::{Refusal, Source};
+use crate::index::language::{Refusal, Source};
 
 pub fn lower(source: &Source, functions: &[&Decl]) -> Result<Vec<Option<Form>>, Refusal> {
     let tree = grammar::parse(source.text)?;

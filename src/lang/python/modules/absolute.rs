@@ -4,14 +4,13 @@ use itertools::Itertools;
 
 use super::search_path::{SearchPath, holds_stand_ins, project_of};
 use super::{ENDINGS, descend, imported_paths, is_standard, module_at, package_at, shared_folder};
-
 use crate::index::File;
-use crate::index::paths::{file_name, folder, is_test_path, join, shared_folders};
-use crate::lang::manifest::{and_above, below};
+use crate::lang::python::conventions::CONVENTIONS;
 use crate::lang::python::manifests::Key;
-
+use crate::paths::{file_name, folder, join, shared_folders};
 use crate::resolve::Resolver;
 use crate::resolve::infer::Module;
+use crate::syntax::manifest::{and_above, below};
 
 /// Each folder that has a module of the name is compared with every manifest.
 const MAX_NAMESAKES: usize = 32;
@@ -192,8 +191,8 @@ impl<'s> Search<'_, 's> {
 
     /// Whether it is worth a guess that something puts a folder on the path.
     fn may_be_searched(&self, root: &str) -> bool {
-        let is_for_tests =
-            (is_test_path(&format!("{root}/")) || holds_stand_ins(root)) && !self.path.is_test(self.resolver);
+        let is_for_tests = (CONVENTIONS.is_test_path(&format!("{root}/")) || holds_stand_ins(root))
+            && !self.path.is_test(self.resolver);
         let is_near = below(root, &self.importer.path).is_some();
         let is_importable = |above: &str| {
             package_at(self.resolver, above).is_some() && !above.is_empty()

@@ -7,11 +7,12 @@ use itertools::Itertools;
 
 use super::{imported_paths, package_at};
 use crate::facts::{Kind, Name, Term};
-use crate::index::paths::{file_name, folder, is_test_path, join};
 use crate::index::{DeclRef, File, FileId};
-use crate::lang::manifest::{and_above, below, fits_glob};
+use crate::lang::python::conventions::CONVENTIONS;
 use crate::lang::python::manifests::{Key, imported_key, normalized};
+use crate::paths::{file_name, folder, join};
 use crate::resolve::{Memo, Resolver};
+use crate::syntax::manifest::{and_above, below, fits_glob};
 
 /// How many projects are followed through their links.
 const MAX_LINKED: usize = 64;
@@ -61,7 +62,7 @@ impl SearchPath {
 
     pub fn is_test(&self, resolver: &Resolver) -> bool {
         let path = &resolver.file(self.importer).path;
-        is_test_path(path) || is_collected(file_name(path))
+        CONVENTIONS.is_test_path(path) || is_collected(file_name(path))
     }
 
     /// Whether pytest loads the importer, and leaves the path as it is.
@@ -96,7 +97,7 @@ impl SearchPath {
             let manifests = self.manifests.iter().map(|&id| resolver.file(id)).collect_vec();
             for project in manifests.chunk_by(|one, other| folder(&one.path) == folder(&other.path)) {
                 // What stands in for a library during tests or type checks is not what the product imports.
-                let is_for_it = |root: &String| match is_test_path(&format!("{root}/")) {
+                let is_for_it = |root: &String| match CONVENTIONS.is_test_path(&format!("{root}/")) {
                     true => is_test,
                     false => !holds_stand_ins(root),
                 };

@@ -8,7 +8,7 @@ use crate::facts::{Decl, Kind, Name, Term, TermId};
 use crate::lang::rust::attributes::Attribute;
 use crate::lang::rust::cfg::{self, Test};
 use crate::lang::rust::grammar::{Field, Node, Syntax};
-use crate::lang::walk::Extent;
+use crate::syntax::walk::Extent;
 
 /// More tests than people nest. It bounds the text of a condition.
 const MAX_TESTS: usize = 24;

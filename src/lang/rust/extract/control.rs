@@ -3,9 +3,9 @@
 use super::Extractor;
 use super::items::for_each_item;
 use crate::facts::{Name, Term, TermId};
-use crate::lang::body::TermList;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// All arms have one type, so a few are enough to find it.
 const ARMS_KEPT: usize = 4;

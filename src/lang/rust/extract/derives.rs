@@ -4,13 +4,27 @@ use super::Extractor;
 use super::items::Item;
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Term, TermId};
 use crate::lang::rust::cfg::Test;
+use crate::lang::rust::conventions::STANDARD_DERIVES;
+use crate::lang::rust::flags;
 use crate::lang::rust::modules::Specifier;
-use crate::lang::walk::Extent;
-
-const STANDARD: [&str; 9] =
-    ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+use crate::syntax::walk::Extent;
 
 impl Extractor<'_> {
+    /// Records the attributes that are macros or belong to one. Each derive stands by itself.
+    pub(super) fn note_attributes(&mut self, id: DeclId, item: Item) {
+        let is_plain = |text: &&str| !text.contains(['(', '=']);
+        for attribute in item.attributes() {
+            if attribute.path == "derive" {
+                let foreign = attribute.arguments().into_iter().filter(|path| !is_standard(path));
+                foreign.for_each(|path| self.walk.facts.attribute(id, "derive", [last_name(path)]));
+            } else if !attribute.is_inert() {
+                let arguments =
+                    attribute.arguments().into_iter().filter(is_plain).map(|it| it.trim_matches('"'));
+                self.walk.facts.attribute(id, last_name(attribute.path), arguments);
+            }
+        }
+    }
+
     /// Marks a type, a trait or an impl to which a macro may add.
     pub(super) fn mark_if_open(&mut self, id: DeclId, item: Item) {
         let is_rewritten = item.attributes().any(|attribute| match attribute.path {
@@ -18,7 +32,7 @@ impl Extractor<'_> {
             _ => !attribute.is_inert(),
         });
         let is_open = is_rewritten || self.in_macro_that_adds || item.holds_macros();
-        self.walk.facts.decl_mut(id).flags.set(Flags::OPEN, is_open);
+        self.walk.facts.decl_mut(id).flags.set(flags::OPEN, is_open);
     }
 
     /// Declares an empty impl, inside the type, for each trait that it derives.
@@ -73,5 +87,5 @@ fn last_name(path: &str) -> &str {
 
 fn is_standard(path: &str) -> bool {
     let first = path.trim_start_matches("::").split("::").next().unwrap_or(path);
-    STANDARD.contains(&last_name(path)) && (first == path || matches!(first, "std" | "core"))
+    STANDARD_DERIVES.has(last_name(path)) && (first == path || matches!(first, "std" | "core"))
 }

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::{Extractor, name_of};
 use crate::facts::{Access, Name, Term, TermId, UnaryOp};
-use crate::lang::body::TermList;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
 use crate::name;
+use crate::syntax::body::TermList;
 
 impl Extractor<'_> {
     pub(super) fn value(&mut self, node: Node) -> TermId {

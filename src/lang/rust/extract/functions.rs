@@ -3,9 +3,10 @@
 use super::Extractor;
 use super::items::{Item, is_configured};
 use crate::facts::{Flags, Kind, Name, Param, Term, TermId};
-use crate::lang::body::TermList;
+use crate::lang::rust::flags;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
 use crate::name;
+use crate::syntax::body::TermList;
 
 impl Extractor<'_> {
     pub(super) fn function(&mut self, item: Item) {
@@ -131,8 +132,8 @@ fn is_receiver(parameter: Node) -> bool {
 fn receiver_flags(parameter: Node) -> Flags {
     match (parameter.kind(), parameter.has_token("&"), parameter.child(Syntax::Mutable)) {
         (Syntax::SelfParameter, true, None) => Flags::CONST,
-        (Syntax::SelfParameter, true, Some(_)) => Flags::LVALUE,
-        (Syntax::SelfParameter, false, _) => Flags::RVALUE,
+        (Syntax::SelfParameter, true, Some(_)) => flags::BORROWS_MUTABLY,
+        (Syntax::SelfParameter, false, _) => flags::CONSUMES,
         _ => Flags::empty(),
     }
 }

@@ -3,8 +3,8 @@
 
 use super::Extractor;
 use crate::facts::{Local, Term, TermId};
-use crate::lang::body::TermList;
 use crate::name;
+use crate::syntax::body::TermList;
 
 impl Extractor<'_> {
     /// A declared type, with each `_` taken from the value that it is declared for.

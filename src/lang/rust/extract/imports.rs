@@ -7,8 +7,8 @@ use super::{Extractor, name_of};
 use crate::facts::{Access, Decl, Flags, Kind, Name, Param, Term, TermId};
 use crate::lang::rust::cfg::Test;
 use crate::lang::rust::crates::alias_key;
+use crate::lang::rust::flags::KEEPS_MACROS;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
-use crate::lang::rust::macro_scope::KEEPS_MACROS;
 use crate::lang::rust::modules::{Specifier, path_key};
 
 /// How many of the files that one `mod` may mean are kept.

@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 use super::Extractor;
 use super::items::Item;
 use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId, UnaryOp};
-use crate::lang::body::TermList;
 use crate::lang::rust::arms::{self, Branch, Wait};
 use crate::lang::rust::cfg::Test;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
@@ -15,8 +14,9 @@ use crate::lang::rust::inputs::{self, Usage};
 use crate::lang::rust::macros::{self, Form, Fragment, LooseCall};
 use crate::lang::rust::modules::template_key;
 use crate::lang::rust::tokens::{Sort, Tokens};
-use crate::lang::walk::Extent;
 use crate::name;
+use crate::syntax::body::TermList;
+use crate::syntax::walk::Extent;
 
 impl Extractor<'_> {
     pub(super) fn invocation(&mut self, node: Node) -> TermId {

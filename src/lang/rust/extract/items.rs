@@ -2,11 +2,11 @@
 
 use super::{Extractor, name_of};
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Param, Term, TermId};
-use crate::lang::body::TermList;
 use crate::lang::rust::attributes::Attribute;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
-use crate::lang::walk::Extent;
 use crate::name;
+use crate::syntax::body::TermList;
+use crate::syntax::walk::Extent;
 
 /// A declaration, with the attributes above it.
 #[derive(Clone, Copy)]
@@ -117,6 +117,7 @@ impl Extractor<'_> {
         let condition = self.condition(item.node);
         let decl = Decl { name: name.map_or(name!("_"), name_of), kind, flags, condition, ..Decl::default() };
         let id = self.walk.open_decl(decl, self.extent(item, name.unwrap_or(item.node)));
+        self.note_attributes(id, item);
         self.walk.facts.decl_mut(id).generics = self.generics(item.node).into();
         id
     }
@@ -219,6 +220,7 @@ impl Extractor<'_> {
         let condition = self.condition(item.node);
         let decl = Decl { name, kind: Kind::Impl, flags: Flags::DEFINITION, condition, ..Decl::default() };
         let id = self.walk.open_decl(decl, self.extent(item, target));
+        self.note_attributes(id, item);
         self.walk.facts.decl_mut(id).generics = self.generics(item.node).into();
         let ty = self.ty(target);
         self.set_type(id, ty);

@@ -22,11 +22,11 @@ use rustc_hash::FxHashMap;
 
 use self::conditions::Conditions;
 use super::grammar::{self, Node};
-use crate::facts::{Access, Facts, LanguageId, LocalId, Name, Term, TermId};
-use crate::lang::walk::Walk;
-use crate::lang::{MacroContext, Refusal, Scan};
+use crate::facts::{Access, Facts, LocalId, Name, Term, TermId};
+use crate::index::language::{Refusal, Source};
+use crate::syntax::walk::Walk;
 
-pub(super) fn extract(_: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
+pub(super) fn extract(&Source { text, .. }: &Source) -> Result<Facts, Refusal> {
     let tree = grammar::parse(text)?;
     let mut extractor = Extractor {
         walk: Walk::new(&super::RUST, text),
@@ -42,7 +42,7 @@ pub(super) fn extract(_: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> 
     extractor.read_file_condition(tree.root());
     extractor.read_conditions(tree.root());
     extractor.statements(tree.root());
-    super::wiring::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
+    super::http::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
     Ok(extractor.walk.finish(&tree.errors))
 }
 

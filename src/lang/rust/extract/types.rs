@@ -2,9 +2,9 @@
 
 use super::{Extractor, name_of};
 use crate::facts::{Access, Param, Term, TermId};
-use crate::lang::body::TermList;
 use crate::lang::rust::grammar::{Field, Node, Syntax};
 use crate::name;
+use crate::syntax::body::TermList;
 
 impl Extractor<'_> {
     pub(super) fn ty(&mut self, node: Node) -> TermId {

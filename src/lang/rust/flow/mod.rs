@@ -10,8 +10,8 @@ use super::grammar::{self, Field, Node, Syntax};
 use super::macros::{self, Fragment};
 use crate::facts::{Decl, Name, Position};
 use crate::flow::{Builder, Form, Lines, OpId, Slot};
-use crate::lang::walk::Walk;
-use crate::lang::{Refusal, Source};
+use crate::index::language::{Refusal, Source};
+use crate::syntax::walk::Walk;
 
 pub(super) fn lower(source: &Source, functions: &[&Decl]) -> Result<Vec<Option<Form>>, Refusal> {
     let tree = grammar::parse(source.text)?;

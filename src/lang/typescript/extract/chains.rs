@@ -2,9 +2,9 @@
 
 use super::scopes::Meaning;
 use super::{Context, Extractor, Field, Heading, Node, Syntax, imports, variables};
-use crate::facts::{Access, Kind, Name, Term, TermId, UnaryOp};
-use crate::lang::body::TermList;
+use crate::facts::{Access, Allowance, Kind, Name, Term, TermId, UnaryOp};
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// Declarations inside an argument are typed by the callee up to this one. Each costs a copy of the list.
 const MAX_CONTEXTUAL_ARGUMENTS: usize = 8;
@@ -122,6 +122,9 @@ impl<'t> Extractor<'t> {
     }
 
     fn link(&mut self, operand: Operand, link: Node<'t>, access: Access) -> Operand {
+        if self.is_javascript && link.children_and_tokens().any(|it| it.text() == "?.") {
+            self.note_tests(link.first(), link);
+        }
         match link.kind() {
             Syntax::Call | Syntax::New => self.call(operand, link).into(),
             Syntax::Member if link.text() == "module.exports" => self.own_module().into(),
@@ -151,6 +154,8 @@ impl<'t> Extractor<'t> {
 
     fn subscript(&mut self, object: TermId, index: Node<'t>) -> Operand {
         if index.kind() == Syntax::String {
+            // This is the accepted way to a private member.
+            self.walk.guard(index.as_name(), index.start()..index.end(), Allowance::Privacy);
             return self.named_member(object, index);
         }
         self.expression(index);

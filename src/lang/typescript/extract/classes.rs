@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::statements::assigned_targets;
 use super::{Context, Extractor, Field, Heading, Node, Syntax};
 use crate::facts::{Access, DeclId, Flags, Kind, Name, Term, TermId};
-use crate::lang::body::TermList;
 use crate::lang::typescript::{CALL_METHOD, CONSTRUCTOR};
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// A class whose members are being read.
 pub(super) struct OpenClass {
@@ -26,6 +26,7 @@ impl<'t> Extractor<'t> {
         }
         let heading = match node.kind() {
             Syntax::Interface => heading.kind(Kind::Interface).flags(Flags::STRUCTURAL),
+            _ if node.has_token("abstract") => heading.kind(Kind::Class).flags(Flags::ABSTRACT),
             _ => heading.kind(Kind::Class),
         };
         let (heading, body) = (heading.flags(Flags::DEFINITION), node.field(Field::Body));

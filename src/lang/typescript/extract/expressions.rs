@@ -2,8 +2,8 @@
 
 use super::{Context, Extractor, Field, Node, Syntax};
 use crate::facts::{Access, Name, Term, TermId};
-use crate::lang::body::TermList;
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// An array holds any of the types of its first items; a table of thousands says no more.
 const MAX_TYPED_ITEMS: usize = 8;
@@ -101,6 +101,7 @@ impl<'t> Extractor<'t> {
     fn unary(&mut self, node: Node<'t>) -> TermId {
         let access = if node.token() == "delete" { Access::Write } else { Access::Read };
         node.first().map(|operand| self.chain(operand, access));
+        self.note_tests(Some(node), node);
         match node.token() {
             "!" | "delete" => self.literal(name!("Boolean")),
             "typeof" => self.walk.add(Term::Text { of: name!("String") }),
@@ -121,6 +122,7 @@ impl<'t> Extractor<'t> {
                     self.walk.join(branch, false);
                     (branch, tested) = (self.walk.branch(), operation.field(Field::Left));
                 }
+                self.note_tests(tested, node);
                 self.assume(tested.filter(|_| operator != "??"), operator == "&&");
                 self.optional(right_node)
             } else {
@@ -150,6 +152,7 @@ impl<'t> Extractor<'t> {
     fn ternary(&mut self, node: Node<'t>, context: Context) -> TermId {
         let condition = node.field(Field::Condition);
         self.optional(condition);
+        self.note_tests(condition, node);
         let [one, other] = [(Field::Consequence, true), (Field::Alternative, false)].map(|(arm, holds)| {
             let branch = self.walk.branch();
             self.assume(condition, holds);

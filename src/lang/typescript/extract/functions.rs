@@ -3,8 +3,8 @@
 use super::jsdoc::Doc;
 use super::{Context, Extractor, Field, Heading, Node, Syntax};
 use crate::facts::{DeclId, Flags, Kind, Name, Param, Term, TermId};
-use crate::lang::body::TermList;
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// What the function being read returns.
 pub(super) struct Returns {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 use super::scopes::Meaning;
 use super::{Extractor, Node, Syntax, types};
 use crate::facts::{Decl, Flags, Kind, Name, Term, TermId};
-use crate::lang::body::TermList;
-use crate::lang::walk::Extent;
 use crate::name;
+use crate::syntax::body::TermList;
+use crate::syntax::walk::Extent;
 
 /// Longer comments and types are not read. The second also bounds the recursion.
 const MAX_COMMENT_BYTES: usize = 8192;

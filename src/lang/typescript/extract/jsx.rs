@@ -2,8 +2,8 @@
 
 use super::{Context, Extractor, Field, Node, Syntax};
 use crate::facts::{Access, Term, TermId};
-use crate::lang::body::TermList;
 use crate::name;
+use crate::syntax::body::TermList;
 
 impl<'t> Extractor<'t> {
     pub(super) fn jsx_tag(&mut self, tag: Node<'t>) -> TermId {

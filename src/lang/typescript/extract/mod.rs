@@ -10,6 +10,7 @@ mod imports;
 mod jsdoc;
 mod jsx;
 mod narrowing;
+mod notes;
 mod objects;
 mod prototypes;
 mod scopes;
@@ -23,15 +24,15 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::{self, Field, Node, Syntax};
-use crate::facts::{Decl, DeclId, Facts, Flags, Kind, LanguageId, Name, Term, TermId};
-use crate::lang::walk::{Extent, Walk};
-use crate::lang::{self, MacroContext, Refusal, Scan};
+use crate::facts::{Decl, DeclId, Facts, Flags, Kind, Name, Term, TermId};
+use crate::index::language::{Refusal, Source};
+use crate::syntax::walk::{Extent, Walk};
 
-pub fn extract(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> Result<Facts, Refusal> {
-    let tree = grammar::parse(language, text)?;
-    let is_javascript = language == super::JAVASCRIPT.id;
+pub fn extract(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal> {
+    let tree = grammar::parse(language.id, text)?;
+    let is_javascript = language.id == super::JAVASCRIPT.id;
     let mut extractor = Extractor {
-        walk: Walk::new(lang::by_id(language), text),
+        walk: Walk::new(language, text),
         is_javascript,
         comments: if is_javascript {
             jsdoc::Comments::new(text, tree.root())
@@ -50,7 +51,7 @@ pub fn extract(language: LanguageId, text: &str, _: &Scan, _: &MacroContext) -> 
     extractor.declare_typedefs();
     let is_script = !imports::is_module(tree.root());
     extractor.module_body(tree.root(), if is_script { Flags::GLOBAL } else { Flags::empty() });
-    super::wiring::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
+    super::http::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
     Ok(extractor.walk.finish(&tree.errors))
 }
 
@@ -157,7 +158,10 @@ impl<'t> Extractor<'t> {
     ) -> DeclId {
         let id = self.walk.open_decl(heading.decl.clone(), heading.extent(body));
         let outer = (std::mem::take(&mut self.level), self.returns.take(), self.type_variables.len());
-        heading.decorators.iter().for_each(|&decorator| self.decorator(decorator));
+        for &decorator in &heading.decorators {
+            self.note_decorator(id, decorator);
+            self.decorator(decorator);
+        }
         let results = read(self, id);
         if results.iter().any(|result| result.is_known()) {
             self.decl(id).flags |= Flags::INFERRED;

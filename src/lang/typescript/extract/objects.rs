@@ -2,8 +2,8 @@
 
 use super::{Context, Extractor, Field, Heading, Node, Syntax};
 use crate::facts::{Access, DeclId, Flags, Kind, Name, Term, TermId};
-use crate::lang::body::TermList;
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// A record keeps this many members. Larger literals are tables of data.
 const MAX_RECORD_MEMBERS: usize = 256;

@@ -2,8 +2,8 @@
 
 use super::{Context, Extractor, Field, Node, Syntax};
 use crate::facts::{Name, Term, TermId};
-use crate::lang::walk::Round;
 use crate::name;
+use crate::syntax::walk::Round;
 
 impl<'t> Extractor<'t> {
     pub(super) fn statement(&mut self, node: Node<'t>) {
@@ -52,6 +52,7 @@ impl<'t> Extractor<'t> {
         loop {
             let (condition, consequence) = (node.field(Field::Condition), node.field(Field::Consequence));
             self.optional(condition);
+            self.note_tests(condition, node);
             let (branch, exits) = (self.walk.branch(), consequence.is_some_and(leaves));
             self.scoped(|this| {
                 this.assume(condition, true);

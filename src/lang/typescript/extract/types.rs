@@ -3,8 +3,8 @@
 use super::scopes::Meaning;
 use super::{Extractor, Field, Node, Syntax, imports};
 use crate::facts::{Access, DeclId, Flags, Name, Param, Term, TermId, UnaryOp};
-use crate::lang::body::TermList;
 use crate::name;
+use crate::syntax::body::TermList;
 
 /// A union keeps this many distinct members.
 const MAX_UNION_MEMBERS: usize = 64;

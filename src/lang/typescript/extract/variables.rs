@@ -3,6 +3,7 @@
 use super::wrappers::wrapped_function;
 use super::{Context, Extractor, Field, Heading, Node, Syntax, functions, imports};
 use crate::facts::{Access, Flags, Kind, Term, TermId};
+use crate::lang::typescript::flags::REDECLARABLE;
 
 /// Whether a declarator makes declarations even inside a function.
 pub(super) fn is_declaration(declarator: Node) -> bool {
@@ -42,6 +43,7 @@ impl<'t> Extractor<'t> {
         }
         if is_named && (self.level.is_module || is_declaration(node)) {
             let mut heading = self.placed(Heading::new(pattern, whole));
+            heading.decl.flags.set(REDECLARABLE, is_var);
             return match value
                 .filter(|_| !self.level.is_module)
                 .and_then(|it| Some((it, wrapped_function(it)?)))

@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use super::grammar::{self, Field, Node, Syntax};
 use crate::facts::{Decl, Position};
 use crate::flow::{Builder, Form, Lines, OpId};
-use crate::lang::walk::Walk;
-use crate::lang::{self, Refusal, Source};
+use crate::index::language::{Refusal, Source};
+use crate::syntax::walk::Walk;
 
 pub(super) fn lower(source: &Source, functions: &[&Decl]) -> Result<Vec<Option<Form>>, Refusal> {
-    let tree = grammar::parse(source.language, source.text)?;
-    let places = Walk::new(lang::by_id(source.language), source.text);
+    let tree = grammar::parse(source.language.id, source.text)?;
+    let places = Walk::new(source.language, source.text);
     let key = |position: Position| (position.line, position.column);
     let named = tree.root().descendants().filter_map(named_function);
     let by_name: FxHashMap<_, _> = named.map(|(at, function)| (key(places.position(at)), function)).collect();

@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 
 use super::Syntax;
 use crate::facts::LanguageId;
-use crate::lang::syntax::Tree;
 use crate::lang::typescript::{JAVASCRIPT, TYPESCRIPT};
+use crate::syntax::Tree;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::files::output_stem;
 use super::{Form, Mapping, Search, best_mapping};
 use crate::index::File;
-use crate::index::paths::{folder, join};
 use crate::lang::typescript::manifests::Key;
+use crate::paths::{folder, join};
 use crate::resolve::infer::Module;
 
 /// Conditions that a bundler or a runtime sets, with no word of it in a configuration.

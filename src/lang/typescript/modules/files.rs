@@ -2,11 +2,11 @@
 
 use super::Search;
 use crate::index::File;
-use crate::index::paths::join;
-use crate::lang::manifest::below;
 use crate::lang::typescript::TYPESCRIPT;
 use crate::lang::typescript::manifests::Key;
+use crate::paths::join;
 use crate::resolve::infer::Module;
+use crate::syntax::manifest::below;
 
 /// The extensions of the files that one way of ending a path may mean, each list best first.
 struct Extensions {

@@ -4,10 +4,10 @@ use super::Search;
 use super::configs::Config;
 use super::files::output_stem;
 use crate::index::File;
-use crate::index::paths::{file_name, folder, join};
-use crate::lang::manifest::{and_above, below};
 use crate::lang::typescript::manifests::Key;
+use crate::paths::{file_name, folder, join};
 use crate::resolve::infer::Module;
+use crate::syntax::manifest::{and_above, below};
 
 /// Where bundlers are commonly told to write.
 const OUTPUT_FOLDERS: [&str; 7] = ["build", "cjs", "dist", "es", "esm", "lib", "out"];

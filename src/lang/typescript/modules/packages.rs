@@ -7,9 +7,10 @@ use itertools::Itertools;
 use super::Search;
 use super::versions::allows;
 use crate::index::File;
-use crate::index::paths::{file_name, folder, is_test_path, join, shared_folders};
-use crate::lang::manifest::{and_above, below, fits_glob};
+use crate::lang::typescript::conventions::CONVENTIONS;
 use crate::lang::typescript::manifests::{Key, PNPM_WORKSPACE, package_key};
+use crate::paths::{file_name, folder, join, shared_folders};
+use crate::syntax::manifest::{and_above, below, fits_glob};
 
 /// What a name may be installed as. With no folder and no library, it should be the project's and is gone.
 pub(super) struct Installed {
@@ -111,7 +112,8 @@ impl<'s> Search<'_, 's> {
         // A bundler or a test runner may be told the name. The fixtures of tests often borrow those of libraries.
         namesakes.retain(|it| {
             below(folder(&it.path), &self.importer.path).is_some()
-                || workspaces.is_empty() && (!is_test_path(&it.path) || is_test_path(&self.importer.path))
+                || workspaces.is_empty()
+                    && (!CONVENTIONS.is_test_path(&it.path) || CONVENTIONS.is_test_path(&self.importer.path))
         });
         Installed::of(namesakes, true)
     }

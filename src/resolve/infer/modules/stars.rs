@@ -13,15 +13,14 @@ use crate::resolve::{Basis, Frame};
 
 impl Infer<'_, '_> {
     /// A name that a star import of this scope brings in.
-    pub(in crate::resolve::infer) fn through_stars(
+    pub fn through_stars(
         &self,
         place: Place,
         scope: Option<DeclId>,
         name: Name,
         want: Want,
     ) -> Option<Meaning> {
-        // Where imports need an export, a star passes names on and brings none in.
-        if self.traits.needs_export {
+        if !self.dialect.star_brings_in() {
             return None;
         }
         let mut stars = self.directives_under(place.file, scope);
@@ -30,7 +29,7 @@ impl Infer<'_, '_> {
     }
 
     /// `own`, the meaning of a scope's declarations of a name, or else what a later star puts in their place.
-    pub(in crate::resolve::infer) fn unless_rebound(
+    pub fn unless_rebound(
         &self,
         own: Meaning,
         declared: &[DeclRef],
@@ -50,7 +49,7 @@ impl Infer<'_, '_> {
     }
 
     /// `stars` are in source order.
-    pub(super) fn in_stars(
+    pub fn in_stars(
         &self,
         stars: Vec<DeclRef>,
         name: Name,
@@ -134,7 +133,7 @@ impl Infer<'_, '_> {
             None => {
                 let of = source.members().first()?.decl;
                 self.declared_under(of.file, Some(of.id), name).first()?;
-                let ty = self.type_meant(&Frame::of_decl(star, None), self.decl(star).ty, &source);
+                let ty = self.type_meant(&Frame::of_decl(star), self.decl(star).ty, &source);
                 self.member(&Type::class(ty), name, want, Place { file: star.file, owner: Some(star) })
             }
         };
@@ -142,7 +141,7 @@ impl Infer<'_, '_> {
     }
 
     /// What [`super::super::Modules::is_built`] says of a declaration's own condition.
-    pub(in crate::resolve::infer) fn is_under_built_condition(&self, decl: DeclRef) -> Option<bool> {
+    pub fn is_under_built_condition(&self, decl: DeclRef) -> Option<bool> {
         let condition = self.decl(decl).condition;
         if condition.is_empty() { Some(true) } else { self.dialect.is_built(self, decl.file, condition) }
     }
@@ -150,7 +149,8 @@ impl Infer<'_, '_> {
     /// A module sees all of the modules around it.
     fn sees_private(&self, star: DeclRef, module: Module) -> bool {
         let terms = &self.file(star.file).outline().terms;
-        let is_outer = matches!(terms.get(self.decl(star).ty), Term::Module(it) if it.starts_with("super") || &*it == "crate");
+        let is_outer =
+            matches!(terms.get(self.decl(star).ty), Term::Module(it) if self.dialect.star_sees_private(it));
         is_outer || inside(module).is_some_and(|(file, _)| file == star.file)
     }
 
@@ -162,7 +162,7 @@ impl Infer<'_, '_> {
     }
 
     /// The library whose names a module passes on, by however many stars.
-    pub(in crate::resolve::infer) fn library_passed_on(&self, module: Module) -> Option<Module> {
+    pub fn library_passed_on(&self, module: Module) -> Option<Module> {
         self.library_behind(self.exported_stars(module))
     }
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::size::Size;
 use super::some_of;
 use crate::index::File;
-use crate::lang::comments;
+use crate::index::language::comments;
 use crate::protocol::SourceLine;
 use crate::protocol::explore::{BlastRow, Explored, ExploredFile, FlowRow, FlowStep};
 use crate::protocol::navigation::PathStep;

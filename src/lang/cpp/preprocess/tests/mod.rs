@@ -15,6 +15,7 @@ use itertools::Itertools;
 
 use super::{MacroTable, Repaired, Scan, repair, scan};
 use crate::facts::LanguageId;
+use crate::index::language::Expander;
 use crate::lang::cpp::{C, CPP, HEADER};
 
 fn language(path: &str) -> LanguageId {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::super::{MacroTable, Scan, scan};
 use super::{files, repair_in, scans, update};
-use crate::facts::packed;
+use crate::facts::{self, packed};
+use crate::index::language::Expander;
 use crate::lang::cpp::HEADER;
 
 const PROJECT: &str = r#"
@@ -48,13 +49,13 @@ fn a_file_gets_the_definitions_that_it_sees() {
 #[test]
 fn constants_and_expressions_change_no_context() {
     let mut table = project();
-    let digest = table.context("first.c").digest();
+    let digest = facts::digest(&table.context("first.c"));
     let edit = |from, to| files(PROJECT)[0].1.replace(from, to);
     assert_eq!(update(&mut table, &[("one/word.h", &edit("SIZE 1", "SIZE 2"))]), []);
     update(&mut table, &[("one/word.h", &edit("add(x, x)", "add(x, 2)"))]);
-    assert_eq!(table.context("first.c").digest(), digest);
+    assert_eq!(facts::digest(&table.context("first.c")), digest);
     assert!(update(&mut table, &[("one/word.h", &edit("short", "char"))]).contains(&"first.c".into()));
-    assert_ne!(table.context("first.c").digest(), digest);
+    assert_ne!(facts::digest(&table.context("first.c")), digest);
 }
 
 #[test]
@@ -83,11 +84,11 @@ fn the_order_of_updates_is_no_matter() {
     for change in additions().chain(removals).chain(additions().rev()) {
         let changed: Vec<Arc<str>> = change.keys().cloned().collect();
         for path in table.update(change, &Arc::default(), &BTreeMap::new()).into_iter().chain(changed) {
-            digests.insert(path.clone(), table.context(&path).digest());
+            digests.insert(path.clone(), facts::digest(&table.context(&path)));
         }
-        assert!(digests.iter().all(|(path, digest)| table.context(path).digest() == *digest));
+        assert!(digests.iter().all(|(path, digest)| facts::digest(&table.context(path)) == *digest));
     }
-    assert!(digests.iter().all(|(path, digest)| whole.context(path).digest() == *digest));
+    assert!(digests.iter().all(|(path, digest)| facts::digest(&whole.context(path)) == *digest));
 }
 
 #[test]
