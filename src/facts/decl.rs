@@ -185,6 +185,7 @@ impl Kind {
 }
 
 bitflags! {
+    /// Digests cover these bits, so moving one changes the ids of symbols.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     #[serde(transparent)]
     pub struct Flags: u64 {
@@ -193,51 +194,50 @@ bitflags! {
         /// No symbol of its own: a forward declaration of a type, a friend's prototype, an unnamed type.
         const HIDDEN = 1 << 1;
         /// A member that needs no object.
-        const STATIC = 1 << 2;
+        const STATIC = 1 << 3;
         /// Pure virtual.
-        const ABSTRACT = 1 << 3;
+        const ABSTRACT = 1 << 5;
         /// A method that may be called on a constant.
-        const CONST = 1 << 4;
-        const CONSTRUCTOR = 1 << 5;
-        const DELETED = 1 << 6;
+        const CONST = 1 << 6;
+        const CONSTRUCTOR = 1 << 9;
+        const DELETED = 1 << 12;
         /// Named from its parent's scope too: a member of an unscoped enum or of an anonymous union.
-        const TRANSPARENT = 1 << 7;
+        const TRANSPARENT = 1 << 14;
         /// Exported from its module. On an import, passed on to importers.
-        const EXPORTED = 1 << 8;
+        const EXPORTED = 1 << 16;
         /// An import that names a module and not a file.
-        const MODULE = 1 << 9;
+        const MODULE = 1 << 17;
         /// Its type is that of its body's `results`: `auto`, or a macro that is an expression.
-        const INFERRED = 1 << 10;
+        const INFERRED = 1 << 19;
         /// A macro with parameters.
-        const FUNCTION_LIKE = 1 << 11;
+        const FUNCTION_LIKE = 1 << 20;
         /// A function that a test macro defines. Its `qualifier` may name a fixture class.
-        const TEST = 1 << 12;
+        const TEST = 1 << 22;
         /// Says `override` or `final`.
-        const OVERRIDE = 1 << 13;
+        const OVERRIDE = 1 << 25;
         /// A method that is read or written like a field.
-        const PROPERTY = 1 << 14;
+        const PROPERTY = 1 << 31;
         /// Named from every file of its language with no import.
-        const GLOBAL = 1 << 15;
+        const GLOBAL = 1 << 32;
         /// A type that a class fits by having its members, without naming it.
-        const STRUCTURAL = 1 << 16;
+        const STRUCTURAL = 1 << 33;
         /// A member that a class may leave out and still fit its interface.
-        const OPTIONAL = 1 << 17;
+        const OPTIONAL = 1 << 48;
         /// A member that only its own class may name.
-        const PRIVATE = 1 << 18;
+        const PRIVATE = 1 << 56;
         /// A type of its own that is made of the type `ty`, and no alias of it.
-        const NOMINAL = 1 << 19;
+        const NOMINAL = 1 << 26;
         /// Has a parameter that only some builds have.
-        const CONFIGURED = 1 << 20;
+        const CONFIGURED = 1 << 58;
         /// An import that gives all files beside and below it all the macros of another.
-        const BRINGS_MACROS = 1 << 21;
+        const BRINGS_MACROS = 1 << 59;
     }
 }
 
 impl Flags {
-    /// The bits from here on mean what each language says.
-    const FIRST_OWN: u32 = 32;
-
-    pub const fn own(number: u32) -> Flags {
-        Flags::from_bits_retain(1 << (Flags::FIRST_OWN + number))
+    /// A flag of one language. Any bit will do that no shared flag has.
+    pub const fn own(bit: u32) -> Flags {
+        assert!(Flags::all().bits() & 1 << bit == 0, "a shared flag has this bit");
+        Flags::from_bits_retain(1 << bit)
     }
 }

@@ -37,6 +37,13 @@ pub trait NodeKind: Named {
     /// Left out of the tree.
     const COMMENT: Self;
 
+    /// Keywords that start a label, which stands to the left of its block.
+    const LABELS: &[&str] = &[];
+    /// Keywords whose blocks are not indented by custom.
+    const FLAT_BLOCKS: &[&str] = &[];
+    /// Keywords after which a brace opens a value, and no block.
+    const BEFORE_VALUES: &[&str] = &[];
+
     /// Whether the node's text says all, so that its children are left out.
     fn is_leaf(self) -> bool;
 

@@ -35,7 +35,7 @@ const CLIENT_MODULES: &[&str] = &["protocol", "config", "platform"];
 
 /// Where a string that is a keyword can only be about some language. Above these, such words are also those of
 /// arguments and results.
-const READERS_OF_CODE: &[&str] = &["src/index/", "src/resolve/", "src/syntax/", "src/review/"];
+const READERS_OF_CODE: &[&str] = &["src/index/", "src/resolve/", "src/syntax/walk/", "src/syntax/recovery/", "src/review/"];
 /// Words that only one language or its tools have, beside the names of the languages.
 const FOREIGN_WORDS: &[&str] =
     &["cls", "crate", "derive", "hasattr", "node_modules", "prototype", "pyvenv", "setattr", "Self"];
@@ -62,7 +62,7 @@ fn forbidden_paths(file: &str, text: &str) -> Vec<String> {
         }
         ["crate", "lang", language, ..] => !file.starts_with(&format!("src/lang/{language}/")),
         ["crate", "lang"] => true,
-        ["crate", module, ..] => floor(module) > module_of(file).and_then(floor),
+        ["crate", module, ..] => module_of(file).is_some_and(|own| floor(module) > floor(own)),
         [first, ..] => CONFINED_CRATES.iter().any(|(name, folders)| {
             first.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
                 && !is_under(folders)

@@ -3,6 +3,6 @@
 use crate::facts::Flags;
 
 /// A class whose constructor is made from its fields, and by nothing else.
-pub const RECORD: Flags = Flags::own(0);
+pub const RECORD: Flags = Flags::own(60);
 /// A field with no default, which such a constructor must be given.
-pub const REQUIRED: Flags = Flags::own(1);
+pub const REQUIRED: Flags = Flags::own(61);

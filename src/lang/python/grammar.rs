@@ -213,6 +213,8 @@ impl NodeKind for Syntax {
     const TOKEN: Syntax = Syntax::Token;
     const ERROR: Syntax = Syntax::Error;
     const COMMENT: Syntax = Syntax::Comment;
+    const LABELS: &[&str] = &["case"];
+    const BEFORE_VALUES: &[&str] = &["return"];
 
     fn is_leaf(self) -> bool {
         matches!(self, Syntax::Identifier | Syntax::StringContent | Syntax::FutureImport)

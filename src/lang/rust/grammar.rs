@@ -180,6 +180,8 @@ impl NodeKind for Syntax {
     const TOKEN: Syntax = Syntax::Token;
     const ERROR: Syntax = Syntax::Error;
     const COMMENT: Syntax = Syntax::Comment;
+    const FLAT_BLOCKS: &[&str] = &["extern"];
+    const BEFORE_VALUES: &[&str] = &["return"];
 
     fn is_leaf(self) -> bool {
         use Syntax::*;

@@ -3,4 +3,4 @@
 use crate::facts::Flags;
 
 /// A `var`, which may be declared again.
-pub const REDECLARABLE: Flags = Flags::own(0);
+pub const REDECLARABLE: Flags = Flags::own(2);

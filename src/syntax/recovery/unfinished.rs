@@ -137,7 +137,7 @@ impl Nesting {
                     indentation = indentation.min(lines[closed.line].indentation);
                     continue;
                 };
-                let is_block = bracket == b'{' && !matches!(previous, "=" | "(" | "[" | "," | ":" | "return");
+                let is_block = bracket == b'{' && !matches!(previous, "=" | "(" | "[" | "," | ":") && !K::BEFORE_VALUES.contains(&previous);
                 let own = if is_block { indentation.min(statement.indentation) } else { indentation };
                 let is_flat = is_block && statement.opens_namespace();
                 self.open.push(Opening { closer, line: number, indentation: (!is_flat).then_some(own) });
@@ -165,12 +165,12 @@ impl<'t, K: NodeKind> Line<'t, K> {
 
     /// Labels stand to the left of the block that they are in.
     fn is_label(&self) -> bool {
-        matches!(self.first_word(), "case" | "default") || self.leaves.len() == 2 && self.last_word() == ":"
+        K::LABELS.contains(&self.first_word()) || self.leaves.len() == 2 && self.last_word() == ":"
     }
 
     fn opens_namespace(&self) -> bool {
         let words = || self.leaves.iter().map(|leaf| leaf.text());
-        words().any(|word| matches!(word, "namespace" | "extern")) && !words().contains("(")
+        words().any(|word| K::FLAT_BLOCKS.contains(&word)) && !words().contains("(")
     }
 
     fn is_outside(&self, opening: Opening) -> bool {

@@ -162,6 +162,9 @@ impl NodeKind for Syntax {
     const TOKEN: Syntax = Syntax::Token;
     const ERROR: Syntax = Syntax::Error;
     const COMMENT: Syntax = Syntax::Comment;
+    const LABELS: &[&str] = &["case", "default"];
+    const FLAT_BLOCKS: &[&str] = &["namespace", "extern"];
+    const BEFORE_VALUES: &[&str] = &["return"];
 
     fn is_leaf(self) -> bool {
         use Syntax::*;

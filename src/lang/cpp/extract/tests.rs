@@ -10,6 +10,8 @@ use crate::index::language::{Language, Refusal, Source};
 use crate::lang::cpp::{C, CPP, flags};
 use crate::syntax::MAX_NESTING;
 
+const OWN_FLAGS: [(&str, Flags); 14] = [("INTERNAL", flags::INTERNAL),("VIRTUAL", flags::VIRTUAL),("LVALUE", flags::LVALUE),("RVALUE", flags::RVALUE),("CONVERSION", flags::CONVERSION),("EXPLICIT", flags::EXPLICIT),("FRIEND", flags::FRIEND),("INLINE", flags::INLINE),("SYSTEM", flags::SYSTEM),("STUB", flags::STUB),("UNPROTOTYPED", flags::UNPROTOTYPED),("TEMPLATE", flags::TEMPLATE),("SCOPED", flags::SCOPED),("MUTABLE", flags::MUTABLE),];
+
 fn extract(language: &'static Language, text: &str) -> Result<Facts, Refusal> {
     Source::alone(language, text).facts()
 }
@@ -76,10 +78,9 @@ fn show_decl(outline: &Outline, decl: &Decl) -> String {
             write!(row, "{label} {}", of(term)).unwrap();
         }
     }
-    let flags = (decl.flags - Flags::DEFINITION - Flags::PRIVATE - flags::BEFRIENDS)
-        .iter_names()
-        .map(|(name, _)| format!(" {name}"))
-        .join("");
+    let shared = (decl.flags - Flags::DEFINITION - Flags::PRIVATE).iter_names();
+    let flags = shared.chain(OWN_FLAGS.into_iter().filter(|(_, flag)| decl.has(*flag)));
+    let flags = flags.sorted_by_key(|(_, flag)| flag.bits()).map(|(name, _)| format!(" {name}")).join("");
     format!("{row}{flags}{}\n", if decl.is_definition() { "" } else { ";" })
 }
 
