@@ -227,6 +227,8 @@ bitflags! {
         const PRIVATE = 1 << 56;
         /// A type of its own that is made of the type `ty`, and no alias of it.
         const NOMINAL = 1 << 26;
+        /// A field whose own members are named through the object that holds it, too.
+        const EMBEDDED = 1 << 27;
         /// Has a parameter that only some builds have.
         const CONFIGURED = 1 << 58;
         /// An import that gives all files beside and below it all the macros of another.

@@ -156,6 +156,13 @@ impl Builder {
         self.add(Op::Place(label))
     }
 
+    /// Leaves the innermost switch, at the end of a case that does not fall through.
+    pub fn end_case(&mut self) -> OpId {
+        let switch =
+            self.targets.iter().rev().find(|target| matches!(target.kind, TargetKind::Switch { .. }));
+        switch.map(|it| it.end).map_or(OpId::NOTHING, |end| self.implied_jump(end))
+    }
+
     /// `subject` is not yet a statement: this makes one of it, on the lines of `header`.
     pub fn close_switch(&mut self, header: Lines, subject: OpId, body: OpId) -> OpId {
         let Some(Target { end, kind: TargetKind::Switch { mut cases, mut tests, has_default }, .. }) =

@@ -171,6 +171,26 @@ impl Snapshot {
         from_there.take_while(move |(path, _)| path.starts_with(&*prefix)).map(|(_, &id)| self.file(id))
     }
 
+    /// The files directly in a folder, manifests too, in order of path.
+    pub fn files_in(&self, folder: &str) -> Vec<&File> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let (mut files, mut from) = (Vec::new(), Arc::<str>::from(&*prefix));
+        'listing: loop {
+            for (path, &id) in self.by_path.range(from.clone()..) {
+                match path.strip_prefix(&prefix).map(|rest| rest.split_once('/')) {
+                    Some(None) => files.push(self.file(id)),
+                    // The character after `/` sorts just past all that is in a subfolder.
+                    Some(Some((subfolder, _))) => {
+                        from = format!("{prefix}{subfolder}0").into();
+                        continue 'listing;
+                    }
+                    None => break,
+                }
+            }
+            return files;
+        }
+    }
+
     /// Those of [`Self::files`] that pass a test, in no stated order. It is the quicker way when few do.
     pub fn files_where(&self, passes: impl Fn(&File) -> bool) -> impl Iterator<Item = &File> {
         self.files

@@ -1,6 +1,7 @@
 //! The languages, one to a folder. Each turns syntax into facts, and states its rules and its conventions.
 
 mod cpp;
+mod go;
 mod python;
 mod rust;
 #[cfg(test)]
@@ -12,7 +13,7 @@ use std::sync::LazyLock;
 use crate::index::language::{Language, Languages};
 
 static FOLDERS: &[&[&Language]] =
-    &[cpp::LANGUAGES, python::LANGUAGES, rust::LANGUAGES, typescript::LANGUAGES];
+    &[cpp::LANGUAGES, go::LANGUAGES, python::LANGUAGES, rust::LANGUAGES, typescript::LANGUAGES];
 
 pub fn all() -> &'static Languages {
     static ALL: LazyLock<Languages> = LazyLock::new(|| Languages::new(FOLDERS.concat()));

@@ -58,7 +58,10 @@ impl Resolver<'_> {
     pub fn implementations(&self, symbol: &Symbol) -> Vec<Relative> {
         let mut found = match symbol.kind {
             Kind::Method => {
-                let overrides = self.overrides(symbol).into_iter().map(|method| overriding(&method));
+                let overrides = self
+                    .overrides(symbol)
+                    .into_iter()
+                    .map(|method| self.by_shape(overriding(&method), [method.primary, symbol.primary]));
                 overrides.chain(self.fitting_methods(symbol)).collect()
             }
             kind if kind.is_type() => [self.descendants(symbol), self.fitting_classes(symbol)].concat(),
@@ -73,9 +76,13 @@ impl Resolver<'_> {
     /// What a method overrides or a type inherits from, nearest first.
     pub fn ancestors(&self, symbol: &Symbol) -> Vec<Relative> {
         if symbol.kind.is_type() {
-            return self.closure(symbol, |ty| self.rules(ty.primary.file).supertypes(self, ty.primary));
+            let above = self.closure(symbol, |ty| self.rules(ty.primary.file).supertypes(self, ty.primary));
+            return above.into_iter().map(|it| self.by_shape(it.clone(), [symbol.primary, it.at])).collect();
         }
-        self.overridden(symbol).iter().map(|method| overriding(method)).collect()
+        self.overridden(symbol)
+            .iter()
+            .map(|method| self.by_shape(overriding(method), [symbol.primary, method.primary]))
+            .collect()
     }
 
     /// The types that have `ty` among their direct bases, for a language where bases are written with the type.
@@ -98,7 +105,16 @@ impl Resolver<'_> {
     }
 
     pub fn descendants(&self, ty: &Symbol) -> Vec<Relative> {
-        self.closure(ty, |ty| self.rules(ty.primary.file).subtypes(self, ty))
+        let below = self.closure(ty, |ty| self.rules(ty.primary.file).subtypes(self, ty));
+        below.into_iter().map(|it| self.by_shape(it.clone(), [it.at, ty.primary])).collect()
+    }
+
+    /// Marks a relative that nothing but its shape relates.
+    fn by_shape(&self, relative: Relative, [below, above]: [DeclRef; 2]) -> Relative {
+        match self.rules(below.file).structural_fit(self, below, above) {
+            Some(class) => Relative { class, relation: Relation::Structural, ..relative },
+            None => relative,
+        }
     }
 
     /// The project's types that repeated steps lead to, nearest first.

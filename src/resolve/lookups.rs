@@ -28,6 +28,8 @@ pub(super) enum Lookup {
     Folder(Name),
     /// Which paths start with this text.
     Prefix(Name),
+    /// Which files are directly in a folder.
+    Listing(Name),
     /// Which paths end in these components.
     Suffix(Name),
     /// Which members of a sort a type has, in order.
@@ -87,6 +89,9 @@ impl Lookup {
             Lookup::Folder(start) => snapshot.files_starting_with(&start).next().is_some().into(),
             Lookup::Prefix(start) => {
                 digest(&snapshot.files_starting_with(&start).map(|it| &it.path).collect::<Vec<_>>())
+            }
+            Lookup::Listing(folder) => {
+                digest(&snapshot.files_in(&folder).iter().map(|it| &it.path).collect::<Vec<_>>())
             }
             Lookup::Suffix(tail) => digest(&snapshot.paths().ending_in(&tail).collect::<Vec<_>>()),
             Lookup::Members(class, sort) => {
@@ -165,6 +170,12 @@ impl<'s> Resolver<'s> {
     pub fn files_starting_with(&self, start: &str) -> Vec<&'s File> {
         self.record(|| Lookup::Prefix(Name::new(start)));
         self.snapshot.files_starting_with(start).collect()
+    }
+
+    /// The files directly in a folder, in order of path.
+    pub fn files_in(&self, folder: &str) -> Vec<&'s File> {
+        self.record(|| Lookup::Listing(Name::new(folder)));
+        self.snapshot.files_in(folder)
     }
 
     /// The files whose paths end in `tail` at the start of a component, in order of path.

@@ -93,6 +93,11 @@ pub trait Rules: Sync {
         resolver.naming_as_base(ty)
     }
 
+    /// How sure it is that a type or a method stands for one above it, if only its shape says so.
+    fn structural_fit(&self, _resolver: &Resolver, _below: DeclRef, _above: DeclRef) -> Option<Class> {
+        None
+    }
+
     /// What a use of data or of a function does, where types tell more than the site's syntax did.
     fn access(&self, _resolver: &Resolver, _frame: &Frame, site: &Site, _target: DeclRef) -> Access {
         site.access

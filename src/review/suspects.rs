@@ -3,13 +3,14 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::delta::{Declared, Delta};
 use super::signature::{head_of, is_resignatured};
 use crate::facts::{Access, Body, Flags, Kind, Name, Site};
 use crate::index::{DeclRef, File, FileId};
-use crate::resolve::Resolver;
+use crate::resolve::{Relation, Resolver};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quest {
@@ -62,6 +63,7 @@ impl Suspects {
                 suspects.names.insert(old.decl.name);
             }
         }
+        suspects.add_conformers(delta, &then);
         suspects.add_passed_on(delta);
         suspects.names.remove(&Name::EMPTY);
         suspects.add_heirs(delta);
@@ -108,6 +110,7 @@ impl Suspects {
     fn add_changed(&mut self, then: &Resolver, old: Declared, new: Option<Declared>) {
         self.names.insert(old.decl.name);
         self.add_holder(old);
+        self.add_embedded(then, old);
         let Some(new) = new else { return };
         self.add_holder(new);
         let written = |it: Declared| head_of(it).result;
@@ -134,6 +137,47 @@ impl Suspects {
             || is_required(member)
         {
             self.constructed.extend(member.parent().map(|holder| holder.decl.name));
+        }
+    }
+
+    /// A field that lends its members takes them with it.
+    fn add_embedded(&mut self, then: &Resolver, field: Declared) {
+        if field.decl.has(Flags::EMBEDDED) {
+            let files =
+                then.snapshot().files().filter(|it| it.language().family == field.file.language().family);
+            let members = files
+                .flat_map(Declared::all_in)
+                .filter(|it| matches!(it.decl.kind, Kind::Method | Kind::Field));
+            let is_lent = |it: &Declared| it.decl.scope.rsplit('.').next() == Some(&field.decl.name);
+            self.names.extend(members.filter(is_lent).map(|it| it.decl.name));
+        }
+    }
+
+    /// A type that fits an interface by its shape names it nowhere, so the places that make one show a break.
+    fn add_conformers(&mut self, delta: &Delta, then: &Resolver) {
+        let is_changed = |old: &Declared| {
+            delta.fate(old.at).is_none_or(|new| delta.after.decl(new).digest != old.decl.digest)
+        };
+        let changed = delta.old_decls().filter(|it| it.decl.kind == Kind::Method).filter(is_changed);
+        let mut interfaces = Vec::new();
+        for method in changed {
+            self.constructed.extend(method.file.outline().terms.last_name(method.decl.qualifier).filter(
+                |_| {
+                    then.ancestors(&then.symbol(method.at))
+                        .iter()
+                        .any(|it| it.relation == Relation::Structural)
+                },
+            ));
+            interfaces.extend(method.parent().filter(|_| is_required(method)).map(|it| it.at));
+        }
+        let added = delta.new_decls().filter(|new| is_required(*new) && delta.origin(new.at).is_none());
+        interfaces.extend(added.filter_map(|new| delta.origin(new.parent()?.at)));
+        for interface in interfaces.into_iter().unique() {
+            let fitting = then
+                .descendants(&then.symbol(interface))
+                .into_iter()
+                .filter(|it| it.relation == Relation::Structural);
+            self.constructed.extend(fitting.map(|it| then.decl(it.at).name));
         }
     }
 

@@ -82,6 +82,10 @@ impl BodyBuilder {
         ScopeMark(self.shadowed.len())
     }
 
+    pub fn is_bound_since(&self, mark: ScopeMark, name: Name) -> bool {
+        self.shadowed.get(mark.0..).is_some_and(|bound| bound.iter().rev().any(|(other, _)| *other == name))
+    }
+
     /// Ends the scope of all that was bound since the mark.
     pub fn restore(&mut self, mark: ScopeMark) {
         for (name, earlier) in self.shadowed.drain(mark.0.min(self.shadowed.len())..).rev() {

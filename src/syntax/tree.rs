@@ -234,6 +234,21 @@ impl<'t, K: NodeKind> Node<'t, K> {
         self.entry().end as usize
     }
 
+    pub fn range(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+
+    /// What a chain such as `a.b().c` starts from, and its links from the first on. `inner` leads from a link to
+    /// what stands before it.
+    pub fn chain(mut self, inner: impl Fn(Self) -> Option<Self>) -> (Self, Vec<Self>) {
+        let mut links = Vec::new();
+        while let Some(before) = inner(self) {
+            links.push(std::mem::replace(&mut self, before));
+        }
+        links.reverse();
+        (self, links)
+    }
+
     /// Empty for a token that the parser made up.
     pub fn text(self) -> &'t str {
         self.tree.text.get(self.start()..self.end()).unwrap_or_default()

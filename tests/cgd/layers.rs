@@ -35,7 +35,8 @@ const CLIENT_MODULES: &[&str] = &["protocol", "config", "platform"];
 
 /// Where a string that is a keyword can only be about some language. Above these, such words are also those of
 /// arguments and results.
-const READERS_OF_CODE: &[&str] = &["src/index/", "src/resolve/", "src/syntax/walk/", "src/syntax/recovery/", "src/review/"];
+const READERS_OF_CODE: &[&str] =
+    &["src/index/", "src/resolve/", "src/syntax/walk/", "src/syntax/recovery/", "src/review/"];
 /// Words that only one language or its tools have, beside the names of the languages.
 const FOREIGN_WORDS: &[&str] =
     &["cls", "crate", "derive", "hasattr", "node_modules", "prototype", "pyvenv", "setattr", "Self"];

@@ -23,6 +23,11 @@ pub trait Checks {
         Strictness::Compiled
     }
 
+    /// A fault of a site whose name is found and takes its arguments, such as in the use of its result.
+    fn own_fault(&self, _infer: &Infer, _frame: &Frame, _site: &Site) -> Option<Fault> {
+        None
+    }
+
     // Members.
 
     /// How sure it is that a class has no member of this name but those that lookup sees.

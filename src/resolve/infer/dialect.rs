@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::{Call, Checks, Infer, Instance, Meaning, Modules, Place, Side, Target, Type, Want};
 use crate::facts::{Name, TermId};
 use crate::index::{DeclRef, FileId};
-use crate::resolve::{Basis, Binding, Frame, Resolver};
+use crate::resolve::{Basis, Binding, Class, Frame, Resolver};
 
 /// What a language may have a fixed name for.
 #[derive(Clone, Copy)]
@@ -117,6 +117,11 @@ pub trait Dialect: Modules + Checks + Sync {
     /// The methods that a method overrides, nearest first.
     fn overridden(&self, infer: &Infer, method: DeclRef) -> Vec<DeclRef> {
         infer.namesakes_in_bases(method)
+    }
+
+    /// As [`crate::resolve::Rules::structural_fit`].
+    fn structural_fit(&self, _infer: &Infer, _below: DeclRef, _above: DeclRef) -> Option<Class> {
+        None
     }
 
     /// Whether a method is one that the language or a library calls without naming it.

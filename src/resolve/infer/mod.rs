@@ -54,7 +54,7 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use super::{Binding, CyclicMemo, Fault, Frame, Memo, Resolver, Rules, Symbol};
+use super::{Binding, Class, CyclicMemo, Fault, Frame, Memo, Resolver, Rules, Symbol};
 use crate::facts::{Decl, DeclId, LanguageId, Name, Site, TermId};
 use crate::index::language::Links;
 use crate::index::{DeclRef, Entry, File, FileId, Snapshot};
@@ -118,6 +118,10 @@ impl<D: Dialect> Rules for Inferred<D> {
 
     fn subtypes(&self, resolver: &Resolver, ty: &Symbol) -> Vec<DeclRef> {
         self.on(resolver, ty.primary.file).subtypes_of(ty.primary)
+    }
+
+    fn structural_fit(&self, resolver: &Resolver, below: DeclRef, above: DeclRef) -> Option<Class> {
+        self.0.structural_fit(&self.on(resolver, below.file), below, above)
     }
 
     fn referent(&self, resolver: &Resolver, frame: &Frame, term: TermId) -> Option<DeclRef> {

@@ -41,7 +41,7 @@ impl Infer<'_, '_> {
             Decl { kind: Kind::Module | Kind::Namespace, ty: TermId::UNKNOWN, .. } => {
                 Some(Module::Inline(decl))
             }
-            Decl { kind: Kind::Module | Kind::Namespace, .. } => {
+            Decl { kind: Kind::Module | Kind::Namespace | Kind::Import, .. } => {
                 self.module_meant(&self.imported(decl, Want::Type))
             }
             _ => None,

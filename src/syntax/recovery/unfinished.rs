@@ -137,7 +137,9 @@ impl Nesting {
                     indentation = indentation.min(lines[closed.line].indentation);
                     continue;
                 };
-                let is_block = bracket == b'{' && !matches!(previous, "=" | "(" | "[" | "," | ":") && !K::BEFORE_VALUES.contains(&previous);
+                let is_block = bracket == b'{'
+                    && !matches!(previous, "=" | "(" | "[" | "," | ":")
+                    && !K::BEFORE_VALUES.contains(&previous);
                 let own = if is_block { indentation.min(statement.indentation) } else { indentation };
                 let is_flat = is_block && statement.opens_namespace();
                 self.open.push(Opening { closer, line: number, indentation: (!is_flat).then_some(own) });

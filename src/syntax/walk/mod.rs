@@ -189,6 +189,11 @@ impl<'t> Walk<'t> {
         self.top_mut().scope = self.qualify(outer, name);
     }
 
+    /// The qualified name of something that is declared here under a name.
+    pub fn scope_of(&self, name: Name) -> Name {
+        self.qualify(self.top().scope, name)
+    }
+
     /// `results` are what it returns or is initialised with. They are kept if it is [`Flags::INFERRED`].
     pub fn close_decl(&mut self, results: &[TermId]) {
         let Some(owner) = self.owner() else { return };
@@ -200,7 +205,11 @@ impl<'t> Walk<'t> {
     }
 
     fn qualify(&self, scope: Name, name: Name) -> Name {
-        if scope.is_empty() { name } else { Name::new(&format!("{scope}{}{name}", self.separator)) }
+        match (scope.is_empty(), name.is_empty()) {
+            (true, _) => name,
+            (_, true) => scope,
+            _ => Name::new(&format!("{scope}{}{name}", self.separator)),
+        }
     }
 
     fn top(&self) -> &Open {

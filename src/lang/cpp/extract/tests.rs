@@ -10,7 +10,22 @@ use crate::index::language::{Language, Refusal, Source};
 use crate::lang::cpp::{C, CPP, flags};
 use crate::syntax::MAX_NESTING;
 
-const OWN_FLAGS: [(&str, Flags); 14] = [("INTERNAL", flags::INTERNAL),("VIRTUAL", flags::VIRTUAL),("LVALUE", flags::LVALUE),("RVALUE", flags::RVALUE),("CONVERSION", flags::CONVERSION),("EXPLICIT", flags::EXPLICIT),("FRIEND", flags::FRIEND),("INLINE", flags::INLINE),("SYSTEM", flags::SYSTEM),("STUB", flags::STUB),("UNPROTOTYPED", flags::UNPROTOTYPED),("TEMPLATE", flags::TEMPLATE),("SCOPED", flags::SCOPED),("MUTABLE", flags::MUTABLE),];
+const OWN_FLAGS: [(&str, Flags); 14] = [
+    ("INTERNAL", flags::INTERNAL),
+    ("VIRTUAL", flags::VIRTUAL),
+    ("LVALUE", flags::LVALUE),
+    ("RVALUE", flags::RVALUE),
+    ("CONVERSION", flags::CONVERSION),
+    ("EXPLICIT", flags::EXPLICIT),
+    ("FRIEND", flags::FRIEND),
+    ("INLINE", flags::INLINE),
+    ("SYSTEM", flags::SYSTEM),
+    ("STUB", flags::STUB),
+    ("UNPROTOTYPED", flags::UNPROTOTYPED),
+    ("TEMPLATE", flags::TEMPLATE),
+    ("SCOPED", flags::SCOPED),
+    ("MUTABLE", flags::MUTABLE),
+];
 
 fn extract(language: &'static Language, text: &str) -> Result<Facts, Refusal> {
     Source::alone(language, text).facts()
