@@ -17,18 +17,43 @@ from pathlib import Path
 
 TABLE = Path(os.environ.get("CORPORA") or Path(__file__).with_name("corpora.tsv"))
 CACHE = Path(os.environ.get("CORPUS_DIR") or Path.home() / ".cache/cgd-corpora")
+DEBIAN_RELEASE = "bookworm"
+
+
+def run(folder: Path, *command: str) -> str:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def download_from_debian(package: str, version: str, scratch: Path) -> Path:
+    """The upstream archive of a source package, through lists of its own so that the system's stay as they are."""
+    filters = ("Identifier: Packages", f"Release: {DEBIAN_RELEASE}", "Component: main")
+    mirrors = run(scratch, "apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI)", *filters).split()
+    if not mirrors:
+        sys.exit(f"{package} comes from Debian {DEBIAN_RELEASE}; add that to apt's sources")
+    (scratch / "lists/partial").mkdir(parents=True)
+    (scratch / "sources.list").write_text(f"deb-src {mirrors[0]} {DEBIAN_RELEASE} main\n")
+    places = {"Etc::SourceList": "sources.list", "Etc::SourceParts": "none", "State::Lists": "lists", "Cache": "lists"}
+    apt = ["apt-get", *(f"-oDir::{key}={scratch.resolve() / place}" for key, place in places.items())]
+    run(scratch, *apt, "update")
+    run(scratch, *apt, "source", "--download-only", "--only-source", f"{package}={version}")
+    return next(scratch.glob("*.orig.tar.[gx]z"))
 
 
 def download(registry: str, package: str, version: str, scratch: Path) -> Path:
     """Return the package's archive."""
+    if registry == "debian":
+        return download_from_debian(package, version, scratch)
+    pip = [sys.executable, "-m", "pip", "download", "--no-deps", f"{package}=={version}"]
     command = {
         "cargo": ["cargo", "info", f"{package}@{version}"],
         "npm": ["npm", "pack", f"{package}@{version}"],
-        "pip": [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", f"{package}=={version}"],
+        "pip": [*pip, "--only-binary=:all:"],
+        "sdist": [*pip, f"--no-binary={package}"],
     }[registry]
-    done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+    run(scratch, *command)
     if registry != "cargo":
         return next(scratch.iterdir())
     cargo_home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
@@ -36,7 +61,7 @@ def download(registry: str, package: str, version: str, scratch: Path) -> Path:
 
 
 def unpack(archive: Path, into: Path) -> Path:
-    shutil.unpack_archive(archive, into, "zip" if archive.suffix == ".whl" else "gztar")
+    shutil.unpack_archive(archive, into, "zip" if archive.suffix == ".whl" else "tar")
     return into
 
 

@@ -19,14 +19,63 @@ from score_calls import Row
 
 # Keeps a pair cheap to compile.
 MAX_BODIES = 16
-PROSE = re.compile(r'//[^\n]*|/\*.*?\*/|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\[^\']{1,9}|\\\'|[^\'\\])\'', re.DOTALL)
-NUMBER = re.compile(r"\b(?:bool|char|int|long|double|float|size_t|u?int\d+_t|[iuf]\d+|[iu]size)\b(?!\s*[*>\]])")
+PROSE = re.compile(r'//[^\n]*|/\*.*?\*/|`[^`]*`|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\[^\']{1,9}|\\\'|[^\'\\])\'', re.DOTALL)
+NUMBER = re.compile(r"\b(?:bool|char|int|long|double|float|size_t|byte|rune|u?int\d+(?:_t)?|[iuf]\d+|[iu]size)\b(?!\s*[*>\]])")
 SORTS = {
     "function": ("function", "method"),
-    "type": ("class", "struct", "enum", "trait", "type"),
+    "type": ("class", "struct", "enum", "trait", "interface", "type"),
     "field": ("field",),
     "constant": ("variable", "enum_member"),
 }
+
+
+class Spelling(NamedTuple):
+    """How a language writes what the changes add."""
+
+    opening: str
+    stub: str
+    probe: str
+    alias: str
+    parameter: str
+    optional_parameter: str | None
+    number_parameter: str
+    string_parameter: str
+    widenings: list[tuple[str, str]]
+
+
+CPP = Spelling(
+    opening=r"\{|(?<!:):(?!:)",
+    stub="{ __builtin_trap(); }",
+    probe=" int {};",
+    alias=" using {0} = {0}2;",
+    parameter="bool extra",
+    optional_parameter="bool extra = false",
+    number_parameter="long other",
+    string_parameter="const std::string& other",
+    widenings=[(r"^(?:int|char|uint32_t|size_t) ", "int64_t "), (r"^const std::string&", "const Slice&")],
+)
+RUST = Spelling(
+    opening=r"\{",
+    stub="{ loop {} }",
+    probe=" let {} = 0;",
+    alias=" pub(crate) use self::{0}2 as {0};",
+    parameter="extra: bool",
+    optional_parameter=None,
+    number_parameter="other: u64",
+    string_parameter="other: &str",
+    widenings=[(r": &mut ", ": &"), (r": (char|u8|u32|usize|bool)$", r": impl Into<\1>")],
+)
+GO = Spelling(
+    opening=r"(?<!interface)(?<!struct)\{",
+    stub="{ for {} }",
+    probe=" var {} int;",
+    alias="; type {0} = {0}2",
+    parameter="extra bool",
+    optional_parameter="extra ...bool",
+    number_parameter="other int",
+    string_parameter="other string",
+    widenings=[(r" \S+$", " any")],
+)
 
 
 class Edit(NamedTuple):
@@ -57,7 +106,7 @@ class Corpus:
     def __init__(self, root: Path, symbols: list[Row]) -> None:
         self.symbols = symbols
         self.texts = {path: (root / path).read_text() for path in sorted({row["path"] for row in symbols})}
-        self.is_rust = any(path.endswith(".rs") for path in self.texts)
+        self.spelling = {".rs": RUST, ".go": GO}.get(Path(next(iter(self.texts))).suffix, CPP)
         self.code = {path: PROSE.sub(lambda it: re.sub(".", " ", it[0]), text) for path, text in self.texts.items()}
         self.line_starts = {
             path: [0, *itertools.accumulate(map(len, text.splitlines(keepends=True)))]
@@ -92,9 +141,7 @@ class Corpus:
 
     def body_of(self, row: Row) -> Body | None:
         code, marks, end = self.code[row["path"]], self.parameters(row), self.span(row)[1]
-        opening = (
-            re.compile(r"\{" if self.is_rust else r"\{|(?<!:):(?!:)").search(code, marks[-1], end) if marks else None
-        )
+        opening = re.compile(self.spelling.opening).search(code, marks[-1], end) if marks else None
         return Body(row["path"], opening.start(), code.rfind("}", 0, end) + 1, row) if opening else None
 
     def is_built(self, body: Body) -> bool:
@@ -102,7 +149,7 @@ class Corpus:
         return "tests::" not in body.row["qualifiedName"] and "cfg(" not in self.code[body.path][body.start : body.end]
 
     def stub(self, body: Body) -> Edit:
-        return Edit(body.path, body.start, body.end, "{ loop {} }" if self.is_rust else "{ __builtin_trap(); }")
+        return Edit(body.path, body.start, body.end, self.spelling.stub)
 
     def apply(self, edits: list[Edit]) -> dict[str, str]:
         """The files that the edits change. Each line keeps its number, and an edit swallows those inside it."""
@@ -140,7 +187,7 @@ def rename(corpus: Corpus, rows: list[Row], _: random.Random) -> list[Edit]:
 
 def rename_with_alias(corpus: Corpus, rows: list[Row], chance: random.Random) -> list[Edit]:
     name, end = rows[-1]["name"], corpus.span(rows[-1])[1] - 1
-    alias = f" pub(crate) use self::{name}2 as {name};" if corpus.is_rust else f" using {name} = {name}2;"
+    alias = corpus.spelling.alias.format(name)
     comment = corpus.texts[rows[-1]["path"]].rfind("//", corpus.span(rows[-1], "endLine")[0], end)
     at = end if comment < 0 else comment
     return [*rename(corpus, rows, chance), Edit(rows[-1]["path"], at, at, alias)]
@@ -172,13 +219,13 @@ def each_list(corpus: Corpus, rows: list[Row], change: Callable[[Row, list[str]]
 
 
 def add_parameter(corpus: Corpus, rows: list[Row], _: random.Random) -> list[Edit]:
-    return each_list(corpus, rows, lambda _, old: [*old, "extra: bool" if corpus.is_rust else "bool extra"])
+    return each_list(corpus, rows, lambda _, old: [*old, corpus.spelling.parameter])
 
 
 def add_optional_parameter(corpus: Corpus, rows: list[Row], _: random.Random) -> list[Edit]:
     first = min(rows, key=lambda row: (row["definition"], not row["path"].endswith(".h")))
-    edits = each_list(corpus, rows, lambda row, old: [*old, "bool extra" + " = false" * (row is first)])
-    return [] if corpus.is_rust else edits
+    plain, optional = corpus.spelling.parameter, corpus.spelling.optional_parameter
+    return each_list(corpus, rows, lambda row, old: [*old, optional if row is first else plain]) if optional else []
 
 
 def drop_parameter(corpus: Corpus, rows: list[Row], _: random.Random) -> list[Edit]:
@@ -191,7 +238,7 @@ def retype_parameter(corpus: Corpus, rows: list[Row], chance: random.Random) -> 
 
     def change(_: Row, old: list[str]) -> list[str]:
         index = int(share * len(old))
-        number, string = ("other: u64", "other: &str") if corpus.is_rust else ("long other", "const std::string& other")
+        number, string = corpus.spelling.number_parameter, corpus.spelling.string_parameter
         return [(string if NUMBER.search(it) else number) if at == index else it for at, it in enumerate(old)]
 
     return each_list(corpus, rows, change)
@@ -199,14 +246,9 @@ def retype_parameter(corpus: Corpus, rows: list[Row], chance: random.Random) -> 
 
 def widen_parameters(corpus: Corpus, rows: list[Row], _: random.Random) -> list[Edit]:
     """Makes each parameter take more than it did."""
-    rules = (
-        [(r": &mut ", ": &"), (r": (char|u8|u32|usize|bool)$", r": impl Into<\1>")]
-        if corpus.is_rust
-        else [(r"^(?:int|char|uint32_t|size_t) ", "int64_t "), (r"^const std::string&", "const Slice&")]
-    )
 
     def widened(parameter: str) -> str:
-        for old, new in rules:
+        for old, new in corpus.spelling.widenings:
             parameter = re.sub(old, new, parameter)
         return parameter
 
@@ -215,7 +257,8 @@ def widen_parameters(corpus: Corpus, rows: list[Row], _: random.Random) -> list[
 
 def edit_body(corpus: Corpus, rows: list[Row], _: random.Random) -> list[Edit]:
     own = [corpus.stub(body) for body in corpus.bodies if body.row in rows]
-    return [edit._replace(start=edit.start - 1, text=" { if (true) {} " + edit.text + " }") for edit in own]
+    start = " { if true {}; " if corpus.spelling is GO else " { if (true) {} "
+    return [edit._replace(start=edit.start - 1, text=start + edit.text + " }") for edit in own]
 
 
 Change = Callable[[Corpus, list[Row], random.Random], list[Edit]]
@@ -231,7 +274,7 @@ def family(corpus: Corpus, chosen: Row) -> list[Row]:
     """The declarations of a symbol and, for a virtual method, those that must change with it."""
     namesakes = [row for row in corpus.symbols if (row["name"], row["kind"]) == (chosen["name"], chosen["kind"])]
     head = corpus.code[chosen["path"]][slice(*corpus.span(chosen))].split("{")[0]
-    is_virtual = re.search(r"\b(virtual|override)\b", head) or (corpus.is_rust and not chosen["definition"])
+    is_virtual = re.search(r"\b(virtual|override)\b", head) or (corpus.spelling is not CPP and not chosen["definition"])
     return [row for row in namesakes if is_virtual or row["symbolId"] == chosen["symbolId"]]
 
 

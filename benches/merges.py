@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Compare `cgctl review` with the compiler on scripted merges, and print the table of docs/accuracy.md.
 
-Needs git 2.38, g++ and rustc. Builds the release binaries unless $CGCTL names a cgctl. The compiler's verdicts are
+Needs git 2.38, g++, rustc and go. Builds the release binaries unless $CGCTL names a cgctl. The compiler's verdicts are
 kept beside the corpora. Exit status 1 on a false block, or if fewer than 95% of the breaks are caught.
 """
 
 from __future__ import annotations
 
 import argparse
+import functools
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -21,18 +23,18 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from accuracy import build_cgctl, export
+from accuracy import BENCHES, build_cgctl, export
 from get_corpus import CACHE, corpus_folder
-from merge_pairs import Corpus, Edit, Pair, is_inside, pairs, word
+from merge_pairs import GO, RUST, Corpus, Edit, Pair, is_inside, pairs, word
 from score_calls import Row
 
-CORPORA = ("leveldb", "regex-syntax")
+CORPORA = ("leveldb", "regex-syntax", "goldmark")
 LEAST_CAUGHT = 0.95
 # Its warning shows that the compiler read the new body, and that no `cfg` or `#if` left it out.
 PROBE = "merge_probe"
 ERROR = re.compile(r"^(?:\./)?([^:\s]+):(\d+):\d+: (?:fatal )?error", re.MULTILINE)
 # These need another platform or other libraries.
-UNBUILT = re.compile(r"windows|^doc/|^benches/")
+UNBUILT = re.compile(r"windows|^doc/|^benches/|^_|_test\.go$|_safe\.go$")
 STANDARD_HEADERS = "algorithm atomic condition_variable deque map memory mutex set string thread vector"
 
 
@@ -51,7 +53,7 @@ class Compiler:
         if any(is_inside(edit.path, edit.start, body) for edit in pair.edits):
             return "void"
         opening = corpus.code[body.path].index("{", body.start) + 1
-        probe = Edit(body.path, opening, opening, f" let {PROBE} = 0;" if corpus.is_rust else f" int {PROBE};")
+        probe = Edit(body.path, opening, opening, corpus.spelling.probe.format(PROBE))
         files = corpus.apply([*head_edits(corpus, pair), *pair.edits, probe])
         known = self.verdicts / hashlib.sha256(json.dumps(files).encode()).hexdigest()
         if not known.exists():
@@ -66,14 +68,29 @@ class Compiler:
     def compile(self, pair: Pair, files: dict[str, str]) -> str:
         for path, text in files.items():
             (self.tree / path).write_text(text)
-        report = ""
-        for command in self.rustc() if self.corpus.is_rust else self.gcc(pair):
-            report += subprocess.run(command, cwd=self.tree, capture_output=True, text=True, check=False).stderr
-            if ERROR.search(report):
-                break
+        report = self.go_types() if self.corpus.spelling is GO else self.first_failure(pair)
         for path in files:
             (self.tree / path).write_text(self.corpus.texts[path])
         return report
+
+    def first_failure(self, pair: Pair) -> str:
+        report = ""
+        for command in self.rustc() if self.corpus.spelling is RUST else self.gcc(pair):
+            report += subprocess.run(command, cwd=self.tree, capture_output=True, text=True, check=False).stderr
+            if ERROR.search(report):
+                break
+        return report
+
+    @functools.cached_property
+    def go_checker(self) -> subprocess.Popen[str]:
+        """It reads the standard library once, and ends with its input."""
+        module = (self.tree / "go.mod").read_text().split()[1]
+        command = ["go", "run", str(BENCHES / "oracles/go-errors.go"), str(self.tree), module]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def go_types(self) -> str:
+        print(file=self.go_checker.stdin, flush=True)
+        return "".join(itertools.takewhile(str.strip, self.go_checker.stdout or ()))
 
     def rustc(self) -> Iterator[list[str]]:
         manifest = tomllib.loads((self.tree / "Cargo.toml").read_text())

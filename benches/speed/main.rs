@@ -2,6 +2,7 @@
 //! It checks every answer that it times, and fails if a figure misses its target. Linux only.
 
 mod baselines;
+mod cold;
 #[path = "../common/mod.rs"]
 mod common;
 mod daemon;
@@ -33,6 +34,9 @@ struct Options {
     /// Compare with this `codegraph` program instead, on LevelDB and RxJS.
     #[arg(long, value_name = "PROGRAM", conflicts_with = "linux")]
     codegraph: Option<PathBuf>,
+    /// Measure only a cold index, of each of these corpora.
+    #[arg(long, value_name = "CORPUS", num_args = 1.., conflicts_with_all = ["linux", "codegraph"])]
+    cold: Vec<String>,
     /// Cargo passes it.
     #[arg(long, hide = true)]
     bench: bool,
@@ -46,6 +50,7 @@ fn main() -> ExitCode {
         match (&options.linux, &options.codegraph) {
             (Some(source), _) => linux::measure(&mut table, source),
             (_, Some(program)) => peer::measure(&mut table, program),
+            _ if !options.cold.is_empty() => cold::measure(&mut table, &options.cold),
             _ => rocksdb::measure(&mut table),
         }
     }

@@ -163,6 +163,7 @@ impl Row for ImplementationRow {
         let detail = match (&self.stored_at, &self.through) {
             (Some(place), _) => format!("stored at {place}"),
             (_, Some(ty)) => format!("through {ty}"),
+            _ if self.relation == "structural" && self.class == "precise" => "fits by its methods".into(),
             _ if self.relation == "structural" => "fits by the names of its members".into(),
             _ => String::new(),
         };

@@ -25,6 +25,11 @@ fn typescript() {
 }
 
 #[test]
+fn go() {
+    check_folder("go");
+}
+
+#[test]
 fn python() {
     check_folder("python");
 }

@@ -108,6 +108,31 @@ fn twice(n: i32) -> i32 {
 ",
     ),
     (
+        "tally.go",
+        "package a; func tally(limit, bonus int) int {
+  sum := 0
+  var noise int
+  i := 0
+  for i < limit {
+    i++
+    if i == 3 && bonus > 0 {
+      continue
+    }
+    noise = noise + i
+    if sum > 50 {
+      break
+    }
+    sum += twice(i)
+  }
+  report(noise)
+  return sum
+}
+func twice(n int) int {
+  return n * 2
+}
+",
+    ),
+    (
         "tally.ts",
         "function tally(limit: number, bonus: number) {
   let sum = 0;
@@ -590,4 +615,27 @@ Gate::Gate(int count)
 {}",
     );
     assert_eq!(chains(&project, "gate.cc:1", "count"), "1>3 1>5");
+}
+
+#[track_caller]
+fn check_chains_in(path: &str, source: &str, expected: &str) {
+    let project = Sandbox::new();
+    project.write(path, source);
+    assert_eq!(chains(&project, "f", "x"), expected, "{source}");
+}
+
+#[test]
+fn go_defers_selects_and_jumps_to_labels() {
+    let check =
+        |body: &str, expected| check_chains_in("f.go", &format!("package a; func f() {body}"), expected);
+    // A deferred closure sees what comes after it, and a deferred call only what came before.
+    check("{\nx := 1\ndefer func() { use(x) }()\ndefer use(x)\nx = 2\n}", "2>3 2>4 5>3");
+    check("(x int) {\nx = 1\nif g() {\nreturn\n}\nx = 2\nreturn\n}", "2>4 6>7");
+    check("{\nx := 1\nselect {\ncase x = <-a:\ncase b <- x:\nx = 3\n}\nuse(x)\n}", "2>5 4>8 6>8");
+    check(
+        "{\nx := 1\nswitch g() {\ncase 1:\nx = 2\nfallthrough\ncase 2:\nuse(x)\nx = 3\ncase 3:\nuse(x)\n}\n}",
+        "2>8 2>11 5>8",
+    );
+    check("{\nx := 1\nouter:\nfor {\nfor {\nx = 2\nbreak outer\n}\nx = 3\n}\nuse(x)\n}", "6>11");
+    check("{\nx := 1\nx, y := 2, x\nif x := 3; y {\nuse(x)\n}\nuse(x)\n}", "2>3 3>7 4>5");
 }

@@ -24,8 +24,11 @@ fn a_chain_of_any_length_binds_to_its_end() {
         "class A:\n    def step(self) -> 'A': ...\n    def end(self): ...\nclass B:\n    def end(self): ...";
     sandbox.write("a.py", format!("{py}\ndef run(a: A):\n    it = a\n{steps}    it.end()\n"));
 
+    let go = "package a\ntype A int\ntype B int\nfunc (A) step() A\nfunc (A) end()\nfunc (B) end()";
+    sandbox.write("a.go", format!("{go}\nfunc run(it A) {{ it{chain}.end() }}"));
+
     // Asked alone, the last link must work out all before it.
-    for symbol in ["a.ts:A.end", "a.rs:A::end", "a.py:A.end"] {
+    for symbol in ["a.ts:A.end", "a.rs:A::end", "a.py:A.end", "a.go:A.end"] {
         let callers = serde_json::from_str::<Value>(&sandbox.stdout(&["callers", symbol, "--json"])).unwrap();
         assert_eq!(callers["rows"][0]["class"], "precise", "{symbol}");
     }
@@ -40,6 +43,11 @@ fn cpp() {
 #[test]
 fn typescript() {
     check_folder("typescript");
+}
+
+#[test]
+fn go() {
+    check_folder("go");
 }
 
 #[test]

@@ -270,3 +270,65 @@ fn main() { run(Disk { size: 0 }); }
     "#]],
     );
 }
+
+#[test]
+fn go() {
+    let sandbox = Sandbox::with(
+        "
+//- go.mod
+module art
+//- sink/sink.go
+package sink
+import \"io\"
+type Sink interface { Put(one byte) *Receipt; io.Closer }
+type Receipt struct{}
+func Send(to Sink) { to.Put(1) }
+//- main.go
+package main
+import \"art/sink\"
+type Disk struct{ size int }
+func (d *Disk) Put(one byte) *sink.Receipt { d.size++; return nil }
+func (*Disk) Close() error { return nil }
+type Part struct{}
+func (Part) Put(uint8) *sink.Receipt { return nil }
+type Whole struct{ Part; *Lid }
+type Lid struct{}
+func (Lid) Close() error { return nil }
+type ByValue struct{ Lid }
+func (ByValue) Put(one byte) sink.Receipt
+type Wider struct{ Lid }
+func (Wider) Put(one int) *sink.Receipt
+func run() int { disk := Disk{size: 0}; grow(&disk.size); return disk.size }
+",
+    );
+    let questions = [
+        ("find_references", json!({"symbol": "Disk.size"})),
+        ("find_references", json!({"symbol": "Part.Put"})),
+        ("find_references", json!({"symbol": "Wider.Put"})),
+        ("find_implementations", json!({"symbol": "Sink"})),
+        ("find_implementations", json!({"symbol": "sink.Sink.Put"})),
+        ("find_implementations", json!({"symbol": "Disk", "direction": "up"})),
+        ("file_dependencies", json!({"path": "main.go"})),
+    ];
+    expect![[r#"
+        References to main.Disk.size (field, main.go:3): 4
+        main.go:4  write  main.Disk.Put  func (d *Disk) Put(one byte) *sink.Receipt { d.size++; return nil }
+        main.go:15  init  main.run  func run() int { disk := Disk{size: 0}; grow(&disk.size); return disk.size }
+        main.go:15  address  main.run  func run() int { disk := Disk{size: 0}; grow(&disk.size); return disk.size }
+        main.go:15  read  main.run  func run() int { disk := Disk{size: 0}; grow(&disk.size); return disk.size }
+        References to main.Part.Put (method, main.go:7): 1
+        sink/sink.go:5  call  sink.Send  [through sink.Sink.Put]  func Send(to Sink) { to.Put(1) }
+        References to main.Wider.Put (method, main.go:14): 0
+        no references found (syntactic)
+        Implementations of sink.Sink (interface, sink/sink.go:3): 2
+        main.go:3  struct  main.Disk  fits by its methods
+        main.go:8  struct  main.Whole  fits by its methods
+        Implementations of sink.Sink.Put (method, sink/sink.go:3): 2
+        main.go:4  method  main.Disk.Put  fits by its methods
+        main.go:7  method  main.Part.Put  fits by its methods
+        Bases of main.Disk (struct, main.go:3): 1
+        sink/sink.go:3  interface  sink.Sink  fits by its methods
+        What main.go uses directly: 1
+        sink/sink.go  main.go:2 -> sink/sink.go
+    "#]].assert_eq(&questions.map(|(tool, arguments)| sandbox.call(tool, arguments)).concat());
+}

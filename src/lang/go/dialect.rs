@@ -56,9 +56,9 @@ impl Dialect for Go {
         vec![decl]
     }
 
-    fn member(&self, infer: &Infer, ty: &Type, name: Name, want: Want, _: Side, from: Place) -> Meaning {
+    fn member(&self, infer: &Infer, ty: &Type, name: Name, _: Want, _: Side, from: Place) -> Meaning {
         match ty {
-            Type::Outside(..) => infer.in_library(ty, name, want, from),
+            Type::Outside(..) => Meaning::Outside,
             _ => Typing(infer).selected(ty, name, from.file),
         }
     }

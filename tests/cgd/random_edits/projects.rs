@@ -19,13 +19,15 @@ pub const MANIFESTS: &str = r#"
 //- rs/Cargo.toml
 [package]
 name = "art"
+//- go/go.mod
+module art
 //- ts/tsconfig.json
 {"compilerOptions": {"baseUrl": "src"}}
 //- js/jsconfig.json
 {"compilerOptions": {"baseUrl": "src"}}
 "#;
 
-pub const PROJECTS: [Project; 6] = [
+pub const PROJECTS: [Project; 7] = [
     Project {
         extension: "c",
         header_name: "tools.h",
@@ -103,6 +105,27 @@ export function run() {
 }
 ",
         unit: "import { make } from 'tools';\nexport function $NAME() { $OTHER(); make().draw(); }\n",
+    },
+    Project {
+        extension: "go",
+        header_name: "tools.go",
+        header: "package art
+type Pen struct{}
+type Brush struct{}
+func (Pen) Draw() {}
+func (Brush) Draw() {}
+type Tool = $MACRO
+type Child struct{ $BASE }
+func Make() $RESULT
+",
+        main: "package art
+func run(tool Tool, child Child) {
+    tool.Draw()
+    child.Draw()
+    Make().Draw()
+}
+",
+        unit: "package unit\nimport \"art/src\"\nfunc $NAME() { $OTHER(); art.Make().Draw() }\n",
     },
     Project {
         extension: "py",

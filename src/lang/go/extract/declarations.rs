@@ -3,7 +3,7 @@
 use super::{Extractor, name_of};
 use crate::facts::{Decl, DeclId, Flags, Kind, Name, Param, Term, TermId};
 use crate::lang::go::flags::RENAMED;
-use crate::lang::go::grammar::{Field, Node, Syntax, bare, listed};
+use crate::lang::go::grammar::{self, Field, Node, Syntax, bare, listed};
 use crate::lang::go::packages::{customary_name, is_exported};
 use crate::name;
 use crate::syntax::body::TermList;
@@ -140,13 +140,14 @@ impl Extractor<'_> {
     pub(super) fn code(&mut self, node: Node) -> (Vec<Param>, TermId) {
         let (params, results) = self.signature(node);
         let result = self.result_type(&results);
+        let block = self.walk.builder().mark();
         self.scoped(|this| {
             for param in params.iter().chain(&results) {
                 let ty = if param.variadic { this.builtin(name!("__slice"), &[param.ty]) } else { param.ty };
                 this.walk.bind(param.name, ty, TermId::UNKNOWN);
             }
             let outer = std::mem::replace(&mut this.results, result);
-            node.fields(Field::Body).for_each(|body| this.statement(body));
+            node.fields(Field::Body).for_each(|body| this.statements(grammar::statements(body), block));
             this.results = outer;
         });
         (params, result)

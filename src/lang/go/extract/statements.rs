@@ -16,7 +16,10 @@ impl Extractor<'_> {
             Group | Constants => self.group(node),
             Function if self.walk.owner().is_none() => self.function(node),
             Block | For | Switch | Select | Case => self.scoped(|this| this.parts(node)),
-            Statements => self.statements(node),
+            Statements => {
+                let block = self.walk.builder().mark();
+                self.statements(node.children(), block);
+            }
             If => self.scoped(|this| this.if_chain(node)),
             TypeSwitch => self.scoped(|this| this.type_switch(node)),
             Define | Receive | Assignment => self.assignment(node, None),
@@ -32,10 +35,9 @@ impl Extractor<'_> {
         node.children().for_each(|part| self.statement(part));
     }
 
-    fn statements(&mut self, list: Node) {
-        // A function's parameters are in the scope of its body, which hardly matters: their types are declared.
-        let block = self.walk.builder().mark();
-        for node in list.children() {
+    /// `block` is where their scope starts.
+    pub(super) fn statements<'n>(&mut self, list: impl Iterator<Item = Node<'n>>, block: ScopeMark) {
+        for node in list {
             if node.kind() == Syntax::Define {
                 self.assignment(node, Some(block))
             } else {

@@ -4,7 +4,7 @@ use super::Typing;
 use crate::facts::{Name, Term, TermId, UnaryOp};
 use crate::name;
 use crate::resolve::Frame;
-use crate::resolve::infer::{Call, Meaning, Module, Type};
+use crate::resolve::infer::{Call, Meaning, Module, Target, Type};
 
 impl Typing<'_, '_, '_> {
     pub fn own_value(&self, frame: &Frame, id: TermId) -> Option<Type> {
@@ -26,7 +26,7 @@ impl Typing<'_, '_, '_> {
                 {
                     self.key_and_item(&whole).map_or_else(|| self.part_of_unknown(&whole), |it| it.1)
                 }
-                other => self.with_type_arguments(frame, id, other),
+                other => self.with_type_arguments(frame, id, other).or_outside(),
             },
             Term::Index { object, .. } => inside(object, &|whole| match whole {
                 Type::Function(_) | Type::Class(_) => Some(whole.clone()),
@@ -107,10 +107,24 @@ impl Typing<'_, '_, '_> {
             {
                 Some(self.signature_of(&self.key_and_item(&whole)?.1)?.result.clone())
             }
+            callee if let Some(result) = self.result_for_spread_results(call, &callee) => Some(result),
             callee => Some(self.underlying(&callee))
                 .filter(Type::is_from_library)
                 .map(|it| self.part_of_library(&it)),
         }
+    }
+
+    /// What a generic function gives when the results of another call are its arguments.
+    fn result_for_spread_results(&self, call: &Call, callee: &Type) -> Option<Type> {
+        let (Type::Declared(functions), &[only]) = (callee, call.arguments) else { return None };
+        let function = functions.first().filter(|it| !self.decl(it.decl).generics.is_empty())?;
+        let Type::Tuple(results) = self.value(call.frame, only) else { return None };
+        let target = Target { member: function.clone(), makes: None };
+        let mut unifier = self.unifier_for(call, &target);
+        for (index, (_, given)) in results.iter().enumerate() {
+            unifier.unify(&self.declared_parameter(function.decl, index), given);
+        }
+        Some(self.finish(call, &target, unifier, 0, &self.declared_result(function.decl)))
     }
 
     /// Only a generic function or type of a library can give back a type of the project's. The prelude has those
