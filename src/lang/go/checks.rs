@@ -8,7 +8,7 @@ use super::typing::Typing;
 use crate::facts::{Body, DeclId, Kind, Name, Site, Term, TermId};
 use crate::index::{DeclRef, FileId};
 use crate::paths::folder;
-use crate::resolve::infer::{Call, Checks, Fit, Form, Infer, Instance, Meaning, Target, Type};
+use crate::resolve::infer::{Call, Checks, Fit, Form, Infer, Instance, Meaning, Member, Target, Type, Want};
 use crate::resolve::{Certainty, Fault, FaultKind, Frame, MemberSort, Memo};
 
 /// How many locals a value is followed through, to the place that wants a type of it.
@@ -32,16 +32,21 @@ enum Demand {
 
 impl Checks for Go {
     fn own_fault(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Fault> {
-        let (call, body) = (infer.call_at(frame, site.term)?, frame.body.as_ref()?);
-        let meaning = infer.callee_meaning(&call);
+        let (call, body) = (infer.call_at(frame, site.term), frame.body.as_ref()?);
+        let meaning = match &call {
+            Some(call) => infer.callee_meaning(call),
+            None => infer.meaning(frame, site.term, Want::Value),
+        };
         let named = meaning.members().first().map(|it| it.decl).filter(|&it| !infer.is_prelude(it))?;
         let all = infer.memos::<Memos>().demands.get_or((frame.file, body.owner), || demands(body));
         let own = &all[all.partition_point(|it| it.0 < site.term)..];
         let own = own.iter().take_while(|it| it.0 == site.term).map(|it| it.1);
         let given = infer.value(frame, site.term);
-        let fault = match infer.decl(named).kind.is_function() {
-            true => result_misfit(infer, frame, named, &given, own.clone()),
-            false => None,
+        let is_function = infer.decl(named).kind.is_function();
+        let fault = match call {
+            Some(_) if is_function => result_misfit(infer, frame, named, &given, own.clone()),
+            None if !is_function || meaning.members()[0].through_type => return None,
+            _ => None,
         };
         let unmet = |demand| {
             let wanted = match demand {
@@ -49,6 +54,10 @@ impl Checks for Go {
                 Demand::Argument { call, index } => infer.expected_argument(frame, call, index),
                 Demand::Value(_) => return None,
             };
+            if call.is_none() {
+                return is_other_function(infer, &given, &wanted)
+                    .then(|| Fault::at(FaultKind::Types, named, Certainty::Sure));
+            }
             let method = Typing(infer).unmet_requirement(&given, &wanted, frame.file)?;
             // A library's requirement is shown by the type that lacks it.
             let at = if infer.is_prelude(method) { given.instance()?.decl } else { method };
@@ -136,6 +145,21 @@ impl Checks for Go {
             && (own == theirs
                 || are_built_together(one.file, other.file)
                 || are_built_together(other.file, one.file))
+    }
+}
+
+/// Whether a function, taken as a value, has another signature than the one that is wanted.
+fn is_other_function(infer: &Infer, given: &Type, wanted: &Type) -> bool {
+    let (typing, own) = (Typing(infer), infer.signature_of(given).map(Type::Function));
+    let is_variadic = |it: &Member| infer.decl(it.decl).params.iter().any(|param| param.variadic);
+    match (own, typing.underlying(wanted), given) {
+        (Some(Type::Function(own)), Type::Function(wanted), Type::Declared(it))
+            if it.iter().any(is_variadic) =>
+        {
+            own.params.len() != wanted.params.len()
+        }
+        (Some(own), wanted @ Type::Function(_), _) => typing.sameness(&own, &wanted) == Fit::No,
+        _ => false,
     }
 }
 

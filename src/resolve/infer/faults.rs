@@ -57,8 +57,7 @@ impl Infer<'_, '_> {
                     meaning.members().iter().any(|it| self.dialect.can_reach(self, place, it.decl));
                 let is_checked = self.strictness(frame.file) == Strictness::Compiled;
                 let fault = match is_reached || !is_checked {
-                    true => self
-                        .call_misfit(call.as_ref()?, &meaning)
+                    true => (call.as_ref().and_then(|call| self.call_misfit(call, &meaning)))
                         .or_else(|| self.dialect.own_fault(self, frame, site))?,
                     false => Fault::at(FaultKind::OutOfReach, first.decl, Certainty::Sure),
                 };

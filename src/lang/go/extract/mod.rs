@@ -87,7 +87,14 @@ impl Extractor<'_> {
 
     fn demand(&mut self, value: TermId, ty: TermId) {
         if ty.is_known()
-            && matches!(self.walk.term(value), Term::Call { .. } | Term::Construct { .. } | Term::Local(_))
+            && matches!(
+                self.walk.term(value),
+                Term::Call { .. }
+                    | Term::Construct { .. }
+                    | Term::Local(_)
+                    | Term::Name(_)
+                    | Term::Member { .. }
+            )
         {
             self.walk.add(Term::Unpack { value, pattern: ty });
         }
