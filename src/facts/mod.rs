@@ -8,6 +8,7 @@ mod builder;
 mod comment_index;
 mod decl;
 pub mod http;
+pub mod modifiers;
 mod name;
 mod notes;
 pub mod packed;

@@ -313,6 +313,19 @@ impl Terms {
         parents
     }
 
+    /// As [`Self::digests`], for one small term.
+    pub fn digest_of(&self, id: TermId) -> u64 {
+        let mut children: Vec<u64> = self.items(id).iter().map(|&item| self.digest_of(item)).collect();
+        let shape = match self.get(id) {
+            Term::List { .. } => Term::Unknown,
+            term => term.map_children(|child| {
+                children.push(self.digest_of(child));
+                TermId::UNKNOWN
+            }),
+        };
+        super::digest(&(shape, children))
+    }
+
     /// A digest of each term that does not depend on where the term or its children are stored.
     pub(super) fn digests(&self) -> TermDigests {
         self.digests_as(|term| term)

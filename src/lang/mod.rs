@@ -1,7 +1,9 @@
 //! The languages, one to a folder. Each turns syntax into facts, and states its rules and its conventions.
 
 mod cpp;
+mod csharp;
 mod go;
+mod java;
 mod python;
 mod rust;
 #[cfg(test)]
@@ -12,8 +14,15 @@ use std::sync::LazyLock;
 
 use crate::index::language::{Language, Languages};
 
-static FOLDERS: &[&[&Language]] =
-    &[cpp::LANGUAGES, go::LANGUAGES, python::LANGUAGES, rust::LANGUAGES, typescript::LANGUAGES];
+static FOLDERS: &[&[&Language]] = &[
+    cpp::LANGUAGES,
+    csharp::LANGUAGES,
+    go::LANGUAGES,
+    java::LANGUAGES,
+    python::LANGUAGES,
+    rust::LANGUAGES,
+    typescript::LANGUAGES,
+];
 
 pub fn all() -> &'static Languages {
     static ALL: LazyLock<Languages> = LazyLock::new(|| Languages::new(FOLDERS.concat()));

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use globset::{GlobBuilder, GlobMatcher};
 use jsonc_parser::ParseOptions;
 use quick_cache::sync::Cache;
+use quick_xml::events::Event;
 
 use crate::facts::{Kind, LanguageId, Name};
 use crate::index::File;
@@ -16,6 +17,8 @@ use crate::paths::{folder, join};
 /// Patterns are relative to their manifests, so even a large project has few that differ.
 const GLOBS_KEPT: usize = 256;
 const MAX_GLOB_BYTES: usize = 200;
+/// No manifest says anything deeper that steers a lookup.
+const MAX_XML_DEPTH: usize = 8;
 
 /// The row of the language table for a kind of manifest of the language `of`.
 pub const fn manifest(
@@ -70,6 +73,43 @@ pub fn fits_glob(base: &str, pattern: &str, path: &str) -> bool {
                 matcher
             });
             matcher.is_some_and(|matcher| matcher.is_match(rest))
+        }
+    }
+}
+
+/// An element of an XML text.
+pub struct Element {
+    /// The names of those around it, and then its own.
+    pub path: Vec<String>,
+    pub attributes: Vec<(String, String)>,
+    pub text: String,
+}
+
+impl Element {
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|it| it.0 == name).map(|it| it.1.as_str())
+    }
+}
+
+/// The elements near the top of an XML text, in the order of their ends.
+pub fn parse_xml(text: &str) -> Result<Vec<Element>, Refusal> {
+    let (mut reader, mut open, mut all) =
+        (quick_xml::Reader::from_str(text), Vec::<Element>::new(), Vec::new());
+    reader.config_mut().expand_empty_elements = true;
+    loop {
+        match reader.read_event().map_err(|error| Refusal::Malformed(error.to_string()))? {
+            Event::Start(tag) if open.len() == MAX_XML_DEPTH => _ = reader.read_to_end(tag.name()),
+            Event::Start(tag) => {
+                let above = open.last().into_iter().flat_map(|it| it.path.clone());
+                let pairs =
+                    tag.attributes().flatten().map(|it| (it.key.as_ref().to_owned(), it.value.into_owned()));
+                let path = above.chain([tag.local_name().as_ref().to_owned()]).collect();
+                open.push(Element { path, attributes: pairs.collect(), text: String::new() });
+            }
+            Event::Text(text) => open.last_mut().into_iter().for_each(|it| it.text.push_str(text.trim())),
+            Event::End(_) => all.extend(open.pop()),
+            Event::Eof => return Ok(all),
+            _ => {}
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod heads;
 pub mod http;
 pub mod lowering;
 pub mod manifest;
+pub mod nominal;
 pub mod recovery;
 mod tree;
 pub mod walk;

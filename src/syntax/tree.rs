@@ -37,6 +37,8 @@ pub trait NodeKind: Named {
     /// Left out of the tree.
     const COMMENT: Self;
 
+    /// Keywords that are values, and so have kinds of their own though the grammar gives them no node.
+    const VALUES: &[&str] = &[];
     /// Keywords that start a label, which stands to the left of its block.
     const LABELS: &[&str] = &[];
     /// Keywords whose blocks are not indented by custom.
@@ -85,7 +87,7 @@ pub struct Grammar<K: NodeKind> {
 impl<K: NodeKind> Grammar<K> {
     pub fn new(language: Language) -> Grammar<K> {
         let kind = |id| match language.node_kind_for_id(id) {
-            Some(name) if language.node_kind_is_named(id) => K::from_name(name),
+            Some(name) if language.node_kind_is_named(id) || K::VALUES.contains(&name) => K::from_name(name),
             _ => K::TOKEN,
         };
         let field = |id| language.field_name_for_id(id).map(K::Field::from_name).unwrap_or_default();

@@ -54,6 +54,8 @@ pub enum Special {
     Code(usize),
     /// A string with no escapes: the length of what opens it, and what closes it.
     Raw(usize, String),
+    /// A string that ends at a quote which is not doubled: the length of what opens it.
+    Doubling(usize),
 }
 
 /// A comment or a string.
@@ -98,7 +100,7 @@ pub fn character(rest: &str) -> Option<Special> {
 /// In order, and never overlapping.
 pub fn passages(lexicon: &Lexicon, text: &str) -> Vec<Passage> {
     let (mut passages, mut at) = (Vec::new(), 0);
-    let may_open = |byte: u8| matches!(byte, b'/' | b'#' | b'"' | b'\'' | b'`' | b'\\');
+    let may_open = |byte: u8| matches!(byte, b'/' | b'#' | b'"' | b'\'' | b'`' | b'\\' | b'@');
     while let Some(start) =
         text.as_bytes().get(at..).and_then(|rest| rest.iter().position(|&it| may_open(it)))
     {
@@ -115,6 +117,20 @@ pub fn passages(lexicon: &Lexicon, text: &str) -> Vec<Passage> {
                 let end = text[content..].find(&closing).map_or(text.len(), |end| content + end);
                 let whole = start - word.len()..text.len().min(end + closing.len());
                 Some(Passage { kind: PassageKind::String, whole, content: content..end })
+            }
+            Some(Special::Doubling(opening)) => {
+                let mut end = start + opening;
+                while let Some(quote) =
+                    text[end..].find('"').map(|it| end + it).filter(|&it| text[it + 1..].starts_with('"'))
+                {
+                    end = quote + 2;
+                }
+                let end = text[end..].find('"').map_or(text.len(), |it| end + it);
+                Some(Passage {
+                    kind: PassageKind::String,
+                    whole: start..text.len().min(end + 1),
+                    content: start + opening..end,
+                })
             }
             None => lexicon.comment(rest, start).or_else(|| lexicon.string(text, start, word)),
         };

@@ -23,6 +23,11 @@ pub trait Checks {
         Strictness::Compiled
     }
 
+    /// As [`crate::resolve::Rules::site_fault`].
+    fn site_fault(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Fault> {
+        infer.fault_of_site(frame, site)
+    }
+
     /// A fault of a site whose name is found and takes its arguments, such as in the use of its result.
     fn own_fault(&self, _infer: &Infer, _frame: &Frame, _site: &Site) -> Option<Fault> {
         None

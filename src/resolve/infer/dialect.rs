@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::{Call, Checks, Infer, Instance, Meaning, Modules, Place, Side, Target, Type, Want};
-use crate::facts::{Name, TermId};
+use crate::facts::{Name, Site, TermId};
 use crate::index::{DeclRef, FileId};
 use crate::resolve::{Basis, Binding, Class, Frame, Resolver};
 
@@ -63,7 +63,27 @@ pub trait Dialect: Modules + Checks + Sync {
         None
     }
 
+    /// The names, beside its own and those of imports, under which code may use a declaration.
+    fn other_spellings(&self, _infer: &Infer, _decl: DeclRef) -> Vec<Name> {
+        Vec::new()
+    }
+
+    /// The files that an import depends on, if they are not those of the last module on its path.
+    fn imported_files(&self, _infer: &Infer, _import: DeclRef) -> Option<Vec<FileId>> {
+        None
+    }
+
     // Members.
+
+    /// As [`crate::resolve::Rules::constructors`].
+    fn constructors(&self, infer: &Infer, class: DeclRef) -> Vec<DeclRef> {
+        infer.constructors_of(class)
+    }
+
+    /// Whether a class that declares no constructor has those of its base.
+    fn inherits_constructors(&self) -> bool {
+        true
+    }
 
     /// A member of a value of some type, or of the type itself.
     fn member(&self, infer: &Infer, ty: &Type, name: Name, want: Want, _side: Side, from: Place) -> Meaning {
@@ -98,6 +118,16 @@ pub trait Dialect: Modules + Checks + Sync {
     }
 
     // Hierarchies.
+
+    /// As [`crate::resolve::Rules::supertypes`].
+    fn supertypes(&self, infer: &Infer, class: DeclRef) -> Vec<DeclRef> {
+        infer.supertypes_of(class)
+    }
+
+    /// As [`crate::resolve::Rules::subtypes`].
+    fn subtypes(&self, infer: &Infer, class: DeclRef) -> Vec<DeclRef> {
+        infer.subtypes_of(class)
+    }
 
     /// `ty` as an interface that it satisfies, though it does not name it among its bases.
     fn conformance(&self, _infer: &Infer, _ty: &Type, _interface: DeclRef) -> Option<Rc<Instance>> {
@@ -139,6 +169,15 @@ pub trait Dialect: Modules + Checks + Sync {
     /// The same for the type of a value.
     fn value(&self, _infer: &Infer, _frame: &Frame, _term: TermId) -> Option<Type> {
         None
+    }
+
+    /// The same for the type that a term spells.
+    fn spelt_type(&self, _infer: &Infer, _frame: &Frame, _term: TermId) -> Option<Type> {
+        None
+    }
+
+    fn bind(&self, infer: &Infer, frame: &Frame, site: &Site) -> Binding {
+        infer.bind_site(frame, site)
     }
 
     /// Whether a local with a declared type has the narrower type of what was last assigned to it.

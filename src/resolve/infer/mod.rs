@@ -41,6 +41,7 @@ mod misfits;
 mod module_faults;
 mod modules;
 mod names;
+pub mod nominal;
 mod obligations;
 mod sites;
 mod symbols;
@@ -80,11 +81,11 @@ impl<D: Dialect> Rules for Inferred<D> {
     }
 
     fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding {
-        self.on(resolver, frame.file).bind_site(frame, site)
+        self.0.bind(&self.on(resolver, frame.file), frame, site)
     }
 
     fn site_fault(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Option<Fault> {
-        self.on(resolver, frame.file).fault_of_site(frame, site)
+        self.0.site_fault(&self.on(resolver, frame.file), frame, site)
     }
 
     fn is_compiled(&self, file: &File) -> bool {
@@ -113,11 +114,11 @@ impl<D: Dialect> Rules for Inferred<D> {
     }
 
     fn supertypes(&self, resolver: &Resolver, ty: DeclRef) -> Vec<DeclRef> {
-        self.on(resolver, ty.file).supertypes_of(ty)
+        self.0.supertypes(&self.on(resolver, ty.file), ty)
     }
 
     fn subtypes(&self, resolver: &Resolver, ty: &Symbol) -> Vec<DeclRef> {
-        self.on(resolver, ty.primary.file).subtypes_of(ty.primary)
+        self.0.subtypes(&self.on(resolver, ty.primary.file), ty.primary)
     }
 
     fn structural_fit(&self, resolver: &Resolver, below: DeclRef, above: DeclRef) -> Option<Class> {
@@ -133,7 +134,7 @@ impl<D: Dialect> Rules for Inferred<D> {
     }
 
     fn constructors(&self, resolver: &Resolver, class: DeclRef) -> Vec<DeclRef> {
-        self.on(resolver, class.file).constructors_of(class)
+        self.0.constructors(&self.on(resolver, class.file), class)
     }
 
     fn is_test_code(&self, resolver: &Resolver, file: FileId, owner: Option<DeclRef>) -> bool {

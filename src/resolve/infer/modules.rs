@@ -216,7 +216,19 @@ impl Infer<'_, '_> {
 
     /// The files that an import depends on: those of the last module on its path.
     pub fn links_of(&self, from: &File, import: &Decl) -> Links {
-        let Some(module) = self.module_imported(from, import) else { return Links::new() };
+        let Some(id) = from.imports.iter().copied().find(|&id| std::ptr::eq(&from.outline()[id], import))
+        else {
+            return Links::new();
+        };
+        let import = DeclRef { file: from.id, id };
+        if let Some(files) = self.dialect.imported_files(self, import) {
+            return files
+                .into_iter()
+                .filter(|&it| it != from.id && !self.file(it).is_prelude)
+                .map(Link::to)
+                .collect();
+        }
+        let Some(module) = self.module_imported(import) else { return Links::new() };
         let files_of = |module| match module {
             Module::Spanning(key) => Some(self.dialect.files_of(self, key)),
             _ => inside(module).map(|(file, _)| vec![file]),
@@ -229,9 +241,8 @@ impl Infer<'_, '_> {
         files.map(|file| Link { is_native: !matches!(module, Module::OneOf(_)), ..Link::to(file) }).collect()
     }
 
-    fn module_imported(&self, from: &File, import: &Decl) -> Option<Module> {
-        let id = from.imports.iter().copied().find(|&id| std::ptr::eq(&from.outline()[id], import))?;
-        let frame = Frame::of_decl(DeclRef { file: from.id, id });
+    fn module_imported(&self, import: DeclRef) -> Option<Module> {
+        let (frame, import) = (Frame::of_decl(import), self.decl(import));
         let outer = |&path: &TermId| match self.term(&frame, path) {
             Term::Scoped { scope: outer, .. } | Term::Member { object: outer, .. } => Some(outer),
             _ => None,

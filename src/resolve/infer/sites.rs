@@ -206,7 +206,7 @@ impl Infer<'_, '_> {
         Binding { rivals: [rivals, twins].concat(), ambiguous, ..Binding::to(target, basis) }
     }
 
-    fn bind_by_name(&self, frame: &Frame, site: &Site, id: TermId, call: Option<&Call>) -> Binding {
+    pub fn bind_by_name(&self, frame: &Frame, site: &Site, id: TermId, call: Option<&Call>) -> Binding {
         let term = match self.term(frame, id) {
             Term::Apply { generic, .. } => self.term(frame, generic),
             term => term,

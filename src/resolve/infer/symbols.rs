@@ -211,9 +211,8 @@ impl Infer<'_, '_> {
             let mut next = symbol.declarations.len();
             while let Some(&class) = meant.get(next) {
                 spellings.push(self.decl(class).name);
-                meant.extend(
-                    self.subtypes_of(class).into_iter().filter(|it| !meant.contains(it)).collect_vec(),
-                );
+                let heirs = self.dialect.inherits_constructors().then(|| self.subtypes_of(class));
+                meant.extend(heirs.into_iter().flatten().filter(|it| !meant.contains(it)).collect_vec());
                 next += 1;
             }
         }
@@ -221,6 +220,7 @@ impl Infer<'_, '_> {
             let conventions = self.file(symbol.primary.file).language().conventions;
             spellings.extend(conventions.own_type_names.iter().map(Name::new));
         }
+        spellings.extend(self.dialect.other_spellings(self, symbol.primary));
         let is_meant = |ty: &Type| match ty {
             Type::Declared(members) => members.iter().any(|it| meant.contains(&it.decl)),
             Type::Class(of) => of.instance().is_some_and(|it| meant.contains(&it.decl)),

@@ -110,6 +110,14 @@ impl Instance {
         Rc::new(Instance { decl, args, outer })
     }
 
+    fn map(&self, replace: &dyn Fn(&Type) -> Type) -> Rc<Instance> {
+        Instance::new(
+            self.decl,
+            self.args.iter().map(replace).collect(),
+            self.outer.as_ref().map(|it| it.map(replace)),
+        )
+    }
+
     /// What this instance, or one around it, gives a type parameter.
     pub fn argument(&self, of: DeclRef, index: usize) -> Option<&Type> {
         if self.decl == of { self.args.get(index) } else { self.outer.as_ref()?.argument(of, index) }
@@ -193,9 +201,7 @@ impl Type {
             Type::Subset(it) => {
                 Type::Subset(Rc::new(Subset { of: replace(&it.of), how: it.how, keys: it.keys.clone() }))
             }
-            Type::Named(it) if !it.args.is_empty() => {
-                Type::Named(Instance::new(it.decl, all(&it.args), it.outer.clone()))
-            }
+            Type::Named(it) if !it.args.is_empty() || it.outer.is_some() => Type::Named(it.map(replace)),
             Type::Union(types) => Type::union(all(types)),
             Type::Both(types) => Type::both(all(types)),
             Type::Tuple(parts) => Type::Tuple(parts.iter().map(|(name, ty)| (*name, replace(ty))).collect()),
@@ -217,7 +223,10 @@ impl Type {
             Type::Outside(_, types) | Type::Foreign(types) | Type::Union(types) | Type::Both(types) => {
                 types.iter().any(|it| it.is_larger_than(limit))
             }
-            Type::Named(it) => it.args.iter().any(|arg| arg.is_larger_than(limit)),
+            Type::Named(it) => {
+                let around = std::iter::successors(Some(it), |it| it.outer.as_ref());
+                around.flat_map(|it| &it.args).any(|arg| arg.is_larger_than(limit))
+            }
             Type::Tuple(parts) => parts.iter().any(|(_, ty)| ty.is_larger_than(limit)),
             Type::Function(it) => it.params.iter().chain([&it.result]).any(|ty| ty.is_larger_than(limit)),
             Type::Class(of) | Type::Projection(of, _) => of.is_larger_than(limit),

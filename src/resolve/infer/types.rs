@@ -20,6 +20,7 @@ impl Infer<'_, '_> {
         let inner = |id| self.type_of(frame, id);
         let items = |list| self.terms(frame).items(list).iter().copied();
         self.fuel.spend(|| match self.term(frame, id) {
+            _ if let Some(own) = self.dialect.spelt_type(self, frame, id) => own,
             Term::Name(_)
             | Term::Builtin(_)
             | Term::Scoped { .. }

@@ -27,6 +27,13 @@ impl Walk<'_> {
         self.add(term)
     }
 
+    /// Says that the open class has a member of this name, so that no local from outside it is meant.
+    pub fn hide(&mut self, name: Name) {
+        if self.is_local(name) {
+            self.top_mut().hiding.push(name);
+        }
+    }
+
     pub fn is_local(&self, name: Name) -> bool {
         self.open.iter().any(|open| open.builder.local(name).is_some())
     }
@@ -152,7 +159,7 @@ impl Walk<'_> {
     }
 
     fn find_local(&mut self, name: Name) -> Option<LocalId> {
-        let holders = self.open.iter().enumerate().rev();
+        let holders = self.open.iter().enumerate().rev().take_while(|(_, open)| !open.hiding.contains(&name));
         let (level, id) =
             holders.into_iter().find_map(|(level, open)| Some((level, open.builder.local(name)?)))?;
         Some(if level + 1 == self.open.len() { id } else { self.copy_local(level, id, 0) })

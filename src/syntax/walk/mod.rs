@@ -32,6 +32,8 @@ pub struct Walk<'t> {
     pub facts: FactsBuilder,
     /// The top of the file, then each declaration that is open.
     open: Vec<Open>,
+    /// The condition that holds from each of some offsets on, in order. See [`Decl::condition`].
+    pub conditions: Vec<(usize, Name)>,
 }
 
 #[derive(Default)]
@@ -43,6 +45,8 @@ struct Open {
     captured: FxHashMap<(usize, LocalId), LocalId>,
     /// Each local that an assignment or a narrowing replaced, and whether by an assignment.
     replaced: Vec<(Name, LocalId, bool)>,
+    /// Its members that hide the locals of the bodies around it.
+    hiding: Vec<Name>,
 }
 
 /// Where a declaration stands, in bytes.
@@ -64,6 +68,7 @@ impl<'t> Walk<'t> {
             line_starts: std::iter::once(0).chain(after_newlines).collect(),
             facts: FactsBuilder::new(language.id, text),
             open: vec![Open::default()],
+            conditions: Vec::new(),
         }
     }
 
@@ -114,7 +119,13 @@ impl<'t> Walk<'t> {
     }
 
     pub fn site(&mut self, name: Name, offset: usize, access: Access, term: TermId) {
-        let site = Site { name, access, term, condition: Name::EMPTY, position: self.position(offset) };
+        let site = Site {
+            name,
+            access,
+            term,
+            condition: self.condition_at(offset),
+            position: self.position(offset),
+        };
         self.builder().body.sites.extend((!name.is_empty()).then_some(site));
     }
 
@@ -148,6 +159,9 @@ impl<'t> Walk<'t> {
         if decl.scope.is_empty() {
             let parent = self.open.iter().rfind(|open| open.builder.body.owner == decl.parent);
             decl.scope = parent.map_or(Name::EMPTY, |parent| parent.scope);
+        }
+        if decl.condition.is_empty() {
+            decl.condition = self.condition_at(extent.name);
         }
         decl.position = self.position(extent.name);
         decl.start_line = self.position(extent.whole.start).line;
@@ -202,6 +216,11 @@ impl<'t> Walk<'t> {
         }
         let closed = self.open.pop().unwrap_or_default();
         self.facts.add_body(closed.builder.body);
+    }
+
+    fn condition_at(&self, offset: usize) -> Name {
+        let started = self.conditions.partition_point(|it| it.0 <= offset);
+        self.conditions[..started].last().map_or(Name::EMPTY, |it| it.1)
     }
 
     fn qualify(&self, scope: Name, name: Name) -> Name {
