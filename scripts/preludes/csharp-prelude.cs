@@ -11,7 +11,7 @@ using System.Runtime.CompilerServices;
 const string Types = """
     System Action Action`1 Action`2 Action`3 Action`4 Action`5 Activator AggregateException ArgumentException
         ArgumentNullException ArgumentOutOfRangeException Array ArraySegment`1 Attribute Boolean Byte Char Comparison`1
-        Converter`2 DateTime DateTimeOffset Decimal Delegate Double Enum EventArgs EventHandler EventHandler`1 Exception
+        Convert Converter`2 DateTime DateTimeOffset Decimal Delegate Double Enum EventArgs EventHandler EventHandler`1 Exception
         Func`1 Func`2 Func`3 Func`4 Func`5 Func`6 Guid IAsyncDisposable IComparable IComparable`1 IDisposable IEquatable`1
         IFormatProvider IFormattable IObservable`1 IObserver`1 IProgress`1 Index Int16 Int32 Int64 IntPtr
         InvalidOperationException Lazy`1 Math Memory`1 NotImplementedException NotSupportedException Nullable`1 Object
@@ -101,12 +101,13 @@ bool IsUsed(Type type, string name, bool isStatic) =>
 
 // An override says nothing new, and an overload for a type that is not listed is seldom told from the others.
 bool IsTelling(MethodInfo method) => method.GetBaseDefinition() == method && IsUsed(method.DeclaringType, method.Name, method.IsStatic)
+    && (method.DeclaringType != typeof(Convert) || method.GetParameters() is [{ ParameterType.Name: "Object" }])
     && method.GetGenericArguments().Length <= 4
     && (method.DeclaringType != typeof(MemoryExtensions) || method.Name is "AsSpan" or "AsMemory")
     && (method.DeclaringType != typeof(Math) || method.Name is "Max" or "Min" or "Abs" or "Clamp" or "Round" or "Floor" or "Ceiling" or "Pow" or "Sqrt")
     && (method.Name is not ("Sum" or "Average" or "Min" or "Max") || !method.ToString().Contains("Nullable") && (method.IsGenericMethod || method.DeclaringType != typeof(Queryable)))
     && !(method.DeclaringType == typeof(Queryable) && method.ToString().Contains("Comparer"))
-    && (method.GetParameters().All(it => IsListed(it.ParameterType) && (method.IsSpecialName || !it.ParameterType.IsByRefLike))
+    && (method.GetParameters().All(it => IsListed(it.ParameterType) && (method.IsSpecialName || method.DeclaringType == typeof(Path) || !it.ParameterType.IsByRefLike))
         || !method.IsStatic && method.DeclaringType.GetMember(method.Name, Declared).Length == 1);
 
 IEnumerable<string> Members(Type type)

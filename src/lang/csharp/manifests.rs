@@ -8,7 +8,7 @@ use crate::paths::{file_name, folder};
 use crate::resolve::infer::nominal::UnitKeys;
 use crate::syntax::manifest::parse_xml;
 
-const IMPLICIT_USINGS: Words =
+pub const IMPLICIT_USINGS: Words =
     Words("System System.Collections.Generic System.IO System.Linq System.Threading System.Threading.Tasks");
 
 pub fn keys() -> UnitKeys {

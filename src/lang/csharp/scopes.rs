@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::manifests::{self, compile_key, using_key};
+use super::manifests::{self, IMPLICIT_USINGS, compile_key, using_key};
 use crate::facts::modifiers::{EXTENSION, ON_DEMAND, PROTECTED};
 use crate::facts::{Flags, Kind, Name, Term};
 use crate::index::{DeclRef, FileId};
@@ -50,7 +50,10 @@ fn levels(typing: &Typing, place: Place) -> Rc<[Level]> {
         let mut own =
             if block.is_none() && !is_using { globals(typing, place.file) } else { Level::default() };
         written.filter(|&it| !typing.decl(it).has(Flags::GLOBAL)).for_each(|it| own.add_written(typing, it));
-        let Some(block) = block else { return Rc::from([own]) };
+        // A file that is not read may turn the implicit usings on, and without them their names would be errors.
+        let implied =
+            || Level { namespaces: IMPLICIT_USINGS.iter().map(Name::new).collect(), ..Level::default() };
+        let Some(block) = block else { return Rc::from([own, implied()]) };
         let (declared, outer) =
             (typing.decl(block), levels(typing, Place { file: place.file, owner: typing.parent(block) }));
         own.namespace = Name::new([&*declared.scope, &*declared.name].join(".").trim_start_matches('.'));

@@ -194,12 +194,16 @@ impl Nominal for Java {
     fn meaning(&self, typing: &Typing, frame: &Frame, term: TermId, want: Want) -> Option<Meaning> {
         let (place, owner) = (place_of(frame), frame.owner.map(|it| typing.decl(it)));
         match typing.term(frame, term) {
-            Term::Scoped { scope, name } if name == name!("new") => match surely(&typing.value(frame, scope))
-                .0
-            {
-                Type::Class(class) => Some(typing.makers_of(class, !typing.is(class, Known::Array), place)),
-                _ => Some(Meaning::Outside),
-            },
+            Term::Scoped { scope, name } if name == name!("new") => {
+                match surely(&typing.value(frame, scope)).0 {
+                    Type::Class(class) => Some(typing.makers_of(
+                        class,
+                        class.instance().is_some_and(|it| it.args.contains(&Type::Nothing)),
+                        place,
+                    )),
+                    _ => Some(Meaning::Outside),
+                }
+            }
             Term::Member { object, name, arrow: true } => {
                 let subject = typing.value(frame, object);
                 let constant = typing.member_of(&subject, name, Sought::any(want), place);
@@ -231,8 +235,7 @@ impl Nominal for Java {
         let value = |id| typing.value(frame, id);
         Some(match typing.term(frame, term) {
             Term::Member { object, name, .. } if matches!(&*name, "this" | "super") => {
-                let class = typing.type_of(frame, object);
-                let class = class.instance()?.decl;
+                let class = typing.meaning(frame, object, Want::Type).members().first()?.decl;
                 let around = typing
                     .classes_around(place_of(frame))
                     .find(|&it| it == class || typing.derives(it, class))?;

@@ -50,7 +50,7 @@ impl Reader<'_, Java> {
         for &(id, node) in fields.iter().filter(|it| it.1.kind() != Syntax::Fields) {
             let Decl { name, ty, .. } = self.walk.facts.outline()[id];
             let specialises = self.walk.facts.term(Term::Name(name));
-            self.imply(record, Decl { specialises, ..method(&name, &[], ty, Flags::EXPORTED) });
+            self.imply(record, Decl { specialises, ..method(&name, &[], ty, Flags::empty()) });
             params.push(Param { name, ty, variadic: node.kind() == Syntax::Variadic, ..Param::default() });
         }
         let (outline, name) = (self.walk.facts.outline(), self.name_of(record.name));

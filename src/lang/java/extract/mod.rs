@@ -71,7 +71,8 @@ impl Reading for Java {
                 reader.collection(ty, node.children())
             }
             Syntax::ClassLiteral => {
-                let ty = reader.ty(node.first());
+                let written = node.first().filter(|it| it.kind() != Syntax::Primitive);
+                let ty = if written.is_some() { reader.ty(written) } else { reader.walk.add(Term::Infer) };
                 let class = reader.builtin(name!("Class"), &[ty]);
                 reader.instance(class)
             }

@@ -216,7 +216,6 @@ impl Typing<'_, '_, '_> {
         };
         let first = written(&decls[0]);
         match self.made_from(first) {
-            Some(field) if self.decl(first).has(Flags::EXPORTED) => self.bind_members([field], basis),
             Some(field) => {
                 let binding = self.bind_members([field], basis | Basis::THROUGH_VARIABLE);
                 Binding { through: binding.target, ..Binding::unresolved(binding.basis) }

@@ -79,7 +79,7 @@ impl Typing<'_, '_, '_> {
             callees.is_open = holder.is_some_and(|it| it.instance().is_some() && self.is_open(it));
             return callees;
         };
-        let receiver = self.value(frame, object);
+        let receiver = self.receiver(frame, object, &callees.meaning);
         callees.is_open = self.is_open(&receiver);
         let is_static = |it: &Candidate| self.decl(it.member.decl).has(Flags::STATIC);
         let extensions = self.extensions_for(&receiver, name, place);
@@ -98,6 +98,16 @@ impl Typing<'_, '_, '_> {
         }
         callees.candidates.extend(extensions.into_iter().filter(|it| is_method(&it.member)));
         Callees { receiver: Some(receiver), ..callees }
+    }
+
+    /// A bare name that seems to be a class's, and lacks the member, is that of something inherited from a library.
+    fn receiver(&self, frame: &Frame, object: TermId, found: &Meaning) -> Type {
+        let value = self.value(frame, object);
+        let is_mistaken = matches!((&value, self.term(frame, object), found), (Type::Class(of), Term::Name(_), Meaning::Outside) if !self.is_library(of));
+        let heir = self
+            .classes_around(place_of(frame))
+            .find(|&it| is_mistaken && self.ancestry(it).has_library_class);
+        heir.map_or(value, |it| self.left_to_library(&Type::Named(self.itself(it))))
     }
 
     pub(super) fn extensions_for(&self, receiver: &Type, name: Name, place: Place) -> Vec<Candidate> {

@@ -8,8 +8,9 @@ use itertools::Itertools;
 use super::trials::{Argument, Given, Trial};
 use super::{Constant, Known, Rank, Typing, is_vague, key_of, surely};
 use crate::facts::{Name, Term, TermId};
+use crate::resolve::Frame;
 use crate::resolve::infer::{Fit, Instance, Meaning, Type};
-use crate::resolve::{Frame, overloads};
+use crate::resolve::overloads::{self, Conversion};
 
 pub(super) struct Choice {
     pub best: Trial,
@@ -99,7 +100,16 @@ impl Typing<'_, '_, '_> {
         let merit = |one: &Trial, other: &Trial| {
             let loses = !std::ptr::eq(one, other)
                 && self.compare(frame, one, other, arguments) == Some(Ordering::Greater);
-            (one.level > 0, one.doubts(), one.level, loses)
+            // Where something is not known, the arguments that are known say most.
+            let is_guess = one.doubts() + other.doubts() > 0;
+            let strained =
+                |it: &&Conversion<Rank>| it.rank >= if it.is_sure { Rank::Boxed } else { Rank::Custom };
+            let strain = if is_guess {
+                one.conversions.iter().filter(strained).count() + usize::from(one.is_expanded)
+            } else {
+                0
+            };
+            (one.level > 0, strain, one.doubts(), one.level, loses)
         };
         let rules_out = |best: &Trial, other: &Trial| {
             let is_moot = |at: usize| {
@@ -110,12 +120,12 @@ impl Typing<'_, '_, '_> {
             (0..best.params.len()).all(|at| best.conversions[at].is_sure || is_moot(at))
                 && self.compare(frame, best, other, arguments) == Some(Ordering::Less)
         };
-        let ranking = overloads::rank(
-            trials,
-            merit,
-            |it| (it.is_expanded, self.stable_order(it.member.decl)),
-            rules_out,
-        )?;
+        // An overload more often calls another than itself, and a value is more often of a well-known type.
+        let order = |it: &Trial| {
+            let foreign = it.params.iter().filter(|it| it.is_from_library()).count();
+            (it.is_expanded, frame.owner == Some(it.member.decl), foreign, self.stable_order(it.member.decl))
+        };
+        let ranking = overloads::rank(trials, merit, order, rules_out)?;
         twins.retain(|it| self.same_signature(&it.member, &ranking.best.member) == Fit::Yes);
         Some(Choice { best: ranking.best, rivals: ranking.rivals, twins })
     }
@@ -350,6 +360,7 @@ impl Typing<'_, '_, '_> {
             callees.receiver.as_ref().or(callees.held.as_ref()).is_some_and(Type::is_from_library);
         match (self.call_at(frame, id), &callees.meaning) {
             _ if is_own
+                && !self.is_prelude(callees.candidates[0].member.decl)
                 && let Some(shared) = shared.filter(|_| {
                     callees.candidates.iter().all(|it| self.decl(it.member.decl).generics.is_empty())
                 }) =>
@@ -367,7 +378,7 @@ impl Typing<'_, '_, '_> {
                     _ => None,
                 };
                 let held = inherited.map(|it| self.left_to_library(&it)).or(callees.held.clone());
-                self.result_from_library(&call, held.as_ref())
+                self.with_target(frame, id, self.result_from_library(&call, held.as_ref()))
             }
             (None, _) => self.left_to_library(callees.receiver.as_ref().unwrap_or(&Type::Unknown)),
         }
@@ -428,13 +439,19 @@ impl Typing<'_, '_, '_> {
         };
         let known =
             self.written_arguments(frame, id).iter().take(index).take_while(|it| is_plain(it)).count();
-        match self
-            .call_at(frame, id)
-            .filter(|_| is_library)
-            .map(|call| self.expected_by_library(&call, known))
-        {
-            Some(Type::Outside(_, handed)) if handed.is_empty() => Type::Foreign(handed),
-            other => other.unwrap_or_default(),
+        let Some(call) = self.call_at(frame, id).filter(|_| is_library) else { return Type::Unknown };
+        self.with_target(frame, id, self.expected_by_library(&call, known))
+    }
+
+    /// What a library has been handed, with the type that is wanted of its call.
+    fn with_target(&self, frame: &Frame, id: TermId, handed: Type) -> Type {
+        let wanted = self
+            .may_infer_in_library(&self.callees(frame, id))
+            .then(|| self.wanted(frame, id))
+            .unwrap_or_default();
+        if wanted.is_empty() {
+            return handed;
         }
+        self.part_of_library(&Type::Outside(Name::EMPTY, [handed].into_iter().chain(wanted).collect()))
     }
 }

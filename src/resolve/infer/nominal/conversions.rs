@@ -57,7 +57,9 @@ impl Typing<'_, '_, '_> {
             _ if !is_guess && !is_wanted_guess => converted,
             Some(_) if self.is(wanted, Known::Root) => converted,
             // A guess that does not fit is more likely to be right than not.
-            _ => unsure(converted.map_or(Rank::Custom, |it| it.rank)),
+            _ => unsure(
+                converted.filter(|it| it.is_sure || is_vague(given)).map_or(Rank::Custom, |it| it.rank),
+            ),
         }
     }
 
@@ -92,6 +94,13 @@ impl Typing<'_, '_, '_> {
             _ if self.sameness(given, wanted) == Fit::Yes => sure(Rank::Exact),
             _ if self.is(given, Known::Void) => None,
             _ if self.is(wanted, Known::Root) => sure(Rank::Widened),
+            // A library knows a type of the project's only if it is handed one, or is told what is wanted.
+            (Type::Outside(_, handed), Type::Named(class))
+                if is_vague(given) && handed.is_empty() && !self.is_prelude(class.decl) =>
+            {
+                unsure(Rank::Custom)
+            }
+            _ if is_vague(given) && self.signature(wanted).is_some() => unsure(Rank::Custom),
             _ if is_vague(given) || is_vague(wanted) => unsure(Rank::Exact),
             (Type::Union(_), _) | (_, Type::Union(_)) => unsure(Rank::Widened),
             (Type::Nothing, _) => sure(Rank::Widened).filter(|_| !self.is_value_type(wanted)),

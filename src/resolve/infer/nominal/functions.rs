@@ -201,11 +201,7 @@ impl Typing<'_, '_, '_> {
         let Some((choice, receiver)) = self.referenced(frame, id, &passed) else {
             return match self.meaning(frame, id, Want::Value) {
                 Meaning::Members(class, _) if self.decl(class[0].decl).kind.is_type() => {
-                    if self.is(&class[0].this, Known::Array) {
-                        class[0].this.clone()
-                    } else {
-                        class[0].this.map(&|_| Type::Nothing)
-                    }
+                    class[0].this.clone()
                 }
                 Meaning::Unknown => Type::Unknown,
                 _ => self.part_of_library(&Type::Outside(Default::default(), passed.into())),
@@ -236,7 +232,7 @@ impl Typing<'_, '_, '_> {
         let among = |members: Vec<Member>, params: &[Type]| {
             let callees = Callees {
                 candidates: members.into_iter().map(|member| Candidate { member, level: 0 }).collect(),
-                infers_class: is_construction,
+                infers_class: is_construction && first.this.instance() != first.holder.as_ref(),
                 type_arguments: self.type_arguments(frame, id).into_iter().map(|it| it.1).collect(),
                 ..Callees::default()
             };

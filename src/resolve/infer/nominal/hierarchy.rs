@@ -223,7 +223,7 @@ impl Typing<'_, '_, '_> {
                 only => only.instance().map(|it| it.decl) == holder,
             };
             may_replace
-                && !theirs.has(Flags::PRIVATE)
+                && !self.is_private(base.decl)
                 && (!theirs.has(Flags::STATIC) || theirs.has(Flags::ABSTRACT))
                 && theirs.has(Flags::STATIC) == declared.has(Flags::STATIC)
                 && self.same_signature(&own, base) != Fit::No

@@ -94,9 +94,13 @@ impl Typing<'_, '_, '_> {
         let zipped =
             |own: &[Type], theirs: &[Type]| Some(own.iter().cloned().zip(theirs.iter().cloned()).collect());
         match (pattern, given) {
-            (Type::Named(wanted), _) if wanted.args.is_empty() => Some(Vec::new()),
+            (Type::Named(wanted), _) if wanted.args.is_empty() && wanted.outer.is_none() => Some(Vec::new()),
             (Type::Named(wanted), _) => match self.as_instances(given, wanted.decl).first() {
-                Some(seen) => zipped(&wanted.args, &seen.args),
+                Some(seen) => {
+                    let outer = wanted.outer.clone().zip(seen.outer.clone());
+                    let outer = outer.map(|(wanted, seen)| (Type::Named(wanted), Type::Named(seen)));
+                    Some(wanted.args.iter().cloned().zip(seen.args.iter().cloned()).chain(outer).collect())
+                }
                 // A view of an array, or a wrapper, is made by a conversion.
                 None if self.is_value_type(pattern) => {
                     let own = given.instance().filter(|it| it.args.len() == wanted.args.len())?;

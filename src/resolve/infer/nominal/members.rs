@@ -45,6 +45,7 @@ impl Typing<'_, '_, '_> {
                 let part = parts.iter().find(|it| it.0 == name).or_else(by_place);
                 part.map_or(Meaning::Outside, |it| Meaning::Value(it.1.clone()))
             }
+            Type::Outside(class, _) if !class.is_empty() => Meaning::Outside,
             Type::Outside(..) | Type::Foreign(_) => self.in_library(ty, name, sought.want, from),
             Type::Module(_) | Type::Function(_) | Type::Declared(_) => Meaning::Outside,
             _ => Meaning::Unknown,
@@ -137,7 +138,7 @@ impl Typing<'_, '_, '_> {
                         && declared.flags & (Flags::STATIC | Flags::ABSTRACT) == Flags::STATIC;
                     let replaces = |(earlier, at): &(Member, usize)| {
                         let found = self.decl(earlier.decl);
-                        (*at < place && !found.has(Flags::PRIVATE)
+                        (*at < place && !self.is_private(earlier.decl)
                             || found.has(PARTIAL) && declared.has(PARTIAL))
                             && found.kind == Kind::Method
                             && declared.kind == Kind::Method

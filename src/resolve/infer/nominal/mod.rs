@@ -4,7 +4,7 @@
 //! | In the facts | Means |
 //! |---|---|
 //! | a constructor | a method with the name of its class |
-//! | a hidden method with a `specialises` | what is made of the field of that name; if `EXPORTED`, that field itself |
+//! | a hidden method with a `specialises` | what is made of the field of that name |
 //! | a method's `qualifier` | the one interface for which it stands |
 //! | `Term::Infer` | as a value or as what is constructed, whatever is wanted there; as a type argument, any |
 //! | a `Term::Unpack` | its value must become the type `pattern` |

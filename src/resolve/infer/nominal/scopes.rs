@@ -151,6 +151,11 @@ impl Typing<'_, '_, '_> {
         !is_limited || self.is_prelude(decl) || self.language.can_reach(self, from, decl)
     }
 
+    /// The prelude states no modifiers, and has nothing private.
+    pub(super) fn is_private(&self, decl: DeclRef) -> bool {
+        self.decl(decl).has(Flags::PRIVATE) && !self.is_prelude(decl)
+    }
+
     /// Whether a place is in a class that has a member, or derives from that.
     pub fn is_in_heir(&self, from: Place, member: DeclRef) -> bool {
         let Some(holder) = self.parent(member).map(|it| self.whole(it)) else { return false };
@@ -169,9 +174,13 @@ impl Typing<'_, '_, '_> {
     pub fn as_container(&self, meaning: &Meaning) -> Type {
         match meaning {
             Meaning::Module(module) => Type::Module(*module),
-            Meaning::Members(members, basis) => {
-                self.instance_of(&members[0], Vec::new()).class().guessed_if(basis.is_guess())
-            }
+            Meaning::Members(members, basis) => self
+                .instance_of(
+                    &members[0],
+                    vec![Some(Type::Nothing); self.decl(members[0].decl).generics.len()],
+                )
+                .class()
+                .guessed_if(basis.is_guess()),
             Meaning::Type(ty) => ty.clone().class(),
             Meaning::Outside => Type::outside(),
             Meaning::Value(_) | Meaning::Unknown => Type::Unknown,

@@ -11,7 +11,7 @@ use super::inference::{Inference, mentions};
 use super::{Constant, Converted, Rank, Typing, is_vague, key_of, sure, surely, unsure};
 use crate::facts::{Name, Param, Term, TermId};
 use crate::resolve::Frame;
-use crate::resolve::infer::{Member, Type};
+use crate::resolve::infer::{Instance, Meaning, Member, Type, Want};
 use crate::resolve::overloads::Conversion;
 
 #[derive(Clone, Default)]
@@ -162,9 +162,20 @@ impl Typing<'_, '_, '_> {
             }
             _ => match self.value(frame, id) {
                 Type::Declared(_) => Given::Method(id),
-                ty => Given::Value(ty, Constant::No),
+                ty => Given::Value(
+                    self.constant_of_library(frame, id).filter(|_| is_vague(&ty)).unwrap_or(ty),
+                    Constant::No,
+                ),
             },
         }
+    }
+
+    /// A member of a library's class is most often a constant of that class.
+    fn constant_of_library(&self, frame: &Frame, id: TermId) -> Option<Type> {
+        let Term::Member { object, .. } = self.term(frame, id) else { return None };
+        let Term::Name(class) = self.term(frame, object) else { return None };
+        matches!(self.meaning(frame, object, Want::Value), Meaning::Outside)
+            .then(|| Type::Outside(class, [].into()).guessed_if(true))
     }
 
     /// The type of a call that has type arguments still to be settled.
@@ -174,6 +185,9 @@ impl Typing<'_, '_, '_> {
         if callees.infers_class && callees.candidates.is_empty() {
             let class = surely(callees.made.as_ref()?).0;
             return Some(class.map(&|_| Type::Nothing));
+        }
+        if self.may_infer_in_library(&callees) {
+            return Some(Type::outside());
         }
         let applicable = (callees.infers_class || callees.candidates.iter().any(is_generic))
             .then(|| self.applicable(frame, id))?;
@@ -187,6 +201,14 @@ impl Typing<'_, '_, '_> {
             }
             Err(_) => Type::Nothing,
         })
+    }
+
+    /// Whether a callee is a library's static method, which may take type arguments from where it stands.
+    pub(super) fn may_infer_in_library(&self, callees: &Callees) -> bool {
+        self.language.infers_from_target()
+            && matches!(callees.meaning, Meaning::Outside)
+            && callees.made.is_none()
+            && callees.receiver.as_ref().is_none_or(|it| *it == Type::outside())
     }
 
     /// What an overload gives, with the call's own type parameters left in it.
@@ -282,13 +304,13 @@ impl Typing<'_, '_, '_> {
             Given::Free | Given::Pending(_, Type::Nothing) => sure(Rank::Widened),
             Given::Pending(_, ty) => self.convert(ty, &wanted, Constant::No),
             Given::Items => {
-                let holds_items =
-                    wanted.instance().map(|it| !it.args.is_empty() || !self.is_prelude(it.decl));
-                Some(Conversion {
-                    rank: Rank::Widened,
-                    is_sure: wanted.instance().is_some_and(|it| !it.args.is_empty()),
-                })
-                .filter(|_| holds_items != Some(false))
+                let is_sequence =
+                    |class: &Rc<Instance>| self.is_prelude(class.decl) && !class.args.is_empty();
+                let holds_items = |it: &Rc<Instance>| self.ancestry(it.decl).classes.iter().any(is_sequence);
+                match wanted.instance().is_some_and(holds_items) && self.signature(&wanted).is_none() {
+                    true => sure(Rank::Widened),
+                    false => unsure(Rank::Widened).filter(|_| self.is_open(&wanted)),
+                }
             }
             Given::Lambda(id) | Given::Method(id) => match self.signature(&wanted) {
                 Some(signature) => self.fits_signature(frame, *id, &signature),

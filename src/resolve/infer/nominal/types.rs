@@ -75,8 +75,18 @@ impl Typing<'_, '_, '_> {
         match self.meaning(frame, id, Want::Type) {
             Meaning::Module(module) => Type::Module(module),
             Meaning::Outside => Type::outside(),
-            meaning => self.named_type(frame, id, &meaning).class(),
+            meaning => self.class_named(frame, id, &meaning),
         }
+    }
+
+    /// A class itself. With no type arguments written, it says nothing of them.
+    pub(super) fn class_named(&self, frame: &Frame, id: TermId, meaning: &Meaning) -> Type {
+        if !matches!(self.term(frame, id), Term::Apply { .. }) {
+            return self.as_container(meaning);
+        }
+        let ty = self.named_type(frame, id, meaning);
+        let (class, is_guess) = super::surely(&ty);
+        class.clone().class().guessed_if(is_guess)
     }
 
     /// The type that a name spells, given what lookup made of it.

@@ -14,7 +14,7 @@ impl Typing<'_, '_, '_> {
             | Term::Scoped { .. }
             | Term::Member { .. }
             | Term::Apply { .. } => self.value_named(frame, id),
-            Term::This | Term::Super => self.type_of(frame, id),
+            Term::This | Term::Super | Term::ClassOf(_) => self.type_of(frame, id),
             Term::Literal { ty, .. } => self.prelude_type(ty, Vec::new()),
             Term::Local(local) => self.passed_to_lambda(frame, local)?,
             Term::Infer => self.settled(frame, id),
@@ -78,9 +78,7 @@ impl Typing<'_, '_, '_> {
         };
         match (&meaning, named) {
             (Meaning::Members(members, _), _) if self.decl(members[0].decl).kind.is_type() => {
-                let ty = self.named_type(frame, id, &meaning);
-                let (ty, is_guess) = surely(&ty);
-                ty.clone().class().guessed_if(is_guess)
+                self.class_named(frame, id, &meaning)
             }
             (Meaning::Members(..), _) => self.held_by(&meaning),
             (Meaning::Outside | Meaning::Unknown, Term::Member { object, name, .. }) => {
