@@ -49,6 +49,8 @@ fn grammar(path: &Path) -> Option<Language> {
             tree_sitter_cpp::LANGUAGE.into()
         }
         "tree-sitter-c" | "tree-sitter-cpp" => tree_sitter_c::LANGUAGE.into(),
+        "tree-sitter-c-sharp" => tree_sitter_c_sharp::LANGUAGE.into(),
+        "tree-sitter-java" => tree_sitter_java::LANGUAGE.into(),
         "tree-sitter-go" => tree_sitter_go::LANGUAGE.into(),
         "tree-sitter-rust" => tree_sitter_rust::LANGUAGE.into(),
         "tree-sitter-typescript" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
