@@ -29,7 +29,8 @@ COMPLETIONS = {
 DESCRIPTION = """code-graph daemon for coding agents and people
  cgd watches a project, keeps its symbols, calls and data flow in memory, and
  answers over the Model Context Protocol and on the command line. It reads C,
- C++, TypeScript, JavaScript, Python and Rust, and needs no build."""
+ C++, C#, Go, Java, JavaScript, Python, Rust and TypeScript, and needs no
+ build."""
 
 
 def run(*command: str | Path, folder: Path = CHECKOUT) -> str:

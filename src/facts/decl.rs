@@ -78,6 +78,11 @@ impl Decl {
         self.has(Flags::DEFINITION)
     }
 
+    /// Whether it is of a sort that a subclass may override: a method, or a field that stands for code.
+    pub fn is_overridable(&self) -> bool {
+        self.kind == Kind::Method || self.kind == Kind::Field && self.has(Flags::PROPERTY)
+    }
+
     /// Whether users see it as a symbol. The rest only steer lookups.
     pub fn is_listed(&self) -> bool {
         !self.has(Flags::HIDDEN) && !matches!(self.kind, Kind::Using | Kind::Impl | Kind::Setting)
@@ -215,7 +220,7 @@ bitflags! {
         const TEST = 1 << 22;
         /// Says `override` or `final`.
         const OVERRIDE = 1 << 25;
-        /// A method that is read or written like a field.
+        /// Code that is read or written like data.
         const PROPERTY = 1 << 31;
         /// Named from every file of its language with no import.
         const GLOBAL = 1 << 32;

@@ -62,7 +62,7 @@ struct CfgBuilder<'a> {
 }
 
 pub(super) fn wire(form: &Form, mutations: &Mutations) -> Result<(Vec<Step>, Vec<Edge>), TooLarge> {
-    let mut wiring = CfgBuilder {
+    let mut builder = CfgBuilder {
         form,
         mutations,
         steps: Vec::new(),
@@ -77,12 +77,12 @@ pub(super) fn wire(form: &Form, mutations: &Mutations) -> Result<(Vec<Step>, Vec
         depth: 0,
         refusal: None,
     };
-    let start = wiring.mark();
-    wiring.plain(Value::new());
-    wiring.run(form.root);
-    let leaving = wiring.settle(start);
-    wiring.arrive(leaving);
-    wiring.refusal.map_or(Ok((wiring.steps, wiring.edges)), Err)
+    let start = builder.mark();
+    builder.plain(Value::new());
+    builder.run(form.root);
+    let leaving = builder.settle(start);
+    builder.arrive(leaving);
+    builder.refusal.map_or(Ok((builder.steps, builder.edges)), Err)
 }
 
 impl CfgBuilder<'_> {

@@ -25,6 +25,7 @@ fn quotes_in_characters_and_numbers_open_nothing() {
 #[test]
 fn raw_strings_end_at_their_own_mark() {
     check("c", r#"R"x(a)" \)x" /* /* */ b"#, &[r#"R"x(a)" \)x""#, "/* /* */"]);
+    check("csharp", r##"@"a\""b" + """c"d""" + @e"##, &[r#"@"a\""b""#, r#""""c"d""""#]);
     check("rust", r##"r#"a" \"# r#type /* /* */ */ b"##, &[r##"r#"a" \"#"##, "/* /* */ */"]);
 }
 
@@ -42,7 +43,7 @@ proptest::proptest! {
     })]
 
     #[test]
-    fn any_text_gives_ordered_passages(text in r#"[Rr#"'`\\/*${}()é \n]{0,24}"#) {
+    fn any_text_gives_ordered_passages(text in r#"[Rr@#"'`\\/*${}()é \n]{0,24}"#) {
         for lexicon in super::all().sources().map(|language| language.lexicon) {
             let mut end = 0;
             for passage in passages(lexicon, &text) {

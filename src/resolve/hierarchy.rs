@@ -33,7 +33,7 @@ pub enum Relation {
 impl Resolver<'_> {
     /// The methods that this one overrides, directly or not, nearest first.
     pub fn overridden(&self, method: &Symbol) -> Vec<Arc<Symbol>> {
-        if method.kind != Kind::Method {
+        if !self.decl(method.primary).is_overridable() {
             return Vec::new();
         }
         let bases = self.rules(method.primary.file).overridden(self, method.primary);
@@ -45,7 +45,7 @@ impl Resolver<'_> {
         let mut names = self.rules(method.primary.file).other_names_of_overrides(self, method);
         names.push(method.name);
         let mut overrides: Vec<_> = (names.into_iter().flat_map(|name| self.entries(name)))
-            .filter(|entry| entry.kind == Kind::Method && self.snapshot.is_listed(entry.decl))
+            .filter(|entry| self.decl(entry.decl).is_overridable() && self.snapshot.is_listed(entry.decl))
             .map(|entry| self.symbol(entry.decl))
             .unique_by(|other| other.id)
             .filter(|other| self.overridden(other).iter().any(|base| base.id == method.id))
@@ -57,7 +57,7 @@ impl Resolver<'_> {
     /// All that implements a method, a type or a function pointer, in order of path and line.
     pub fn implementations(&self, symbol: &Symbol) -> Vec<Relative> {
         let mut found = match symbol.kind {
-            Kind::Method => {
+            _ if self.decl(symbol.primary).is_overridable() => {
                 let overrides = self
                     .overrides(symbol)
                     .into_iter()

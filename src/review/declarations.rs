@@ -9,7 +9,7 @@ use super::findings::{Draft, Grounds, Spot, described, evidence};
 use super::signature::is_resignatured;
 use super::suspects::Suspects;
 use super::trial::{Earlier, Judge, Past, Trial, Witness};
-use crate::facts::Kind;
+use crate::facts::{Name, Term, TermId};
 use crate::index::{DeclRef, File};
 use crate::paths::{file_name, folder};
 use crate::protocol::review::{Evidence, FindingClass, FindingKind, Side, Subject};
@@ -38,7 +38,7 @@ pub fn faults(trial: Trial, suspects: &Suspects, uses: &[Draft]) -> Vec<Draft> {
 
 fn stale(judge: &Judge, declared: Declared) -> Option<Draft> {
     let fault = judge.now.declaration_fault(declared.at)?;
-    let is_override = declared.decl.kind == Kind::Method && !declared.decl.qualifier.is_known();
+    let is_override = declared.decl.is_overridable() && !declared.decl.qualifier.is_known();
     let past = |earlier: &Earlier| {
         let Some(old) = earlier.delta.origin(declared.at) else { return Past::Absent };
         if earlier.resolver.declaration_fault(old).is_some_and(|it| it.kind == fault.kind) {
@@ -147,8 +147,13 @@ fn lost_import(judge: &Judge, import: Declared) -> Option<Draft> {
         (None, Some((old, link))) => (judge.head.as_ref()?, old, link?),
         (None, None) => return None,
     };
+    let was = Declared::at(sound.delta.before, old);
     // A module that is now written in place names no file.
-    if sound.delta.before.decl(old).ty.is_known() && !import.decl.ty.is_known() {
+    if was.decl.ty.is_known() && !import.decl.ty.is_known() {
+        return None;
+    }
+    // An import that now starts from another package asks for a namesake.
+    if root_of(was) != root_of(import) {
         return None;
     }
     let gone: &File =
@@ -179,4 +184,16 @@ fn lost_import(judge: &Judge, import: Declared) -> Option<Draft> {
             },
         ],
     })
+}
+
+/// The first name of the dotted path that an import spells.
+fn root_of(import: Declared) -> Option<Name> {
+    let terms = &import.file.outline().terms;
+    let outer = |&id: &TermId| match terms.get(id) {
+        Term::Scoped { scope: outer, .. } | Term::Member { object: outer, .. } => {
+            Some(outer).filter(|&it| terms.get(it) != Term::Root)
+        }
+        _ => None,
+    };
+    terms.last_name(std::iter::successors(Some(import.decl.ty), outer).skip(1).last()?)
 }

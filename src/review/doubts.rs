@@ -6,7 +6,7 @@ use super::signature::is_resignatured;
 use super::trial::Earlier;
 use crate::facts::{Access, Body, Flags, Kind, Name, Site, Term, UnaryOp};
 use crate::index::language::Language;
-use crate::index::{DeclRef, File};
+use crate::index::{DeclRef, Entry, File};
 use crate::paths::folder;
 use crate::resolve::{Certainty, Fault, FaultKind};
 
@@ -30,6 +30,14 @@ pub fn may_be_supplied(sound: &Earlier, spot: &Spot, fault: Fault, target: DeclR
         return true;
     }
     if declarations().all(|old| is_vendored(folder(&old.file.path))) && homes().next().is_none() {
+        return true;
+    }
+    // What a project declares in the standard library's namespace stands in for a newer library's own.
+    let root = symbol.container.split(['.', ':']).next().and_then(Name::existing).unwrap_or_default();
+    let is_standard = |it: &Entry| it.kind == Kind::Namespace && delta.before.file(it.decl.file).is_prelude;
+    if homes().next().is_none()
+        && delta.before.entries(root).iter().any(|it| it.scope.is_empty() && is_standard(it))
+    {
         return true;
     }
     if declarations().any(|old| delta.is_renamed(old.at)) {
@@ -159,4 +167,19 @@ fn gained_library(delta: &Delta, file: &File, is_global: bool) -> bool {
     delta.differs(file.id)
         && delta.file_origin(file).is_some()
         && Declared::all_in(file).filter(is_new).any(brings_all)
+}
+
+/// Whether a file takes in all the names of a package or a class that the project does not have.
+pub fn takes_all_of_library(delta: &Delta, file: &File) -> bool {
+    let (outline, snapshot) = (file.outline(), delta.after);
+    let is_own = |name: Name, scope: Option<Name>| {
+        let mut own = snapshot.entries(name).iter().filter(|it| !snapshot.file(it.decl.file).is_prelude);
+        own.any(|it| it.kind != Kind::Namespace || scope.is_none_or(|scope| it.scope.ends_with(&*scope)))
+    };
+    file.directives.iter().any(|&id| match outline.terms.get(outline[id].ty) {
+        Term::Scoped { scope, name } | Term::Member { object: scope, name, .. } => {
+            !is_own(name, outline.terms.last_name(scope))
+        }
+        _ => false,
+    })
 }

@@ -117,7 +117,11 @@ impl<'t, 's> Trees<'t, 's> {
             || has(Way::MadeFrom)
             || self.now.ignores(path)
             || self.has_new_submodule_for(path)
-            || self.is_newly_built(path, builds.entry(names.0).or_insert_with(|| self.edited_texts(names)))
+            || {
+                let builds = builds.entry(names.0).or_insert_with(|| self.edited_texts(names));
+                self.is_newly_built(path, builds)
+                    || asks_for_new_package(builds, conventions.dependency_marks)
+            }
         {
             Fate::Replaced { by_lookup: false }
         } else if has(Way::FoundInstead) {
@@ -185,6 +189,12 @@ impl<'t, 's> Trees<'t, 's> {
             .filter_map(|(path, tree)| Some((tree.text(path).unwrap_or_default(), self.now.text(path)?)));
         texts.filter(|(old, new)| old != new).collect()
     }
+}
+
+/// Whether a build file has a new line that asks for a package, which may hold what the project gave up.
+fn asks_for_new_package(builds: &[Edit], marks: Words) -> bool {
+    let count = |text: &str| words(text).filter(|word| marks.has(word)).count();
+    builds.iter().any(|(old, new)| count(new) > count(old))
 }
 
 fn initial(path: &str) -> Option<char> {

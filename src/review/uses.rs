@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::delta::{Declared, Use};
+use super::doubts::takes_all_of_library;
 use super::findings::{Draft, Grounds, Spot, described};
 use super::suspects::Suspects;
 use super::trial::{Earlier, Judge, Past, Trial, Witness};
@@ -100,7 +101,8 @@ fn dropped_import(earlier: &Earlier, old: &Use) -> Option<DeclRef> {
             && declared.name == old.site.name
             && delta.fate(import).is_none_or(|new| delta.after.file(new.file).path != file.path)
     };
-    file.imports.iter().map(|&id| DeclRef { file: old.file, id }).find(is_dropped)
+    let import = file.imports.iter().map(|&id| DeclRef { file: old.file, id }).find(is_dropped)?;
+    delta.after.file_at(&file.path).is_none_or(|now| !takes_all_of_library(delta, now)).then_some(import)
 }
 
 /// A call that one side adds, and that the other's change binds to something else.

@@ -46,6 +46,9 @@ pub trait NodeKind: Named {
     /// Keywords after which a brace opens a value, and no block.
     const BEFORE_VALUES: &[&str] = &[];
 
+    /// Whether a `;` may follow the block that ends a declaration.
+    const SEMICOLON_AFTER_BLOCK: bool = true;
+
     /// Whether the node's text says all, so that its children are left out.
     fn is_leaf(self) -> bool;
 
@@ -190,6 +193,10 @@ struct Entry<K: NodeKind> {
 impl<K: NodeKind> Tree<'_, K> {
     pub fn root(&self) -> Node<'_, K> {
         Node { tree: self, index: 0 }
+    }
+
+    pub fn text_from(&self, start: usize) -> &str {
+        self.text.get(start..).unwrap_or_default()
     }
 
     pub fn text_at(&self, range: Range<usize>) -> &str {

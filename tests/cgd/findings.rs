@@ -30,6 +30,16 @@ fn go() {
 }
 
 #[test]
+fn java() {
+    check_folder("java");
+}
+
+#[test]
+fn csharp() {
+    check_folder("csharp");
+}
+
+#[test]
 fn python() {
     check_folder("python");
 }

@@ -133,6 +133,56 @@ func twice(n int) int {
 ",
     ),
     (
+        "tally.java",
+        "class A { int tally(int limit, int bonus) {
+  int sum = 0;
+  int noise = 0;
+  int i = 0;
+  while (i < limit) {
+    i++;
+    if (i == 3 && bonus > 0) {
+      continue;
+    }
+    noise = noise + i;
+    if (sum > 50) {
+      break;
+    }
+    sum += twice(i);
+  }
+  report(noise);
+  return sum;
+}
+int twice(int n) {
+  return n * 2;
+} }
+",
+    ),
+    (
+        "tally.cs",
+        "class A { int tally(int limit, int bonus) {
+  int sum = 0;
+  int noise = 0;
+  int i = 0;
+  while (i < limit) {
+    i++;
+    if (i == 3 && bonus > 0) {
+      continue;
+    }
+    noise = noise + i;
+    if (sum > 50) {
+      break;
+    }
+    sum += twice(i);
+  }
+  report(noise);
+  return sum;
+}
+int twice(int n) {
+  return n * 2;
+} }
+",
+    ),
+    (
         "tally.ts",
         "function tally(limit: number, bonus: number) {
   let sum = 0;
@@ -638,4 +688,41 @@ fn go_defers_selects_and_jumps_to_labels() {
     );
     check("{\nx := 1\nouter:\nfor {\nfor {\nx = 2\nbreak outer\n}\nx = 3\n}\nuse(x)\n}", "6>11");
     check("{\nx := 1\nx, y := 2, x\nif x := 3; y {\nuse(x)\n}\nuse(x)\n}", "2>3 3>7 4>5");
+}
+
+#[test]
+fn java_tries_switches_and_jumps_to_labels() {
+    let check =
+        |body: &str, expected| check_chains_in("A.java", &format!("class A {{ void f() {body} }}"), expected);
+    check(
+        "{\nint x = 1;\ntry (var r = open(x)) {\nx = 2;\n} catch (E e) {\nuse(x);\n} finally {\nx = 3;\n}\nuse(x);\n}",
+        "2>3 2>6 4>6 8>10",
+    );
+    check(
+        "{\nint x = 1;\nswitch (g()) {\ncase 1:\nx = 2;\ncase 2:\nuse(x);\nbreak;\ndefault:\nuse(x);\n}\n}",
+        "2>7 2>10 5>7",
+    );
+    check(
+        "{\nint x = 1;\nint y = switch (g()) {\ncase 1 -> x = 2;\ndefault -> {\nx = 3;\nyield 0;\n}\n};\nuse(x);\n}",
+        "4>10 6>10",
+    );
+    check(
+        "{\nint x = 1;\nouter:\nwhile (true) {\nfor (;;) {\nx = 2;\nbreak outer;\n}\n}\nuse(x);\n}",
+        "6>10",
+    );
+    check("{\nif (g() instanceof Pair(var x, var y)) {\nrun(() -> use(x));\n}\n}", "2>3");
+}
+
+#[test]
+fn csharp_takes_values_apart_and_passes_them_out() {
+    let check =
+        |body: &str, expected| check_chains_in("A.cs", &format!("class A {{ void f() {body} }}"), expected);
+    check("{\nif (!g(out var x)) return;\nuse(x);\n}", "2>3");
+    check("{\nvar (x, y) = g();\n(x, y) = (y, x);\nuse(x?.Size);\n}", "2>3 3>4");
+    check("{\nusing (var x = g()) {\nuse($\"{x}\");\n}\n}", "2>3");
+    check("{\nvar y = g() switch {\nPen { Size: var x } when x > 1 =>\nx,\n_ => 0,\n};\n}", "3>3 3>4");
+    check(
+        "{\nvar x = 1;\nswitch (g()) {\ncase 1:\nx = 2;\ngoto case 2;\ncase 2:\nuse(x);\nbreak;\n}\n}",
+        "2>8 5>8",
+    );
 }

@@ -27,8 +27,14 @@ fn a_chain_of_any_length_binds_to_its_end() {
     let go = "package a\ntype A int\ntype B int\nfunc (A) step() A\nfunc (A) end()\nfunc (B) end()";
     sandbox.write("a.go", format!("{go}\nfunc run(it A) {{ it{chain}.end() }}"));
 
+    let classes =
+        "class A { public A step() { return this; } public void end() {} }\nclass B { public void end() {} }";
+    for path in ["a.java", "a.cs"] {
+        sandbox.write(path, format!("{classes}\nclass C {{ void run(A it) {{ it{chain}.end(); }} }}"));
+    }
+
     // Asked alone, the last link must work out all before it.
-    for symbol in ["a.ts:A.end", "a.rs:A::end", "a.py:A.end", "a.go:A.end"] {
+    for symbol in ["a.ts:A.end", "a.rs:A::end", "a.py:A.end", "a.go:A.end", "a.java:A.end", "a.cs:A.end"] {
         let callers = serde_json::from_str::<Value>(&sandbox.stdout(&["callers", symbol, "--json"])).unwrap();
         assert_eq!(callers["rows"][0]["class"], "precise", "{symbol}");
     }
@@ -48,6 +54,16 @@ fn typescript() {
 #[test]
 fn go() {
     check_folder("go");
+}
+
+#[test]
+fn java() {
+    check_folder("java");
+}
+
+#[test]
+fn csharp() {
+    check_folder("csharp");
 }
 
 #[test]

@@ -29,6 +29,9 @@ fn two_hundred_thousand_nested_brackets_cost_that_file() {
     let starts = [
         ("a.c", "int x ="),
         ("a.cc", "int x ="),
+        ("a.cs", "var x ="),
+        ("a.go", "package a; var x ="),
+        ("a.java", "int x ="),
         ("a.js", "x ="),
         ("a.py", "x ="),
         ("a.rs", "const X: u8 ="),
@@ -41,6 +44,9 @@ fn two_hundred_thousand_nested_brackets_cost_that_file() {
         Cargo.toml: malformed: line 1: cannot recurse further; max recursion depth met
         a.c: nested more than 2000 levels deep
         a.cc: nested more than 2000 levels deep
+        a.cs: nested more than 2000 levels deep
+        a.go: nested more than 2000 levels deep
+        a.java: nested more than 2000 levels deep
         a.js: nested more than 2000 levels deep
         a.py: nested more than 2000 levels deep
         a.rs: nested more than 2000 levels deep

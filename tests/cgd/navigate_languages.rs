@@ -332,3 +332,101 @@ func run() int { disk := Disk{size: 0}; grow(&disk.size); return disk.size }
         sink/sink.go  main.go:2 -> sink/sink.go
     "#]].assert_eq(&questions.map(|(tool, arguments)| sandbox.call(tool, arguments)).concat());
 }
+
+#[test]
+fn java() {
+    let sandbox = Sandbox::with(
+        "
+//- sink/Sink.java
+package sink;
+public interface Sink<T> { void put(T one); void put(T one, int times); }
+//- Disk.java
+import sink.Sink;
+@lombok.Getter class Disk implements Sink<String> {
+    int size;
+    public void put(String one) { size++; }
+    public void put(String one, int times) {}
+    int send(Sink<String> to) { to.put(null); to.put(null, 2); java.util.List.of(\"\").forEach(this::put); return getSize(); }
+    Sink<Disk> other = new Sink<>() { public void put(Disk one) {} public void put(Disk one, int times) {} };
+}
+",
+    );
+    let questions = [
+        ("find_references", json!({"symbol": "Disk.size"})),
+        ("find_references", json!({"symbol": "Disk.java:4"})),
+        ("find_implementations", json!({"symbol": "Sink"})),
+        ("find_implementations", json!({"symbol": "Disk.java:5", "direction": "up"})),
+        ("file_dependencies", json!({"path": "Disk.java"})),
+    ];
+    expect![[r#"
+        References to Disk.size (field, Disk.java:3): 2
+        Disk.java:4  write  Disk.put  public void put(String one) { size++; }
+        Disk.java:6  call  Disk.send  int send(Sink<String> to) { to.put(null); to.put(null, 2); java.util.List.of("").forEach(this::put); return getSize(); }
+        References to Disk.put (method, Disk.java:4): 2
+        Disk.java:6  call  Disk.send  [through sink.Sink.put]  int send(Sink<String> to) { to.put(null); to.put(null, 2); java.util.List.of("").forEach(this::put); return getSize(); }
+        Disk.java:6  read  Disk.send  int send(Sink<String> to) { to.put(null); to.put(null, 2); java.util.List.of("").forEach(this::put); return getSize(); }
+        Implementations of sink.Sink (interface, sink/Sink.java:2): 2
+        Disk.java:2  class  Disk
+        Disk.java:7  class  Disk.other.{new Sink}
+        Bases of Disk.put (method, Disk.java:5): 1
+        sink/Sink.java:2  method  sink.Sink.put
+        What Disk.java uses directly: 1
+        sink/Sink.java  Disk.java:1 -> sink/Sink.java
+    "#]].assert_eq(&questions.map(|(tool, arguments)| sandbox.call(tool, arguments)).concat());
+}
+
+#[test]
+fn csharp() {
+    let sandbox = Sandbox::with(
+        "
+//- Sink.cs
+namespace Sinks;
+public interface ISink { int Size { get; set; } event System.Action Full; void Put(int one); }
+public class MarkAttribute : System.Attribute {}
+//- Disk.cs
+using Sinks;
+[Mark] partial class Disk : ISink {
+    public int Size { get; set; }
+    public event System.Action Full;
+    public int this[int at] { get => Size; set { Size += value; Full?.Invoke(); } }
+    void ISink.Put(int one) { this[0] = one; }
+}
+//- Disk.Use.cs
+partial class Disk {
+    static int Use(Sinks.ISink to) { to.Put(1); var disk = new Disk { Size = 1 }; disk.Full += null; return disk[1]; }
+}
+",
+    );
+    let questions = [
+        ("find_references", json!({"symbol": "Disk.Size"})),
+        ("find_references", json!({"symbol": "Disk.Full"})),
+        ("find_references", json!({"symbol": "Disk.cs:5"})),
+        ("find_references", json!({"symbol": "Disk.Put"})),
+        ("find_references", json!({"symbol": "MarkAttribute"})),
+        ("find_implementations", json!({"symbol": "ISink"})),
+        ("find_implementations", json!({"symbol": "ISink.Size"})),
+        ("file_dependencies", json!({"path": "Disk.cs"})),
+    ];
+    expect![[r#"
+        References to Disk.Size (field, Disk.cs:3): 3
+        Disk.Use.cs:2  init  Disk.Use  static int Use(Sinks.ISink to) { to.Put(1); var disk = new Disk { Size = 1 }; disk.Full += null; return disk[1]; }
+        Disk.cs:5  read  Disk.this[]  public int this[int at] { get => Size; set { Size += value; Full?.Invoke(); } }
+        Disk.cs:5  write  Disk.this[]  public int this[int at] { get => Size; set { Size += value; Full?.Invoke(); } }
+        References to Disk.Full (field, Disk.cs:4): 2
+        Disk.Use.cs:2  write  Disk.Use  static int Use(Sinks.ISink to) { to.Put(1); var disk = new Disk { Size = 1 }; disk.Full += null; return disk[1]; }
+        Disk.cs:5  read  Disk.this[]  public int this[int at] { get => Size; set { Size += value; Full?.Invoke(); } }
+        References to Disk.this[] (field, Disk.cs:5): 2
+        Disk.Use.cs:2  read  Disk.Use  static int Use(Sinks.ISink to) { to.Put(1); var disk = new Disk { Size = 1 }; disk.Full += null; return disk[1]; }
+        Disk.cs:6  write  Disk.Put  void ISink.Put(int one) { this[0] = one; }
+        References to Disk.Put (method, Disk.cs:6): 1
+        Disk.Use.cs:2  call  Disk.Use  [through Sinks.ISink.Put]  static int Use(Sinks.ISink to) { to.Put(1); var disk = new Disk { Size = 1 }; disk.Full += null; return disk[1]; }
+        References to Sinks.MarkAttribute (class, Sink.cs:3): 1
+        Disk.cs:2  type  Disk  [Mark] partial class Disk : ISink {
+        Implementations of Sinks.ISink (interface, Sink.cs:2): 1
+        Disk.cs:2  class  Disk
+        Implementations of Sinks.ISink.Size (field, Sink.cs:2): 1
+        Disk.cs:3  field  Disk.Size
+        What Disk.cs uses directly: 1
+        Sink.cs  Disk.cs:1 -> Sink.cs
+    "#]].assert_eq(&questions.map(|(tool, arguments)| sandbox.call(tool, arguments)).concat());
+}

@@ -14,9 +14,10 @@ pub struct Sample {
     function: &'static str,
 }
 
+const METHOD: &str = "int half(int a, Pen b) {\n  if (a > 1) {\n    one(a);\n  }\n  return b.ink;\n}";
 const C_FUNCTION: &str = "int half(int a, int b) {\n  if (a) {\n    one(b[a], 2);\n  }\n  return b;\n}";
 
-pub const SAMPLES: [Sample; 6] = [
+pub const SAMPLES: [Sample; 9] = [
     Sample {
         extension: "c",
         template: "// NOTE\n#define TWICE(x) \\\n  one(x) + one(x)\nint one(int x) { return x; }\nTOP\n\
@@ -46,6 +47,24 @@ pub const SAMPLES: [Sample; 6] = [
         template: "// NOTE\nfunction one(x) { return x; }\nTOP\nclass Pen {\nMEMBER\n  draw() {\n    \
             return one(1); // NOTE\n  }\n}\n\nfunction last() {\n  return new Pen().draw();\n}\n",
         function: "function half(a, b) {\n  b.map((c) => {\n    one([a], 2);\n  });\n}",
+    },
+    Sample {
+        extension: "go",
+        template: "// NOTE\npackage art\nfunc one(x int) int { return x }\nTOP\ntype Pen struct {\n  ink int\n}\n\n\
+            func last() int {\n  return one(1) // NOTE\n}\n",
+        function: "func half(a int, b Pen) int {\n  if a > 1 {\n    one(a)\n  }\n  return b.ink\n}",
+    },
+    Sample {
+        extension: "java",
+        template: "// NOTE\npackage art;\nclass Pen {\n  int one(int x) { return x; }\nMEMBER\n  int draw() {\n    \
+            return one(1); // NOTE\n  }\n}\n\nclass Desk {\n  int last(Pen pen) { return pen.draw(); }\n}\n",
+        function: METHOD,
+    },
+    Sample {
+        extension: "cs",
+        template: "// NOTE\nnamespace Art;\nclass Pen {\n#if WIDE\n  int one(int x) { return x; }\n#endif\nMEMBER\n  \
+            int draw() {\n    return one(1); // NOTE\n  }\n}\n\nclass Desk {\n  int last(Pen pen) { return pen.draw(); }\n}\n",
+        function: METHOD,
     },
     Sample {
         extension: "rs",
@@ -183,10 +202,12 @@ fn both_sides_of_a_conflict_are_read() {
     let conflicted = |sample: &Sample| {
         let (ours, theirs) = (sample.function, sample.function.replace("half", "other"));
         let code = format!("<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> topic");
-        (format!("pen.{}", sample.extension), sample.filled("TOP", &code).into_bytes())
+        let place = if sample.template.contains("TOP") { "TOP" } else { "MEMBER" };
+        (format!("pen.{}", sample.extension), sample.filled(place, &code).into_bytes())
     };
     for rows in read(&SAMPLES.each_ref().map(conflicted)) {
-        let has = |name| rows.iter().any(|row| row.contains(&format!(r#""{name}","function""#)));
+        let declares = |name, kind| rows.iter().any(|row| row.contains(&format!(r#""{name}","{kind}""#)));
+        let has = |name| declares(name, "function") || declares(name, "method");
         assert!(has("half") && has("other"), "{rows:?}");
     }
 }

@@ -26,6 +26,8 @@ pub struct Conventions {
     pub stand_ins: &'static [StandIn],
     /// The names of files that tell a build what to make.
     pub build_files: Words,
+    /// The words with which those files ask for a package.
+    pub dependency_marks: Words,
     /// The names of files in other languages that may define what this one declares.
     pub linked_files: Words,
     /// The names of files that are read as a part of a source file, and that cgd does not parse.
@@ -49,6 +51,7 @@ impl Conventions {
         writes_members: |_| false,
         stand_ins: &[],
         build_files: Words::NONE,
+        dependency_marks: Words::NONE,
         linked_files: Words::NONE,
         fragments: Words::NONE,
         stub_extensions: Words::NONE,

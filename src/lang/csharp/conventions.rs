@@ -31,7 +31,8 @@ pub static CONVENTIONS: Conventions = Conventions {
         StandIn::named_after("{}.Designer.cs", "{}.resx {}.settings"),
         StandIn::made_from("{}.cs", "{}.proto {}.xaml"),
     ],
-    build_files: Words("*.props *.targets *.projitems *.asmdef"),
+    build_files: Words("*.csproj *.props *.targets *.projitems *.asmdef"),
+    dependency_marks: Words("PackageReference PackageVersion"),
     ..Conventions::COMMON
 };
 

@@ -203,6 +203,7 @@ impl NodeKind for Syntax {
     const COMMENT: Syntax = Syntax::Comment;
     const VALUES: &[&str] = &["this", "base"];
     const LABELS: &[&str] = &["case", "default"];
+    const SEMICOLON_AFTER_BLOCK: bool = false;
 
     fn is_leaf(self) -> bool {
         matches!(

@@ -179,7 +179,9 @@ pub fn imports_unknown_members(typing: &Typing, place: Place) -> bool {
 
 /// Those of a project that is not referred to come last.
 pub fn extensions(typing: &Typing, place: Place, name: Name) -> Vec<Vec<DeclRef>> {
-    let all = typing.named(name).filter(|it| it.kind == Kind::Method && typing.decl(it.decl).has(EXTENSION));
+    let all = typing
+        .named(name)
+        .filter(|it| matches!(it.kind, Kind::Method | Kind::Field) && typing.decl(it.decl).has(EXTENSION));
     let all = all.map(|it| it.decl).collect_vec();
     if all.is_empty() {
         return Vec::new();

@@ -29,7 +29,8 @@ pub static CONVENTIONS: Conventions = Conventions {
         StandIn::made_from("{}.java", "{}.proto {}.avsc {}.thrift {}.aidl {}.jj {}.flex"),
         StandIn::named_after("{}Parser.java {}Lexer.java {}Visitor.java {}Listener.java", "{}.g4"),
     ],
-    build_files: Words("BUILD BUILD.bazel build.xml"),
+    build_files: Words("BUILD BUILD.bazel build.xml pom.xml *.gradle *.gradle.kts"),
+    dependency_marks: Words("dependency implementation api"),
     ..Conventions::COMMON
 };
 

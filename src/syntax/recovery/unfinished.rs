@@ -19,6 +19,7 @@ const MAX_UNCLOSED: usize = 32;
 /// A line that has code.
 struct Line<'t, K: NodeKind> {
     indentation: usize,
+    range: Range<usize>,
     leaves: Vec<Node<'t, K>>,
 }
 
@@ -106,7 +107,8 @@ fn first_line(open: &[Opening]) -> Option<usize> {
 /// Drops the lines from `cut` to `last`, if there are any, and ends what is left open.
 fn patch<K: NodeKind>(lines: &[Line<K>], last: usize, cut: usize, mut inserted: Vec<u8>) -> Patch {
     let unfinished = lines[cut.min(last)].range().start..lines[last].range().end;
-    if cut > last || !inserted.is_empty() {
+    let is_ended = inserted.ends_with(b"}") && !K::SEMICOLON_AFTER_BLOCK;
+    if !is_ended && (cut > last || !inserted.is_empty()) {
         inserted.push(b';');
     }
     Patch {
@@ -154,7 +156,7 @@ impl Nesting {
 
 impl<'t, K: NodeKind> Line<'t, K> {
     fn range(&self) -> Range<usize> {
-        self.leaves[0].start()..self.leaves[self.leaves.len() - 1].end()
+        self.range.clone()
     }
 
     fn first_word(&self) -> &'t str {
@@ -190,10 +192,21 @@ fn lines<'t, K: NodeKind>(tree: &'t Tree<K>, column: impl Fn(usize) -> usize) ->
     let is_leaf = |node: &Node<K>| node.descendants().next().is_none() && !node.text().trim().is_empty();
     let mut lines: Vec<Line<K>> = Vec::new();
     for leaf in tree.root().descendants().filter(is_leaf) {
-        match lines.last_mut().filter(|line| !tree.text_at(line.range().end..leaf.start()).contains('\n')) {
-            Some(line) => line.leaves.push(leaf),
-            None => lines.push(Line { indentation: column(leaf.start()), leaves: vec![leaf] }),
+        match lines.last_mut().filter(|line| !tree.text_at(line.range.end..leaf.start()).contains('\n')) {
+            Some(line) => {
+                line.leaves.push(leaf);
+                line.range.end = leaf.end();
+            }
+            None => lines.push(Line { indentation: 0, range: leaf.range(), leaves: vec![leaf] }),
         }
+    }
+    // A grammar may give no node to the words that it skips.
+    let is_plain = |it: char| it.is_alphanumeric() || matches!(it, '_' | ' ' | '\t');
+    for Line { indentation, range, .. } in &mut lines {
+        let (before, after) = (tree.text_at(0..range.start), tree.text_from(range.end));
+        range.start -= before[before.trim_end_matches(is_plain).len()..].trim_start().len();
+        range.end += after[..after.len() - after.trim_start_matches(is_plain).len()].trim_end().len();
+        *indentation = column(range.start);
     }
     lines
 }

@@ -19,6 +19,8 @@ pub const MANIFESTS: &str = r#"
 //- rs/Cargo.toml
 [package]
 name = "art"
+//- cs/Art.csproj
+<Project />
 //- go/go.mod
 module art
 //- ts/tsconfig.json
@@ -27,7 +29,7 @@ module art
 {"compilerOptions": {"baseUrl": "src"}}
 "#;
 
-pub const PROJECTS: [Project; 7] = [
+pub const PROJECTS: [Project; 9] = [
     Project {
         extension: "c",
         header_name: "tools.h",
@@ -126,6 +128,44 @@ func run(tool Tool, child Child) {
 }
 ",
         unit: "package unit\nimport \"art/src\"\nfunc $NAME() { $OTHER(); art.Make().Draw() }\n",
+    },
+    Project {
+        extension: "java",
+        header_name: "Tools.java",
+        header: "package art;
+class Pen { void draw() {} }
+class Brush { void draw() {} }
+class Tool extends $MACRO {}
+class Child extends $BASE {}
+class Tools { static $RESULT make() { return null; } }
+",
+        main: "package art;
+class Main { void run(Tool tool, Child child) {
+    tool.draw();
+    child.draw();
+    Tools.make().draw();
+} }
+",
+        unit: "package art;\nimport static art.Of$OTHER.*;\nclass Of$NAME { static void $NAME() { $OTHER(); Tools.make().draw(); } }\n",
+    },
+    Project {
+        extension: "cs",
+        header_name: "Tools.cs",
+        header: "global using Tool = Art.$MACRO;
+namespace Art;
+class Pen { public void Draw() {} }
+class Brush { public void Draw() {} }
+class Child : $BASE {}
+partial class Tools { static $RESULT Make() => null; }
+",
+        main: "namespace Art;
+partial class Tools { void run(Tool tool, Child child) {
+    tool.Draw();
+    child.Draw();
+    Make().Draw();
+} }
+",
+        unit: "namespace Art;\npartial class Tools { static void $NAME() { $OTHER(); Make().Draw(); } }\n",
     },
     Project {
         extension: "py",

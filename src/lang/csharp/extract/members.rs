@@ -17,7 +17,7 @@ impl Reader<'_, CSharp> {
         for (at, (field, name)) in all.iter().filter_map(|it| Some((it, it.name?))).enumerate() {
             let decl = match node.kind() {
                 Syntax::Events => Decl {
-                    kind: Kind::Method,
+                    kind: Kind::Field,
                     flags: Flags::PROPERTY | self.dispatch(node, false),
                     ..Decl::default()
                 },
@@ -58,7 +58,12 @@ impl Reader<'_, CSharp> {
     pub(super) fn function(&mut self, node: Node, block: Option<Node>) {
         let Some(function) = Syntax::function(node) else { return };
         let is_property = matches!(node.kind(), Syntax::Property | Syntax::Indexer);
-        let mut decl = Decl { kind: Kind::Method, name: special_name(node, &function), ..Decl::default() };
+        let kind = match node.kind() {
+            Syntax::LocalFunction => Kind::Function,
+            _ if is_property => Kind::Field,
+            _ => Kind::Method,
+        };
+        let mut decl = Decl { kind, name: special_name(node, &function), ..Decl::default() };
         decl.flags = self.dispatch(node, !function.bodies.is_empty());
         decl.flags.set(Flags::PROPERTY, is_property);
         decl.flags.set(Flags::CONSTRUCTOR, node.kind() == Syntax::Constructor);
@@ -71,9 +76,6 @@ impl Reader<'_, CSharp> {
                     .is_some_and(|it| it.whole.children().any(|it| it.text() == "this")),
         );
         decl.flags.set(TYPE_EXTENSION, block.is_some() && says(node, "static"));
-        if node.kind() == Syntax::LocalFunction {
-            decl.kind = Kind::Function;
-        }
         let is_automatic = function.bodies.is_empty() && is_property;
         let code = node
             .field(Field::Accessors)

@@ -2,7 +2,7 @@
 //!
 //! | In the facts | Means |
 //! |---|---|
-//! | a property, an event, an indexer | a method that is read or written like a field; an indexer is named `this[]` |
+//! | a property, an event, an indexer | a field that is a `PROPERTY`; an indexer is named `this[]` |
 //! | a delegate | a type with a hidden method `Invoke` |
 //! | `Term::Either` of a type and `Term::Null` | that type with a `?` |
 //! | `UnaryOp::Macro` | the name of an attribute, whose class may have a longer one |

@@ -52,7 +52,7 @@ impl Nominal for CSharp {
             declared.kind != Kind::EnumMember
                 && (typing.signature(&ty).is_some() || matches!(ty, Type::Outside(..) | Type::Unknown))
         };
-        declared.kind.is_function() && !declared.has(Flags::PROPERTY)
+        declared.kind.is_function()
             || sought.arity.unwrap_or(0) == 0 && (sought.want != Want::Callee || may_be_called())
     }
 

@@ -14,9 +14,17 @@ use crate::resolve::{Basis, Binding, Frame};
 
 impl Typing<'_, '_, '_> {
     pub(super) fn bind(&self, frame: &Frame, site: &Site) -> Binding {
-        if matches!(self.term(frame, site.term), Term::Call { .. } | Term::New { .. } | Term::Index { .. }) {
-            return self.bind_call(frame, site);
-        }
+        let (binding, named) = match self.term(frame, site.term) {
+            Term::Call { callee, .. } => (self.bind_call(frame, site), callee),
+            Term::New { .. } | Term::Index { .. } => (self.bind_call(frame, site), site.term),
+            _ => (self.bind_name(frame, site), site.term),
+        };
+        let is_virtual = site.access != Access::Import
+            && binding.target.is_some_and(|it| self.is_dispatched(frame, named, it));
+        binding.with(if is_virtual { Basis::VIRTUAL_CALL } else { Basis::empty() })
+    }
+
+    fn bind_name(&self, frame: &Frame, site: &Site) -> Binding {
         let want = if site.access == Access::Type { Want::Type } else { Want::Value };
         match self.meaning(frame, site.term, want) {
             Meaning::Members(members, basis) if site.access == Access::Import => {
@@ -75,7 +83,7 @@ impl Typing<'_, '_, '_> {
             return self.bind_unfit(frame, site, &callees);
         }
         let counted = self.by_count(frame, site.term, &callees);
-        let binding = match counted[..] {
+        match counted[..] {
             // A sole candidate is taken on trust, so that its arguments need no types.
             [(only, 0)] if !callees.is_open => {
                 self.bound_to(&[only], if all.len() > 1 { basis | Basis::ARGUMENT_COUNT } else { basis })
@@ -91,11 +99,9 @@ impl Typing<'_, '_, '_> {
                     let doubt = if is_hidden { Basis::GUESSED_RECEIVER } else { Basis::empty() };
                     self.bound_by(&choice, basis | doubt)
                 }
-                None => return self.bind_unfit(frame, site, &callees),
+                None => self.bind_unfit(frame, site, &callees),
             },
-        };
-        let is_virtual = binding.target.is_some_and(|it| self.is_dispatched(frame, site.term, it));
-        binding.with(if is_virtual { Basis::VIRTUAL_CALL } else { Basis::empty() })
+        }
     }
 
     fn basis_of_extension(&self, frame: &Frame, choice: &Choice) -> Basis {
@@ -174,11 +180,10 @@ impl Typing<'_, '_, '_> {
     }
 
     /// Whether an override may run in place of the method that was chosen.
-    fn is_dispatched(&self, frame: &Frame, call: TermId, method: DeclRef) -> bool {
-        let Term::Call { callee, .. } = self.term(frame, call) else { return false };
+    fn is_dispatched(&self, frame: &Frame, callee: TermId, method: DeclRef) -> bool {
         let named = if let Term::Apply { generic, .. } = self.term(frame, callee) { generic } else { callee };
         let is_of_base = match self.term(frame, named) {
-            Term::Member { object, .. } => {
+            Term::Member { object, .. } | Term::Scoped { scope: object, .. } | Term::Index { object, .. } => {
                 let own_names = self.file(frame.file).language().conventions.own_type_names;
                 self.term(frame, object) == Term::Super
                     || matches!(self.term(frame, object), Term::Member { name, .. } if own_names.has(&name))
@@ -189,9 +194,9 @@ impl Typing<'_, '_, '_> {
             _ => false,
         };
         let declared = self.decl(method);
-        let is_fixed = declared.has(Flags::PRIVATE | SEALED)
+        let is_fixed = declared.has(Flags::PRIVATE | Flags::CONSTRUCTOR | SEALED)
             || declared.has(Flags::STATIC) && !declared.has(Flags::ABSTRACT);
-        declared.kind == Kind::Method && !is_fixed && !is_of_base
+        declared.is_overridable() && !is_fixed && !is_of_base
     }
 
     fn bound_by(&self, choice: &Choice, basis: Basis) -> Binding {

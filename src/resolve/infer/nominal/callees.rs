@@ -60,8 +60,7 @@ impl Typing<'_, '_, '_> {
 
     fn methods(&self, frame: &Frame, callee: TermId) -> Callees {
         let (meaning, place) = (self.meaning(frame, callee, Want::Callee), place_of(frame));
-        let is_method =
-            |it: &Member| self.decl(it.decl).kind.is_function() && !self.decl(it.decl).has(Flags::PROPERTY);
+        let is_method = |it: &Member| self.decl(it.decl).kind.is_function();
         if matches!(meaning, Meaning::Value(_) | Meaning::Type(_)) || !meaning.members().iter().all(is_method)
         {
             let held = if let Meaning::Type(_) = meaning {

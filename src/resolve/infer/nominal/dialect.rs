@@ -33,7 +33,7 @@ impl<L: Nominal> Dialect for Classes<L> {
     fn distinction(&self, infer: &Infer, decl: DeclRef) -> Option<u64> {
         let (typing, kind) = (self.on(infer), infer.decl(decl).kind);
         let generics = infer.decl(decl).generics.len() as u64;
-        if kind.is_function() {
+        if kind.is_function() || kind == Kind::Field && !infer.decl(decl).params.is_empty() {
             Some(typing.spelling_digest(typing.one_with(decl)[0]))
         } else {
             Some(generics)

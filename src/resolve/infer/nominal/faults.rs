@@ -36,7 +36,9 @@ impl Typing<'_, '_, '_> {
                 .or_else(|| {
                     let is_lost =
                         matches!(meaning, Meaning::Outside) && self.chosen(frame, site.term).is_none();
-                    is_lost.then(|| self.absence(frame, named, want)).flatten().map(Fault::missing)
+                    let has_namesake = callees.candidates.iter().any(|it| !self.is_prelude(it.member.decl));
+                    let certainty = is_lost.then(|| self.absence(frame, named, want)).flatten()?;
+                    Some(Fault::missing(certainty).doubtful_if(has_namesake))
                 })?,
             (Meaning::Members(members, _), _) => self.unreached(frame, &meaning).or_else(|| {
                 let is_bare = self.decl(members[0].decl).kind.is_class() && !self.is_prelude(members[0].decl);
@@ -87,7 +89,7 @@ impl Typing<'_, '_, '_> {
         for argument in arguments.iter_mut() {
             argument.given = match std::mem::take(&mut argument.given) {
                 Given::Value(ty, constant) if self.is_known(&ty) => Given::Value(
-                    ty.map(&|_| Type::Nothing),
+                    ty.map(&|_| Type::Unknown),
                     if constant == Constant::No { Constant::Other } else { constant },
                 ),
                 lambda @ Given::Lambda(_) => lambda,
@@ -134,7 +136,7 @@ impl Typing<'_, '_, '_> {
         {
             return None;
         }
-        let [given, wanted] = [given, wanted].map(|it| it.map(&|_| Type::Nothing));
+        let [given, wanted] = [given, wanted].map(|it| it.map(&|_| Type::Unknown));
         let kind = if self.is(&given, Known::Void) { FaultKind::NoResult } else { FaultKind::Types };
         self.convert(&given, &wanted, Constant::No).is_none().then(|| Fault::at(kind, decl, Certainty::Sure))
     }
@@ -204,7 +206,9 @@ impl Typing<'_, '_, '_> {
     pub(super) fn fault_of_declaration(&self, decl: DeclRef) -> Option<Fault> {
         let declared = self.decl(decl);
         match declared.kind {
-            Kind::Method if declared.has(Flags::OVERRIDE) && !declared.has(Flags::HIDDEN) => self.stale(decl),
+            Kind::Method | Kind::Field if declared.has(Flags::OVERRIDE) && !declared.has(Flags::HIDDEN) => {
+                self.stale(decl)
+            }
             Kind::Class | Kind::Struct if !declared.has(Flags::ABSTRACT) && self.whole(decl) == decl => {
                 self.unkept(decl)
             }
@@ -217,8 +221,10 @@ impl Typing<'_, '_, '_> {
         let (declared, class) = (self.decl(method), self.whole(self.parent(method)?));
         let ancestry = self.ancestry(class);
         let namesakes = self.namesakes_among(ancestry.classes.get(1..)?, declared.name);
-        let is_accessor =
-            self.declared_by(class, declared.name).iter().any(|&it| self.decl(it).kind == Kind::Field);
+        let is_accessor = self
+            .declared_by(class, declared.name)
+            .iter()
+            .any(|&it| it != method && self.decl(it).kind == Kind::Field);
         let is_unseen = !ancestry.libraries.is_empty() && (ancestry.is_open || declared.qualifier.is_known())
             || ancestry.classes.iter().any(|it| {
                 !self.is_whole(it.decl)
@@ -242,7 +248,7 @@ impl Typing<'_, '_, '_> {
     fn unkept(&self, class: DeclRef) -> Option<Fault> {
         let ancestry = self.ancestry(class);
         let is_stale =
-            |it: DeclRef| self.decl(it).kind == Kind::Method && self.fault_of_declaration(it).is_some();
+            |it: DeclRef| self.decl(it).is_overridable() && self.fault_of_declaration(it).is_some();
         if ancestry.has_library_class
             || ancestry.classes.iter().any(|it| !self.is_whole(it.decl))
             || self.parts(class).iter().any(|&part| self.children(part).any(is_stale))
@@ -266,7 +272,7 @@ impl Typing<'_, '_, '_> {
         let mut promises = of_project.flat_map(|holder| {
             let parts = self.parts(holder.decl).to_vec().into_iter();
             let all = parts.flat_map(|part| self.members(part, MemberSort::Flagged(Flags::ABSTRACT.bits())));
-            all.filter(|&it| self.decl(it).kind == Kind::Method).map(|it| Member::of(it, holder, &Type::This))
+            all.filter(|&it| self.decl(it).is_overridable()).map(|it| Member::of(it, holder, &Type::This))
         });
         let unkept = promises.find(|it| !is_kept(it))?.decl;
         let is_everywhere = self.decl(unkept).condition == self.decl(class).condition;
@@ -293,7 +299,7 @@ impl Typing<'_, '_, '_> {
             }
         };
         let are_alike = || match (this.kind, that.kind) {
-            (Kind::Method, Kind::Method) => {
+            (own, theirs) if own == theirs && this.is_overridable() && that.is_overridable() => {
                 let is_conversion = this.name.contains(' ');
                 !is_conversion
                     && !this.qualifier.is_known()

@@ -200,7 +200,7 @@ impl Typing<'_, '_, '_> {
         let of = |ancestor: &Rc<Instance>| {
             let methods = self.declared_by(ancestor.decl, name).into_iter();
             let methods = methods
-                .filter(|&it| self.decl(it).kind == Kind::Method && !self.decl(it).has(Flags::CONSTRUCTOR));
+                .filter(|&it| self.decl(it).is_overridable() && !self.decl(it).has(Flags::CONSTRUCTOR));
             methods.map(|it| Member::of(it, ancestor, &Type::This)).collect_vec()
         };
         ancestors.iter().flat_map(of).collect()
@@ -209,7 +209,7 @@ impl Typing<'_, '_, '_> {
     /// The methods that a method overrides or implements, nearest first. The prelude's are among them.
     pub fn overridden_by(&self, method: DeclRef) -> Vec<DeclRef> {
         let declared = self.decl(method);
-        let Some(class) = self.parent(method).filter(|_| declared.kind == Kind::Method) else {
+        let Some(class) = self.parent(method).filter(|_| declared.is_overridable()) else {
             return Vec::new();
         };
         let (ancestry, only) = (self.ancestry(self.whole(class)), self.declared(method, declared.qualifier));
@@ -247,7 +247,7 @@ impl Typing<'_, '_, '_> {
                     .filter(|it| it.kind == Kind::Namespace && it.scope == declared.scope);
                 all.map(|it| it.decl).sorted_by_key(|&it| self.stable_order(it)).collect()
             }
-            (Kind::Method, Some(class)) if declared.has(PARTIAL) => {
+            (Kind::Method | Kind::Field, Some(class)) if declared.has(PARTIAL) => {
                 let class = self.itself(class);
                 let own = Member::of(decl, &class, &Type::This);
                 let is_part = |it: &DeclRef| {

@@ -105,7 +105,7 @@ impl Typing<'_, '_, '_> {
         }
         let is_method = |it: DeclRef| {
             let declared = self.decl(it);
-            declared.kind.is_function() && (!declared.has(Flags::PROPERTY) || !declared.params.is_empty())
+            declared.kind.is_function() || !declared.params.is_empty()
         };
         let first = *found.iter().min_by_key(|it| (it.1, !is_built(it.0)))?;
         found.retain(|it| it.0 == first.0 || is_method(first.0) && is_method(it.0));
@@ -134,14 +134,14 @@ impl Typing<'_, '_, '_> {
                     let (declared, member) = (self.decl(decl), Member::of(decl, holder, &Type::This));
                     let is_own_to_interface = place > 0
                         && self.decl(holder.decl).kind == Kind::Interface
-                        && declared.kind == Kind::Method
+                        && declared.is_overridable()
                         && declared.flags & (Flags::STATIC | Flags::ABSTRACT) == Flags::STATIC;
                     let replaces = |(earlier, at): &(Member, usize)| {
                         let found = self.decl(earlier.decl);
                         (*at < place && !self.is_private(earlier.decl)
                             || found.has(PARTIAL) && declared.has(PARTIAL))
-                            && found.kind == Kind::Method
-                            && declared.kind == Kind::Method
+                            && found.is_overridable()
+                            && declared.is_overridable()
                             && self.same_signature(earlier, &member) != Fit::No
                     };
                     if !is_own_to_interface && !found.iter().any(replaces) {

@@ -1,7 +1,7 @@
 //! The types of expressions.
 
 use super::{Constant, Known, Typing, is_vague, place_of, surely};
-use crate::facts::{Flags, Kind, Term, TermId, UnaryOp};
+use crate::facts::{Kind, Term, TermId, UnaryOp};
 use crate::resolve::Frame;
 use crate::resolve::infer::{Meaning, Type, Want};
 
@@ -108,7 +108,7 @@ impl Typing<'_, '_, '_> {
             Kind::EnumMember => {
                 self.parent(members[0].decl).map(|it| Type::Named(self.itself(it))).unwrap_or_default()
             }
-            kind if kind.is_function() && !declared.has(Flags::PROPERTY) => {
+            kind if kind.is_function() => {
                 return Type::Declared(members.as_slice().into());
             }
             _ => self.type_of_member(&members[0], declared.ty),

@@ -74,8 +74,10 @@ impl<'t, K: Shaped> Lowering<'_, 't, K> {
     fn holding(&mut self, node: Node<'t, K>, heads: Vec<Node<'t, K>>, body: Option<Node<'t, K>>) -> OpId {
         self.scoped(|this| {
             let header = this.flow.header(node, body);
-            let both = vec![this.simple(header, &heads), this.maybe(body)];
-            this.flow.sequence(both)
+            let mut parts = vec![this.simple(header, &heads), this.maybe(body)];
+            // Letting go of what is held may throw too.
+            parts.extend((!heads.is_empty()).then(|| this.flow.statement(header, OpId::NOTHING)));
+            this.flow.sequence(parts)
         })
     }
 
