@@ -8,7 +8,7 @@ use cgd::protocol::review::{CheckRow, Checked, EditedSymbol};
 use clap::Args;
 use serde_json::Value;
 
-use crate::layout::{PLAIN, line, table};
+use crate::layout::{PLAIN, line, table, unlisted};
 use crate::output::{self, DIM, NAME, PATH, WARNING};
 use crate::session::Session;
 
@@ -55,5 +55,5 @@ fn lay_out(checked: &Checked) -> String {
     let mut text = line(PLAIN, edited) + &table("  ", checked.changed.iter().map(symbol).collect());
     text += &(line(PLAIN, broken) + &table("  ", checked.rows.iter().map(finding).collect()));
     text.extend(checked.notes.iter().map(|note| line(DIM, format!("  {note}"))));
-    text
+    text + &unlisted(&checked.unlisted)
 }

@@ -90,6 +90,9 @@ fn describe_project(project: &ProjectStatus) -> Result<String> {
     };
     let mut text = format!("{}  {state}\n", paint(NAME, &project.root));
     writeln!(text, "  index    {}, {}", count(project.files, "file"), count(project.symbols, "symbol"))?;
+    if let Some(unread) = cgd::protocol::unread_summary(&project.unread) {
+        writeln!(text, "  unread   {}", safe(&unread))?;
+    }
     let (files, graphs) = (count(project.files_parsed, "file"), count(project.graphs_computed, "graph"));
     writeln!(text, "  work     {files} parsed, {graphs} computed")?;
     match &project.sweep_reason {

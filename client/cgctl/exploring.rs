@@ -4,7 +4,7 @@ use cgd::protocol::SymbolRow;
 use cgd::protocol::explore::{AffectedRow, BlastRow, Explored, ExploredFile, FlowRow, Impact};
 use itertools::Itertools;
 
-use crate::layout::{PLAIN, line, table};
+use crate::layout::{self, PLAIN, line, table};
 use crate::output::{DIM, NAME, PATH, WARNING, count, paint, safe};
 
 pub fn explored(answer: &Explored) -> String {
@@ -61,7 +61,7 @@ fn blast(row: &BlastRow) -> Vec<(anstyle::Style, String)> {
 }
 
 pub fn impact(answer: &Impact) -> String {
-    let Impact { symbol, depth, affected, tests, truncated } = answer;
+    let Impact { symbol, depth, affected, tests, truncated, unlisted } = answer;
     let (name, total) = (paint(NAME, &symbol.qualified_name), count(affected.len() as u64, "symbol"));
     let mut text = format!("Impact of {name} ({}): {total} to depth {depth}\n", paint(PATH, place(symbol)));
     let by_file = affected.iter().sorted_by_key(|row| (&row.path, row.line));
@@ -72,6 +72,7 @@ pub fn impact(answer: &Impact) -> String {
     if *truncated {
         text += &line(WARNING, "  the search reached its limit, so more is affected; lower --depth");
     }
+    text += &layout::unlisted(unlisted);
     if tests.is_empty() {
         return text + &line(DIM, "no test was found to reach it (syntactic)");
     }

@@ -103,7 +103,7 @@ fn review(session: &mut Session, request: ReviewRequest, wants_sarif: bool) -> R
 }
 
 fn lay_out(report: &Report) -> String {
-    let Report { pull_request, run, verdict, findings, brief } = report;
+    let Report { pull_request, run, verdict, findings, brief, unlisted } = report;
     let side = |name: &str, sha| {
         format!("{} {}", paint(NAME, name), paint(DIM, format_args!("({})", short_sha(sha))))
     };
@@ -114,6 +114,7 @@ fn lay_out(report: &Report) -> String {
     let bodies = brief.iter().flat_map(|brief| &brief.sections).filter(|it| it.title == CHANGED_BODIES);
     text.extend(bodies.map(|it| format!("{CHANGED_BODIES}:\n{}\n", safe(&it.markdown))));
     text.extend(findings.iter().map(|row| format!("\n{}", finding(row.finding()))));
+    text.extend((!unlisted.is_empty()).then(|| format!("\n{}", crate::layout::unlisted(unlisted))));
     let style = if verdict.status.gates() { FAULT } else { GOOD };
     text + &format!("\n{}  {}\n", paint(style, report.outcome()), paint(DIM, format_args!("run {}", run.id)))
 }

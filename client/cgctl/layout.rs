@@ -1,6 +1,7 @@
 //! Lays out answers for a person. Each row starts with a `path:line` that an editor can open.
 
 use anstyle::Style;
+use cgd::protocol::unlisted::Unlisted;
 use cgd::protocol::{CallRow, Calls, FileSymbols, Matches, Shown, SymbolRow};
 use itertools::Itertools;
 
@@ -89,7 +90,16 @@ pub fn callers(answer: &Calls) -> String {
     } else if answer.rows.is_empty() {
         text += &line(DIM, "  the offset is past the last of them");
     }
+    text.extend(answer.unlisted.iter().map(unlisted));
     text
+}
+
+pub fn unlisted(unlisted: &Unlisted) -> String {
+    unlisted
+        .lines()
+        .into_iter()
+        .map(|it| line(if it.starts_with(' ') { PLAIN } else { WARNING }, it))
+        .collect()
 }
 
 pub fn callees(answer: &Calls) -> String {

@@ -4,12 +4,13 @@ use anyhow::Result;
 use cgd::protocol::navigation::{
     Columns, DependencyRow, ImplementationRow, Listing, PathRow, ReferenceRow, Row, TextRow,
 };
+use cgd::protocol::unlisted::MinClass;
 use cgd::protocol::{Question, Selection};
 use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::layout::{PLAIN, line, table};
+use crate::layout::{PLAIN, line, table, unlisted};
 use crate::output::{DIM, NAME, PATH, WARNING, safe};
 use crate::questions::{SYMBOL_HELP, ask, from_current_folder};
 use crate::session::Session;
@@ -52,6 +53,8 @@ pub enum Navigate {
         access: Option<String>,
         #[command(flatten)]
         files: Files,
+        #[command(flatten)]
+        classes: Classes,
     },
     /// List the overrides of a method, the subtypes of a type, or the functions stored in a field
     #[command(after_help = IMPLS_EXAMPLES)]
@@ -120,10 +123,26 @@ pub struct Files {
     exclude_tests: bool,
 }
 
+#[derive(Args)]
+pub struct Classes {
+    /// Leave out guesses, and say how many there are
+    #[arg(long)]
+    precise: bool,
+    /// List every guess, where many of one cause would be summed up
+    #[arg(long, conflicts_with = "precise")]
+    guesses: bool,
+}
+
+impl Classes {
+    pub fn least(&self) -> Option<MinClass> {
+        self.precise.then_some(MinClass::Precise).or(self.guesses.then_some(MinClass::Syntactic))
+    }
+}
+
 impl Files {
     pub fn selection(self) -> Selection {
         let Files { limit, offset, path_prefix, exclude_tests } = self;
-        Selection { offset, limit, path_prefix, exclude_tests }
+        Selection { offset, limit, path_prefix, exclude_tests, ..Selection::default() }
     }
 
     fn added_to(&self, mut arguments: Value) -> Value {
@@ -136,8 +155,9 @@ impl Files {
 
 pub fn run(session: &mut Session, command: Navigate) -> Result<()> {
     match command {
-        Navigate::Refs { symbol, access, files } => {
-            let arguments = files.added_to(json!({"symbol": symbol, "access": access}));
+        Navigate::Refs { symbol, access, files, classes } => {
+            let arguments =
+                files.added_to(json!({"symbol": symbol, "access": access, "minClass": classes.least()}));
             list::<ReferenceRow>(session, "find_references", arguments, files.limit)
         }
         Navigate::Impls { symbol, direction } => {
@@ -167,9 +187,10 @@ pub fn run(session: &mut Session, command: Navigate) -> Result<()> {
 fn list<R: Row + DeserializeOwned>(
     session: &mut Session,
     tool: &str,
-    arguments: Value,
+    mut arguments: Value,
     limit: Option<usize>,
 ) -> Result<()> {
+    arguments["format"] = json!(if session.json { "json" } else { "text" });
     let question =
         Question::Navigate { tool: tool.into(), arguments: serde_json::from_value(arguments)?, limit };
     ask(session, question, lay_out::<R>)
@@ -187,5 +208,6 @@ fn lay_out<R: Row>(listing: &Listing<R>) -> String {
         text += &line(DIM, "  there are more; go on with --offset, or raise --limit");
     }
     text.extend(listing.notes.iter().map(|note| line(DIM, format!("  {note}"))));
+    text.extend(listing.unlisted.iter().map(unlisted));
     text
 }

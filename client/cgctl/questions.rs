@@ -4,13 +4,14 @@ use std::env;
 use std::path::Path;
 
 use anyhow::Result;
-use cgd::protocol::{Export, Question, SliceDirection};
+use cgd::protocol::unlisted::MinClass;
+use cgd::protocol::{Export, Question, Selection, SliceDirection};
 use clap::{Subcommand, ValueEnum};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::diagram::{self, Diagram, Format};
-use crate::navigation::Files;
+use crate::navigation::{Classes, Files};
 use crate::session::Session;
 use crate::{exploring, flow, layout, output};
 
@@ -114,6 +115,11 @@ pub enum Ask {
         symbol: String,
         #[command(flatten)]
         files: Files,
+        #[command(flatten)]
+        classes: Classes,
+        /// Show this many of the places that are not ruled out [default: 5]
+        #[arg(long, value_name = "N")]
+        unseen: Option<usize>,
         #[arg(long, value_enum, default_value_t, help = FORMAT_HELP)]
         format: Format,
     },
@@ -133,6 +139,9 @@ pub enum Ask {
         /// How many steps to follow
         #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=10))]
         depth: u8,
+        /// Follow no guess, and say how many there are
+        #[arg(long)]
+        precise: bool,
         #[arg(long, value_enum, default_value_t, help = FORMAT_HELP)]
         format: Format,
     },
@@ -186,15 +195,26 @@ pub fn run(session: &mut Session, command: Ask) -> Result<()> {
                 Question::Explore { query: query.join(" "), max_files: max_files.map(usize::from) };
             ask(session, question, exploring::explored)
         }
-        Ask::Callers { symbol, files, format } => {
-            let question = Question::Callers { symbol, selection: files.selection() };
+        Ask::Callers { symbol, files, classes, unseen, format } => {
+            let is_for_reading = !session.json && matches!(format, Format::Text);
+            let selection = Selection {
+                min_class: classes.least(),
+                is_for_reading,
+                unseen_limit: unseen,
+                ..files.selection()
+            };
+            let question = Question::Callers { symbol, selection };
             ask_or_draw(session, question, format, layout::callers, diagram::callers)
         }
         Ask::Callees { symbol, format } => {
             ask_or_draw(session, Question::Callees { symbol }, format, layout::callees, diagram::callees)
         }
-        Ask::Impact { symbol, depth, format } => {
-            let question = Question::Impact { symbol, depth: depth.into() };
+        Ask::Impact { symbol, depth, precise, format } => {
+            let question = Question::Impact {
+                symbol,
+                depth: depth.into(),
+                min_class: precise.then_some(MinClass::Precise),
+            };
             ask_or_draw(session, question, format, exploring::impact, diagram::impact)
         }
         Ask::DefUse { variable, function } => {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::leftovers::{Accounted, Word, bare, is_in_word};
 use super::{
     Attribute, Body, BodyId, Decl, DeclId, Facts, Flags, Guard, Kind, LanguageId, Name, Outline,
     PackedBodies, Param, Signatures, Term, TermId, Terms, digest,
@@ -21,6 +22,9 @@ pub struct FactsBuilder {
     bodies: Vec<Body>,
     signatures: String,
     shared: FxHashMap<Term, TermId>,
+    accounted: Accounted,
+    /// Each local's name, and the owner of its body.
+    locals: Vec<(Name, Option<DeclId>)>,
 }
 
 impl FactsBuilder {
@@ -28,7 +32,8 @@ impl FactsBuilder {
         let unterminated = !text.is_empty() && !text.ends_with('\n');
         let line_count = memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32 + u32::from(unterminated);
         let outline = Outline { language, line_count, ..Outline::default() };
-        FactsBuilder { outline, bodies: Vec::new(), signatures: String::new(), shared: FxHashMap::default() }
+        let (bodies, signatures, shared, accounted, locals) = Default::default();
+        FactsBuilder { outline, bodies, signatures, shared, accounted, locals }
     }
 
     pub fn outline(&self) -> &Outline {
@@ -89,6 +94,7 @@ impl FactsBuilder {
 
     /// Adds a body and points its owner at it. One that says nothing is dropped.
     pub fn add_body(&mut self, mut body: Body) {
+        self.locals.extend(body.locals.iter().map(|local| (local.name, body.owner)));
         if body.sites.is_empty() && body.markers.is_empty() && body.results.is_empty() {
             return;
         }
@@ -127,7 +133,13 @@ impl FactsBuilder {
         self.outline.gaps.push((first_line, last_line));
     }
 
+    /// Notes a word that has a meaning, though it is neither a declaration nor a site.
+    pub fn account_for(&mut self, name: &str, line: u32) {
+        self.accounted.names.push((Word::of(bare(name)), line));
+    }
+
     pub fn finish(mut self) -> Facts {
+        let accounted = Some(self.account().into());
         self.outline.attributes.sort_by_key(|attribute| attribute.owner);
         self.seal_declarations();
         let mut mentions: Vec<_> =
@@ -139,7 +151,31 @@ impl FactsBuilder {
         // A clone has no spare room, which shrinking in place may leave.
         self.outline.decls = self.outline.decls.clone();
         self.outline.signatures = Signatures::pack(&self.signatures);
-        Facts::new(self.outline, PackedBodies::pack(&self.bodies))
+        Facts { accounted, ..Facts::new(self.outline, PackedBodies::pack(&self.bodies)) }
+    }
+
+    fn account(&mut self) -> Accounted {
+        let (mut accounted, word) = (std::mem::take(&mut self.accounted), |name: Name| Word::of(bare(&name)));
+        let sites = self.bodies.iter().flat_map(|body| &body.sites);
+        accounted.names.extend(sites.map(|site| (word(site.name), site.position.line)));
+        for decl in &self.outline.decls {
+            accounted.names.push((word(decl.name), decl.position.line));
+            let parameters = decl.params.iter().chain(&decl.generics);
+            accounted.locals.extend(parameters.map(|it| (word(it.name), decl.start_line, decl.end_line)));
+            if matches!(decl.kind, Kind::Import | Kind::Using) {
+                accounted.lines.push((decl.start_line, decl.end_line));
+            }
+            if decl.kind == Kind::Namespace {
+                let parts = decl.scope.split(|it| !is_in_word(it));
+                accounted.names.extend(parts.map(|part| (Word::of(part), decl.position.line)));
+            }
+        }
+        for &(name, owner) in &self.locals {
+            let (first, last) =
+                owner.map_or((0, u32::MAX), |it| (self.outline[it].start_line, self.outline[it].end_line));
+            accounted.locals.push((word(name), first, last));
+        }
+        accounted
     }
 
     fn seal_declarations(&mut self) {

@@ -8,6 +8,7 @@ mod builder;
 mod comment_index;
 mod decl;
 pub mod http;
+pub mod leftovers;
 pub mod modifiers;
 mod name;
 mod notes;
@@ -31,6 +32,7 @@ pub use body::{Access, BlockUsing, Body, BodyId, Local, LocalId, Marker, Site};
 pub use builder::FactsBuilder;
 pub use comment_index::{CommentIndex, Topic};
 pub use decl::{Decl, DeclId, Flags, Kind, Param, ParamList, Passing};
+use leftovers::{Accounted, Leftovers};
 pub use name::Name;
 pub use notes::{Allowance, Attribute, Guard};
 use signatures::Signatures;
@@ -72,6 +74,7 @@ pub struct Outline {
     /// Lines that the parser could not make sense of, as inclusive ranges.
     pub gaps: Vec<(u32, u32)>,
     pub comment_index: CommentIndex,
+    pub leftovers: Leftovers,
     pub guards: ThinVec<Guard>,
     /// Sorted by their owners.
     attributes: ThinVec<Attribute>,
@@ -152,13 +155,15 @@ impl Index<DeclId> for Outline {
 #[derive(Debug)]
 pub struct Facts {
     pub outline: Outline,
+    /// Gone once the outline has its leftovers.
+    pub accounted: Option<Box<Accounted>>,
     bodies: PackedBodies,
 }
 
 impl Facts {
     fn new(mut outline: Outline, bodies: PackedBodies) -> Facts {
         outline.mentions.sort_unstable_by_key(|name| name.number());
-        Facts { outline, bodies }
+        Facts { outline, accounted: None, bodies }
     }
 
     pub fn bodies(&self) -> Arc<Bodies> {

@@ -4,6 +4,7 @@ mod cpp;
 mod csharp;
 mod go;
 mod java;
+mod light;
 mod python;
 mod rust;
 #[cfg(test)]
@@ -19,6 +20,7 @@ static FOLDERS: &[&[&Language]] = &[
     csharp::LANGUAGES,
     go::LANGUAGES,
     java::LANGUAGES,
+    light::LANGUAGES,
     python::LANGUAGES,
     rust::LANGUAGES,
     typescript::LANGUAGES,

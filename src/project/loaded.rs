@@ -9,6 +9,7 @@ use super::history::Live;
 use super::indexer::Indexer;
 use super::notices::Notices;
 use super::settings::Settings;
+use super::texts::{Sort, TextTable};
 use super::tree::Tree;
 use super::{Engine, Report, Shared};
 use crate::index::Snapshot;
@@ -20,6 +21,7 @@ pub(super) struct Loaded {
     settings: Settings,
     tree: Tree,
     indexer: Indexer,
+    texts: TextTable,
 }
 
 impl Loaded {
@@ -28,6 +30,7 @@ impl Loaded {
             settings: Settings::new(&shared.root, &engine.user_config_file, engine.languages),
             tree: Tree::new(shared.clone()),
             indexer: Indexer::new(shared.clone(), engine.records_for(&shared.root)),
+            texts: TextTable::default(),
             shared,
         }
     }
@@ -54,8 +57,12 @@ impl Loaded {
 
         let is_first = self.indexer.snapshot.is_none();
         self.shared.meter.start(Phase::Listing, 0);
-        let survey = self.tree.survey(&self.settings.config, &notices);
+        let mut survey = self.tree.survey(&self.settings.config, &notices);
+        let (regions, mut texts) = (survey.regions.clone(), mem::take(&mut survey.texts));
         let snapshot = self.indexer.update(survey, &notices, &self.settings);
+        let skipped = self.indexer.skipped.iter();
+        texts.extend(skipped.filter_map(|(path, skip)| Some((path.clone(), Sort::of_skipped(skip)?))));
+        self.texts.update(&self.shared.root, &regions, texts, &notices);
         if is_first {
             self.save();
             self.indexer.ledger.records.store.flush();
@@ -89,6 +96,7 @@ impl Loaded {
             files: snapshot.map_or(0, Snapshot::file_count),
             symbols: snapshot.map_or(0, Snapshot::symbol_count),
             skipped: self.indexer.skipped.clone(),
+            texts: self.texts.clone(),
             warnings: self.tree.warnings().chain(self.settings.warning()).collect(),
             records: Some(self.indexer.ledger.records.clone()),
         }

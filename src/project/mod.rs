@@ -21,6 +21,7 @@ mod settings;
 mod stored_graphs;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod tree;
 mod workers;
 
@@ -52,6 +53,8 @@ pub use notices::Notice;
 use notices::Notices;
 pub use quarantine::{TRIAL_FLAG, stand_trial};
 use records::Records;
+use texts::TextTable;
+pub use texts::Texts;
 use workers::Meter;
 
 const FLUSH_PATIENCE: Duration = Duration::from_secs(2);
@@ -119,6 +122,7 @@ struct Report {
     files: usize,
     symbols: usize,
     skipped: imbl::OrdMap<Arc<str>, Skip>,
+    texts: TextTable,
     warnings: Vec<String>,
     records: Option<Arc<Records>>,
 }
@@ -250,7 +254,8 @@ impl Project {
     }
 
     pub fn status(&self) -> ProjectStatus {
-        let Report { state, files, symbols, skipped, mut warnings, records } = self.report.lock().clone();
+        let Report { state, files, symbols, skipped, texts, mut warnings, records } =
+            self.report.lock().clone();
         warnings.extend(records.and_then(|records| records.store.problem()));
         let row = |(path, skip): (&Arc<str>, &Skip)| Skipped {
             path: path.replace('\n', "\\n").replace('\r', "\\r"),
@@ -264,6 +269,7 @@ impl Project {
             files_parsed: self.shared.files_parsed.load(Ordering::Relaxed),
             graphs_computed: self.graphs.computed(),
             skipped: skipped.iter().map(row).collect(),
+            unread: texts.unread(),
             sweep_reason: self.shared.sweep_reason.lock().clone(),
             warnings,
         }

@@ -14,6 +14,7 @@ use std::time::SystemTime;
 use super::Shared;
 use super::checkout::{ATTRIBUTES_FILE, Checkout, IGNORE_FILE, MAX_IGNORE_FILE_BYTES};
 use super::notices::{Look, Notices};
+use super::texts::Sort;
 use crate::index::language::Language;
 use crate::paths::{file_name, folder as parent_of};
 use crate::platform::inode;
@@ -53,6 +54,8 @@ impl Identity {
 pub(super) struct Survey {
     pub regions: BTreeSet<String>,
     pub found: BTreeMap<Arc<str>, Result<&'static Language, Skip>>,
+    /// The other files.
+    pub texts: BTreeMap<Arc<str>, Sort>,
 }
 
 /// A survey under way.
@@ -308,14 +311,13 @@ impl Walk<'_> {
     }
 
     fn take_file(&mut self, scope: &Scope, path: &str, skip: Option<Skip>) {
-        if let Some(language) = self.config.language_of(path)
-            && scope.keeps_file(self.config, path)
-        {
-            let skip = skip.or(source::check_path(path).err());
-            if skip.is_some() && language.is_speculative() {
-                return;
-            }
-            self.encodings.extend(scope.encoding_of(path).map(|encoding| (path.into(), encoding)));
+        if !scope.keeps_file(self.config, path) {
+            return;
+        }
+        let (language, skip) = (self.config.language_of(path), skip.or(source::check_path(path).err()));
+        self.survey.texts.extend(Sort::of(language).filter(|_| skip.is_none()).map(|it| (path.into(), it)));
+        self.encodings.extend(scope.encoding_of(path).map(|encoding| (path.into(), encoding)));
+        if let Some(language) = language.filter(|it| skip.is_none() || !it.is_speculative()) {
             self.survey.found.insert(path.into(), skip.map_or(Ok(language), Err));
         }
     }

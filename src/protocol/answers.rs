@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::SliceDirection;
+use super::unlisted::{MinClass, Unlisted};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "about", rename_all = "snake_case")]
@@ -20,7 +21,7 @@ pub enum Question {
     /// Answered by a [`super::explore::Explored`].
     Explore { query: String, max_files: Option<usize> },
     /// Answered by a [`super::explore::Impact`].
-    Impact { symbol: String, depth: usize },
+    Impact { symbol: String, depth: usize, min_class: Option<MinClass> },
     /// The arguments of a `navigate` tool. Answered by a [`super::navigation::Listing`] of its rows.
     Navigate { tool: String, arguments: serde_json::Map<String, serde_json::Value>, limit: Option<usize> },
     /// Answered by a [`super::review::Checked`].
@@ -49,7 +50,7 @@ pub enum Export {
     Symbols,
 }
 
-/// Which rows of a list of callers are wanted.
+/// Which rows of a list of uses are wanted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Selection {
@@ -57,6 +58,11 @@ pub struct Selection {
     pub limit: Option<usize>,
     pub path_prefix: Option<String>,
     pub exclude_tests: bool,
+    pub min_class: Option<MinClass>,
+    /// Whether the answer is for reading, so that many guesses of one cause are summed up.
+    pub is_for_reading: bool,
+    /// How many unseen places to give, if not the usual few.
+    pub unseen_limit: Option<usize>,
 }
 
 /// One declaration or definition of a symbol.
@@ -111,6 +117,9 @@ pub struct Calls {
     pub total: usize,
     pub offset: usize,
     pub rows: Vec<CallRow>,
+    /// For callers.
+    #[serde(flatten)]
+    pub unlisted: Option<Unlisted>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::navigation::PathStep;
+use super::unlisted::Unlisted;
 use super::{SourceLine, SymbolRow};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -90,6 +91,8 @@ pub struct Impact {
     pub tests: Vec<AffectedRow>,
     /// Whether a limit on the work ended the search early.
     pub truncated: bool,
+    #[serde(flatten)]
+    pub unlisted: Unlisted,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

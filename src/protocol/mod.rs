@@ -13,9 +13,12 @@ pub mod review;
 pub mod root;
 pub mod run;
 mod status;
+pub mod unlisted;
 pub mod wire;
 
 pub use answers::{CallRow, Calls, Export, FileSymbols, Matches, Question, Selection, Shown, SymbolRow};
 pub use error::{Code, Error, Suggestion};
 pub use flow::{Chain, Chains, SliceDirection, SliceLine, SliceLines, SourceLine};
-pub use status::{DaemonStatus, Phase, Progress, ProjectState, ProjectStatus, Skipped, Status};
+pub use status::{
+    DaemonStatus, Phase, Progress, ProjectState, ProjectStatus, Skipped, Status, unread_summary,
+};

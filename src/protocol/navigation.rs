@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::unlisted::Unlisted;
+
 /// Some or all of the rows that answer a question.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Listing<Row> {
@@ -16,6 +18,9 @@ pub struct Listing<Row> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     pub rows: Vec<Row>,
+    /// For a list of uses.
+    #[serde(flatten)]
+    pub unlisted: Option<Unlisted>,
 }
 
 /// One line of an answer in text.
@@ -141,7 +146,8 @@ pub struct PathStep {
 pub struct TextRow {
     pub path: String,
     pub line: u32,
-    /// `code`, `comment`, `string`, or `format` for a string that can have made the text.
+    /// `code`, `comment`, `string`, `format` for a string that can have made the text, or `text` in a file that is
+    /// not parsed.
     pub kind: String,
     /// The qualified name of the enclosing symbol.
     pub r#in: Option<String>,
@@ -218,7 +224,8 @@ impl Row for PathRow {
 
 impl Row for TextRow {
     fn lines(&self) -> Vec<Columns> {
-        let columns = Columns::new(&self.path, self.line, &self.kind, enclosing(&self.r#in));
+        let around = if self.kind == "text" { "" } else { enclosing(&self.r#in) };
+        let columns = Columns::new(&self.path, self.line, &self.kind, around);
         vec![Columns { detail: self.text.clone(), ..columns }]
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::review::{Finding, FindingClass, FindingKind};
 use super::run::{Brief, Run, RunFinding};
+use super::unlisted::Unlisted;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ReviewRequest {
@@ -32,6 +33,8 @@ pub struct Report {
     /// In order of file and line.
     pub findings: Vec<ReportedFinding>,
     pub brief: Option<Brief>,
+    #[serde(flatten)]
+    pub unlisted: Unlisted,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -158,6 +161,7 @@ impl Report {
             verdict,
             findings: run.findings.iter().map(|stored| ReportedFinding::new(run, stored)).collect(),
             brief: Some(run.brief.clone()),
+            unlisted: run.unlisted.clone(),
         }
     }
 

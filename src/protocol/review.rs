@@ -1,5 +1,6 @@
 //! What comparing two or more trees gives: the graph diff, findings, and the check of uncommitted edits.
 
+use super::unlisted::Unlisted;
 use serde::{Deserialize, Serialize};
 
 /// What differs between two trees. Each list is in order of file and line.
@@ -247,6 +248,8 @@ pub struct Checked {
     pub truncated: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub unlisted: Unlisted,
     pub changed: Vec<EditedSymbol>,
     pub rows: Vec<CheckRow>,
 }

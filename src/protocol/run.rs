@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::review::Finding;
+use super::unlisted::Unlisted;
 
 pub const RUN_FORMAT: u32 = 1;
 /// The title of a section of a brief.
@@ -31,6 +32,8 @@ pub struct Run {
     pub commits: Vec<RunCommit>,
     pub findings: Vec<RunFinding>,
     pub brief: Brief,
+    #[serde(default, skip_serializing_if = "Unlisted::is_empty")]
+    pub unlisted: Unlisted,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,8 @@
 //! What the daemon says of itself and its projects. A field that one version lacks takes its default.
 
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +36,8 @@ pub struct ProjectStatus {
     pub files_parsed: u64,
     pub graphs_computed: u64,
     pub skipped: Vec<Skipped>,
+    /// How many files are not parsed, by extension with no dot.
+    pub unread: BTreeMap<String, u64>,
     /// Why changes are found by a stat sweep. `None` while the watcher is trusted.
     pub sweep_reason: Option<String>,
     /// What the user should know: a fault in the configuration, a store that is not in use.
@@ -102,4 +107,16 @@ impl std::fmt::Display for Progress {
             total => write!(formatter, "{}, {} of {total} files", self.phase.label(), self.done),
         }
     }
+}
+
+/// Such as "12 files (8 .sql, 3 .y, 1 other)". `None` if there are none.
+pub fn unread_summary(unread: &BTreeMap<String, u64>) -> Option<String> {
+    const EXTENSIONS_NAMED: usize = 8;
+    let total: u64 = unread.values().sum();
+    let named = unread.iter().filter(|it| !it.0.is_empty()).sorted_by_key(|it| std::cmp::Reverse(it.1));
+    let named = named.take(EXTENSIONS_NAMED).collect_vec();
+    let others = total - named.iter().map(|it| it.1).sum::<u64>();
+    let parts = named.iter().map(|(extension, count)| format!("{count} .{}", extension.escape_debug()));
+    let parts = parts.chain((others > 0).then(|| format!("{others} other"))).join(", ");
+    (total > 0).then(|| format!("{total} file{} ({parts})", if total == 1 { "" } else { "s" }))
 }

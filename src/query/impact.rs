@@ -5,10 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Found, calls, references, testing};
+use super::{Found, testing};
 use crate::facts::{Access, Kind};
 use crate::index::{DeclRef, File, FileId};
-use crate::resolve::{Class, Edge, Relation, Relative, Resolver, Symbol, SymbolId, Via, uses_of};
+use crate::resolve::{Class, Edge, Relation, Relative, Resolver, Symbol, SymbolId, Use, Via, uses_of};
 
 /// The search follows no further symbol once it has spent this much: a unit for a use, and more for a symbol.
 const MAX_WORK: usize = 200_000;
@@ -54,6 +54,8 @@ pub struct Impact<'s> {
     pub tests: Vec<Affected<'s>>,
     /// Whether the limit on the work ended the search within the depth.
     pub is_cut: bool,
+    /// How many ties were not followed for being guesses.
+    pub guesses_left_out: usize,
 }
 
 struct Search<'r, 's> {
@@ -64,49 +66,60 @@ struct Search<'r, 's> {
     depth: usize,
     work_left: usize,
     is_cut: bool,
+    /// `None` if guesses are followed.
+    guesses_left_out: Option<usize>,
 }
 
 /// Runs on the current rayon pool.
-pub fn impact<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>, depth: usize) -> Impact<'s> {
+pub fn impact<'s>(
+    resolver: &Resolver<'s>,
+    symbol: &Arc<Symbol>,
+    depth: usize,
+    is_precise: bool,
+) -> Impact<'s> {
     let (seen, ring) = (FxHashSet::from_iter([Ok(symbol.id)]), vec![(symbol.clone(), true)]);
-    let mut search = Search { resolver, seen, ring, depth: 0, work_left: MAX_WORK, is_cut: false };
+    let mut search = Search {
+        resolver,
+        seen,
+        ring,
+        depth: 0,
+        work_left: MAX_WORK,
+        is_cut: false,
+        guesses_left_out: is_precise.then_some(0),
+    };
     let affected = (0..depth).flat_map(|_| search.widen()).collect_vec();
     let mut tests = affected.iter().filter(|each| each.is_test).cloned().collect_vec();
-    let is_cut = search.is_cut;
+    let (is_cut, guesses_left_out) = (search.is_cut, search.guesses_left_out.unwrap_or(0));
     search.work_left = search.work_left.min(MAX_WORK_FOR_TESTS);
     while !tests.iter().any(Affected::is_test_case) && !search.ring.is_empty() {
         tests.extend(search.widen().into_iter().filter(|each| each.is_test));
     }
-    Impact { affected, tests, is_cut }
+    Impact { affected, tests, is_cut, guesses_left_out }
 }
 
 /// All that uses a symbol, once for each use. Imports are left out.
 pub fn users<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>) -> Vec<Affected<'s>> {
     let snapshot = resolver.snapshot();
-    let user = |(edge, via): (Edge, Via)| Affected {
-        found: Found::around(resolver, &edge)
+    let user = |&Use { ref edge, via, access, class }: &Use| Affected {
+        found: Found::around(resolver, edge)
             .filter(|it| !matches!(it.symbol.kind, Kind::Namespace | Kind::Module))
-            .or_else(|| route_around(resolver, &edge)),
+            .or_else(|| route_around(resolver, edge)),
         file: snapshot.file(edge.file),
         site_line: edge.site.position.line,
-        is_test: testing::holds_use(resolver, &edge),
+        is_test: testing::holds_use(resolver, edge),
         depth: 1,
-        tie: match edge.site.access {
+        tie: match access {
             _ if matches!(via, Via::Base(_)) => Tie::CallsThroughBase,
-            _ if calls::is_call(snapshot, &edge) => Tie::Calls,
+            Access::Call => Tie::Calls,
             _ if symbol.kind.is_type() => Tie::UsesType,
             Access::Write | Access::Init if symbol.kind.is_data() => Tie::Writes,
             Access::Read if symbol.kind.is_data() => Tie::Reads,
             _ => Tie::References,
         },
-        class: if via == Via::Direct { references::named(&edge.binding).1 } else { Class::Syntactic },
+        class,
         through: symbol.clone(),
     };
-    uses_of(snapshot, symbol)
-        .into_iter()
-        .filter(|(edge, _)| edge.site.access != Access::Import)
-        .map(user)
-        .collect()
+    uses_of(snapshot, symbol).found.iter().filter(|it| it.access != Access::Import).map(user).collect()
 }
 
 /// The route whose registration holds a use. Routes are the last declarations of their file.
@@ -130,6 +143,9 @@ impl<'s> Search<'_, 's> {
             self.work_left = self.work_left.saturating_sub(WORK_FOR_A_SYMBOL + users.len());
             let heirs = if has_heirs { self.resolver.implementations(&symbol) } else { Vec::new() };
             reached.extend(heirs.iter().filter_map(|heir| self.heir(heir, &symbol)).chain(users));
+        }
+        if let Some(count) = &mut self.guesses_left_out {
+            *count += reached.extract_if(.., |each| each.class != Class::Precise).count();
         }
         // A prototype that names a type is shown at its definition only if that uses it too.
         reached.sort_by_key(|each| {

@@ -95,6 +95,23 @@ pub fn enclosing<'s>(resolver: &Resolver<'s>, file: &File, position: Position) -
     Some(Found::at(resolver, DeclRef { file: file.id, id }))
 }
 
+/// The components that are whole files of this name.
+pub fn components<'s>(resolver: &Resolver<'s>, name: &str) -> Vec<Found<'s>> {
+    let languages = resolver.snapshot().languages().sources().filter(|it| it.regions.is_some());
+    let files = languages
+        .flat_map(|it| it.extensions)
+        .flat_map(|it| resolver.files_ending_in(&format!("{name}.{it}")));
+    let of_file = |file: &File| {
+        let mut top = file.outline().decls().filter(|(_, decl)| decl.parent.is_none() && decl.is_listed());
+        let spelt =
+            |at| file.rules().spellings(resolver, &resolver.symbol(at)).iter().any(|it| **it == *name);
+        top.find_map(|(id, decl)| {
+            Some(DeclRef { file: file.id, id }).filter(|&at| decl.kind != Kind::Import && spelt(at))
+        })
+    };
+    files.filter_map(of_file).map(|at| Found::at(resolver, at)).collect()
+}
+
 /// Keeps those that pass, unless none does.
 pub fn prefer<T>(items: &mut Vec<T>, passes: impl Fn(&T) -> bool) {
     if items.iter().any(&passes) {

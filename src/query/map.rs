@@ -10,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Found, dependencies, export};
 use crate::facts::{Access, Decl, Flags, Kind, Name};
 use crate::index::{DeclRef, File, Snapshot};
+use crate::paths;
 use crate::resolve::{Class, Resolver};
 
-/// With more folders than this, the deepest are counted with their parents.
+/// With more folders than this, the smallest are counted with their parents.
 const MAX_FOLDERS: usize = 32;
 /// Binding every site would take seconds, so only the names that most files mention are bound…
 const NAMES_BOUND: usize = 64;
@@ -35,14 +36,13 @@ pub struct EntryPoint<'s> {
 
 /// In order of path.
 pub fn folders(snapshot: &Snapshot) -> Vec<Folder<'_>> {
-    let count_at = |depth| snapshot.files().map(|file| folder_at(&file.path, depth)).unique().count();
-    let deepest = snapshot.files().map(|file| file.path.matches('/').count()).max().unwrap_or(0);
-    let depth = (2..=deepest).take_while(|&depth| count_at(depth) <= MAX_FOLDERS).last().unwrap_or(1);
+    let opened = opened_folders(snapshot);
+    let folder_of = |path| listed_folder(path, &opened);
     let mut by_folder = BTreeMap::<&str, Vec<&File>>::new();
-    snapshot.files().for_each(|file| by_folder.entry(folder_at(&file.path, depth)).or_default().push(file));
+    snapshot.files().for_each(|file| by_folder.entry(folder_of(&file.path)).or_default().push(file));
     let folder = |(path, files): (_, Vec<&File>)| {
         let links = files.iter().flat_map(|file| snapshot.links(file.id));
-        let imported = links.map(|link| folder_at(&snapshot.file(link.file).path, depth));
+        let imported = links.map(|link| folder_of(&snapshot.file(link.file).path));
         let counts = imported.filter(|&other| other != path).counts().into_iter();
         let ranked = counts.sorted_by_key(|&(other, count)| (Reverse(count), other));
         Folder { path, files: files.len(), uses: ranked.map(|(other, _)| other).collect() }
@@ -50,8 +50,37 @@ pub fn folders(snapshot: &Snapshot) -> Vec<Folder<'_>> {
     by_folder.into_iter().map(folder).collect()
 }
 
-fn folder_at(path: &str, depth: usize) -> &str {
-    path.match_indices('/').take(depth).last().map_or("", |(end, _)| &path[..end])
+/// The folders whose subfolders are listed one by one: the largest first, while there is room, and always one that
+/// holds most of the project.
+fn opened_folders(snapshot: &Snapshot) -> FxHashSet<&str> {
+    let mut sizes = FxHashMap::<&str, usize>::default();
+    snapshot
+        .files()
+        .flat_map(|file| folders_above(&file.path))
+        .for_each(|it| *sizes.entry(it).or_default() += 1);
+    let inner = sizes.keys().counts_by(|it| paths::folder(it));
+    let direct: FxHashSet<&str> = snapshot.files().map(|file| paths::folder(&file.path)).collect();
+    let growth =
+        |folder: &str| inner.get(folder).copied().unwrap_or(0) + usize::from(direct.contains(folder));
+    let (mut opened, mut listed) = (FxHashSet::from_iter([""]), growth(""));
+    // A folder is no smaller than those inside it, and sorts before them.
+    for (&folder, &size) in sizes.iter().sorted_by_key(|&(folder, size)| (Reverse(size), folder)) {
+        let fits = listed + growth(folder) - 1 <= MAX_FOLDERS || 2 * size > snapshot.file_count();
+        if fits && opened.contains(paths::folder(folder)) {
+            opened.insert(folder);
+            listed += growth(folder) - 1;
+        }
+    }
+    opened
+}
+
+fn listed_folder<'s>(path: &'s str, opened: &FxHashSet<&str>) -> &'s str {
+    folders_above(path).find(|it| !opened.contains(it)).unwrap_or(paths::folder(path))
+}
+
+/// Outermost first, without the root.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
 }
 
 /// The `main` functions, then the files that nothing imports and that run code or pass imports on.

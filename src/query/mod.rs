@@ -1,7 +1,6 @@
 //! The questions, one to a file. Each reads a snapshot and gives a typed result; none renders it.
 
 pub mod api;
-pub mod callers;
 pub mod calls;
 pub mod dependencies;
 pub mod explore;
@@ -13,13 +12,15 @@ pub mod locate;
 pub mod map;
 pub mod module;
 pub mod names;
+pub mod page;
 pub mod paths;
 pub mod reach;
-pub mod references;
 pub mod search;
 pub mod suggest;
 pub mod testing;
 pub mod text;
+pub mod unseen;
+pub mod uses;
 
 use std::iter::successors;
 use std::sync::Arc;

@@ -150,7 +150,7 @@ impl<'a> CallGraph<'a> {
                 continue;
             }
             let (binding, line) = (&edge.binding, site.position.line);
-            let (through, class) = (dispatched_on(binding), super::references::named(binding).1);
+            let (through, class) = (dispatched_on(binding), binding.named().1);
             let step = |callee, least: Class| Step { caller, line, callee, class: class.max(least), through };
             let rivals = binding.rivals.iter().filter(|_| binding.ambiguous);
             steps.extend(binding.target.iter().chain(rivals).map(|&callee| step(callee, Class::Precise)));

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::callers::{Caller, callers};
-use super::{Found, calls, flow};
-use crate::project::Project;
+use super::{Found, calls, flow, uses};
+use crate::project::{Project, Stale};
 use crate::protocol::Selection;
-use crate::resolve::{Class, Edge, Resolver, Via};
+use crate::protocol::unlisted::Unlisted;
+use crate::resolve::{Class, Edge, Resolver, Use, Via};
 
 /// One call, and the function at its far end.
 pub struct Reached<'s> {
@@ -16,6 +16,8 @@ pub struct Reached<'s> {
     pub class: Class,
     /// Whether the function is named there without being called.
     pub is_reference: bool,
+    /// Whether the call is of a base's method, which the symbol asked about overrides.
+    pub is_through_base: bool,
     /// The function that a second hop went through.
     pub via: Option<Found<'s>>,
 }
@@ -27,20 +29,35 @@ pub struct Reach<'s> {
     pub is_hop_cut: bool,
 }
 
-/// A virtual call of a base's method only may arrive at the override.
-pub(super) fn class_of(caller: &Caller) -> Class {
-    if caller.via == Via::Direct { caller.edge.binding.class } else { Class::Syntactic }
+impl<'s> Reached<'s> {
+    pub fn by(resolver: &Resolver<'s>, used: Use) -> Reached<'s> {
+        let (function, is_reference) = (Found::around(resolver, &used.edge), !used.is_call());
+        let is_through_base = matches!(used.via, Via::Base(_));
+        Reached { function, class: used.class, is_reference, is_through_base, edge: used.edge, via: None }
+    }
 }
 
 pub fn callers_of<'s>(resolver: &Resolver<'s>, callee: &Found, selection: &Selection) -> Vec<Reached<'s>> {
-    let reached = |caller: Caller| Reached {
-        function: Found::around(resolver, &caller.edge),
-        class: class_of(&caller),
-        is_reference: caller.is_reference,
-        edge: caller.edge,
-        via: None,
-    };
-    callers(resolver.snapshot(), &callee.symbol, selection, |_| true).rows.into_iter().map(reached).collect()
+    uses::callers(resolver.snapshot(), &callee.symbol, selection)
+        .into_iter()
+        .map(|it| Reached::by(resolver, it))
+        .collect()
+}
+
+/// The same, and what the list lacks.
+pub fn listed_callers<'s>(
+    project: &Project,
+    resolver: &Resolver<'s>,
+    callee: &Found,
+    selection: &Selection,
+) -> Result<(Vec<Reached<'s>>, Unlisted), Stale> {
+    let page = uses::page(project, resolver.snapshot(), &callee.symbol, selection, |it| {
+        uses::is_caller(&callee.symbol, it)
+    })?;
+    Ok((
+        page.rows.into_iter().map(|it| Reached::by(resolver, it)).collect(),
+        page.unlisted.unwrap_or_default(),
+    ))
 }
 
 /// The calls that are bound in the project, and the others.
@@ -57,6 +74,7 @@ pub fn callees_of<'s>(
         function: edge.binding.target.map(|target| Found::at(resolver, target)),
         class: edge.binding.class,
         is_reference: false,
+        is_through_base: false,
         edge,
         via: None,
     };

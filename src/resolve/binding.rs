@@ -66,6 +66,8 @@ bitflags! {
         const GUESSED_OVERLOAD = 1 << 27;
         const GUESSED_CONFIGURATION = 1 << 28;
         const GUESSED_DEFINITION = 1 << 29;
+        /// In a light language, where neither imports nor types are followed.
+        const NAME_AND_SCOPE = 1 << 30;
     }
 }
 
@@ -92,6 +94,17 @@ pub struct Binding<T = DeclRef> {
     pub ambiguous: bool,
     /// The variable or field whose value is called, or the alias by which a type is constructed.
     pub through: Option<T>,
+}
+
+impl Binding {
+    /// What a site names, and how surely. A call of a variable names it, though what runs is not known.
+    pub fn named(&self) -> (Option<DeclRef>, Class) {
+        match self.through.filter(|_| self.basis.contains(Basis::THROUGH_VARIABLE)) {
+            Some(variable) if self.basis.is_guess() => (Some(variable), Class::Syntactic),
+            Some(variable) => (Some(variable), Class::Precise),
+            None => (self.target, self.class),
+        }
+    }
 }
 
 impl<T> Binding<T> {

@@ -109,10 +109,20 @@ impl Resolver<'_> {
         below.into_iter().map(|it| self.by_shape(it.clone(), [it.at, ty.primary])).collect()
     }
 
+    /// How sure it is that a method overrides another.
+    pub(super) fn class_of_relation(&self, below: DeclRef, above: DeclRef) -> Class {
+        self.by_shape(
+            Relative { at: above, class: Class::Precise, relation: Relation::Override },
+            [below, above],
+        )
+        .class
+    }
+
     /// Marks a relative that nothing but its shape relates.
     fn by_shape(&self, relative: Relative, [below, above]: [DeclRef; 2]) -> Relative {
         match self.rules(below.file).structural_fit(self, below, above) {
             Some(class) => Relative { class, relation: Relation::Structural, ..relative },
+            None if self.rules(below.file).is_light() => Relative { class: Class::Syntactic, ..relative },
             None => relative,
         }
     }

@@ -3,6 +3,8 @@
 //! The unit of work is one site. Receivers and locals are typed only when a site needs them.
 
 mod binding;
+mod by_name;
+mod doubts;
 mod fault;
 mod frame;
 mod graph;
@@ -28,6 +30,8 @@ use crate::facts::{Access, Body, Decl, Flags, Kind, Name, Site, TermId};
 use crate::index::language::{Language, Linker, Links};
 use crate::index::{DeclRef, File, FileId, Snapshot, View};
 pub use binding::{Basis, Binding, Class};
+pub use by_name::{ByName, last_part};
+pub use doubts::Doubt;
 pub use fault::{Certainty, Fault, FaultKind};
 pub use frame::Frame;
 pub use graph::FunctionGraph;
@@ -37,7 +41,7 @@ pub use lookups::MemberSort;
 pub use memo::{CyclicMemo, Fuel, Memo};
 pub use parallel::ask_of_each;
 pub use symbol::{Symbol, SymbolId};
-pub use uses::{Edge, Via, uses_and_doubts, uses_of};
+pub use uses::{Edge, Use, Uses, Via, may_meet, uses_of};
 
 /// Names what made a function graph. A graph of another version is never used.
 pub const RESOLVER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("CGD_RESOLVER_HASH"));
@@ -50,6 +54,16 @@ pub trait Rules: Sync {
     /// Whether the project states that an import with no link is a library's, so that no file is missing.
     fn imports_library(&self, _resolver: &Resolver, _import: DeclRef) -> bool {
         false
+    }
+
+    /// Whether it knows only names and scopes, and neither imports nor types.
+    fn is_light(&self) -> bool {
+        false
+    }
+
+    /// The other families whose declarations its code may name.
+    fn neighbours(&self) -> &[&str] {
+        &[]
     }
 
     fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding;

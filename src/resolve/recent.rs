@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
 
-use super::{Edge, Symbol, SymbolId, Via};
+use super::{Symbol, SymbolId, Uses};
 use crate::index::DeclRef;
 
 /// A use keeps its body unpacked, so it weighs as many sites as that has. They come to some 10 MB.
@@ -14,18 +14,17 @@ const SITES_KEPT: u64 = 100_000;
 const SYMBOLS_EXPECTED: usize = 64;
 
 type Key = (SymbolId, DeclRef);
-type Uses = Vec<(Edge, Via)>;
 
 /// Belongs to one snapshot, so it is never stale.
 #[derive(Debug, Default)]
-pub struct RecentUses(Mutex<Option<Cache<Key, Uses, Sites>>>);
+pub struct RecentUses(Mutex<Option<Cache<Key, Arc<Uses>, Sites>>>);
 
 impl RecentUses {
-    pub(super) fn get_or(&self, symbol: &Symbol, find: impl FnOnce() -> Uses) -> Uses {
+    pub(super) fn get_or(&self, symbol: &Symbol, find: impl FnOnce() -> Uses) -> Arc<Uses> {
         let key = (symbol.id, symbol.primary);
         let known = self.0.lock().as_ref().and_then(|cache| cache.get(&key).cloned());
         known.unwrap_or_else(|| {
-            let uses = find();
+            let uses = Arc::new(find());
             let empty = || Cache::with_weighter(SYMBOLS_EXPECTED, SITES_KEPT, Sites);
             self.0.lock().get_or_insert_with(empty).insert(key, uses.clone());
             uses
@@ -36,9 +35,11 @@ impl RecentUses {
 #[derive(Clone, Debug)]
 struct Sites;
 
-impl Weighter<Key, Uses> for Sites {
-    fn weight(&self, _: &Key, uses: &Uses) -> u64 {
-        let by_body = uses.chunk_by(|(one, _), (next, _)| Arc::ptr_eq(&one.body, &next.body));
-        (1 + uses.len() + by_body.map(|run| run[0].0.body.sites.len()).sum::<usize>()) as u64
+impl Weighter<Key, Arc<Uses>> for Sites {
+    fn weight(&self, _: &Key, uses: &Arc<Uses>) -> u64 {
+        let by_body = uses.found.chunk_by(|one, next| Arc::ptr_eq(&one.edge.body, &next.edge.body));
+        (1 + uses.found.len()
+            + uses.doubts.len()
+            + by_body.map(|run| run[0].edge.body.sites.len()).sum::<usize>()) as u64
     }
 }

@@ -6,7 +6,7 @@ use itertools::{Either, Itertools};
 use rustc_hash::FxHashMap;
 
 use super::recent::RecentUses;
-use super::{Basis, Binding, Class, Frame, Resolver, Symbol, ask_of_each};
+use super::{Basis, Binding, Class, Doubt, Frame, Resolver, Symbol, ask_of_each};
 use crate::facts::{Access, Body, Kind, Name, Site};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 
@@ -98,46 +98,75 @@ impl Resolver<'_> {
     }
 }
 
-/// All uses of a symbol, with every access, in order of path and line. Runs on the current rayon pool.
-pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Vec<(Edge, Via)> {
-    snapshot.annex::<RecentUses>().get_or(symbol, || uses_and_doubts(snapshot, symbol, |_| true).0)
+/// One use of a symbol. Every tool shows these, so a use has one class wherever it is shown.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub edge: Edge,
+    pub via: Via,
+    pub access: Access,
+    pub class: Class,
 }
 
-/// The uses in some files, and the sites there that spell the symbol's name and could not be bound.
-pub fn uses_and_doubts(
-    snapshot: &Snapshot,
-    symbol: &Symbol,
-    searches: impl Fn(&File) -> bool,
-) -> (Vec<(Edge, Via)>, Vec<Edge>) {
+impl Use {
+    pub fn is_call(&self) -> bool {
+        self.access == Access::Call
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Uses {
+    /// With every access, in order of path and line.
+    pub found: Vec<Use>,
+    /// The sites that spell the symbol's name, and that nothing binds to it or rules out.
+    pub doubts: Vec<Doubt>,
+}
+
+/// Runs on the current rayon pool.
+pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Arc<Uses> {
+    snapshot.annex::<RecentUses>().get_or(symbol, || find_uses(snapshot, symbol))
+}
+
+fn find_uses(snapshot: &Snapshot, symbol: &Symbol) -> Uses {
     let resolver = Resolver::new(snapshot);
-    let rules = resolver.rules(symbol.primary.file);
-    let mut reached: FxHashMap<DeclRef, Via> = FxHashMap::default();
+    let (home, rules) = (snapshot.file(symbol.primary.file), resolver.rules(symbol.primary.file));
+    // Each way in, and the surest that a use by that way can be.
+    let mut ways: FxHashMap<DeclRef, (Via, Class)> = FxHashMap::default();
     for base in resolver.overridden(symbol) {
-        reached.extend(base.declarations.iter().map(|&decl| (decl, Via::Base(base.primary))));
+        let class = resolver.class_of_relation(symbol.primary, base.primary);
+        ways.extend(base.declarations.iter().map(|&decl| (decl, (Via::Base(base.primary), class))));
     }
     let direct = symbol.declarations.iter().copied().chain(rules.constructors(&resolver, symbol.primary));
-    reached.extend(direct.map(|decl| (decl, Via::Direct)));
+    ways.extend(direct.map(|decl| (decl, (Via::Direct, Class::Precise))));
     let spellings: Vec<Name> = rules.spellings(&resolver, symbol);
 
-    let via = |binding: &Binding| {
-        let is_direct = |decl: &DeclRef| reached.get(decl) == Some(&Via::Direct);
-        match binding.target.and_then(|target| reached.get(&target)) {
-            Some(Via::Base(_)) if !binding.basis.contains(Basis::VIRTUAL_CALL) => None,
-            Some(&via) => Some(via),
-            None if binding.through.as_ref().is_some_and(is_direct) => Some(Via::Direct),
-            None => (binding.ambiguous && binding.rivals.iter().any(is_direct)).then_some(Via::Rival),
+    let way = |binding: &Binding| {
+        let is_direct = |decl: &DeclRef| ways.get(decl).is_some_and(|it| it.0 == Via::Direct);
+        match binding.target.and_then(|target| ways.get(&target)) {
+            Some((Via::Base(_), _)) if !binding.basis.contains(Basis::VIRTUAL_CALL) => None,
+            Some(&(via, class)) => Some((via, class.max(binding.class))),
+            None if binding.through.as_ref().is_some_and(is_direct) => Some((Via::Direct, binding.named().1)),
+            None => (binding.ambiguous && binding.rivals.iter().any(is_direct))
+                .then_some((Via::Rival, Class::Syntactic)),
         }
     };
-    let sort = |edge: Edge| match via(&edge.binding) {
-        Some(via) => Some(Either::Left((edge, via))),
-        None if edge.binding.basis.contains(Basis::THROUGH_VARIABLE) => None,
-        None => (edge.binding.class == Class::Unresolved).then_some(Either::Right(edge)),
+    let sort = |resolver: &Resolver, edge: Edge| match way(&edge.binding) {
+        Some((via, class)) => Some(Either::Left(Use { access: resolver.access(&edge), edge, via, class })),
+        None => {
+            let is_candidate = edge.binding.rivals.iter().any(|it| ways.contains_key(it));
+            Doubt::about(resolver, symbol, &edge, is_candidate).map(Either::Right)
+        }
     };
-    let family = snapshot.file(symbol.primary.file).language().family;
     let mut files = snapshot.files_mentioning(&spellings);
-    files.retain(|file| file.language().family == family && searches(file));
+    files.retain(|file| may_meet(file, home));
     let uses_in = |resolver: &Resolver, file: &File| {
-        resolver.edges_named(file, &spellings).into_iter().filter_map(sort).collect::<Vec<_>>()
+        resolver.edges_named(file, &spellings).into_iter().filter_map(|it| sort(resolver, it)).collect_vec()
     };
-    ask_of_each(resolver, &files, uses_in).into_iter().flatten().partition_map(|it| it)
+    let (found, doubts) = ask_of_each(resolver, &files, uses_in).into_iter().flatten().partition_map(|it| it);
+    Uses { found, doubts }
+}
+
+/// Whether the code of either file may name what the other declares.
+pub fn may_meet(one: &File, other: &File) -> bool {
+    let reaches = |from: &File, to: &File| from.rules().neighbours().contains(&to.language().family);
+    one.language().family == other.language().family || reaches(one, other) || reaches(other, one)
 }

@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use super::findings::Draft;
-use super::unread::{is_in_word, words};
+use super::unread::words;
+use crate::facts::leftovers::is_in_word;
 use crate::index::File;
 use crate::index::language::conventions::{Failures, Words};
 use crate::index::language::lexicon::{self, PassageKind};

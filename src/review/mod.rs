@@ -1,5 +1,5 @@
-//! Compares snapshots: the graph diff, what an edit breaks, and what a merge breaks. It reads no file
-//! and no repository, and never branches on a language.
+//! Compares snapshots: the graph diff, what an edit breaks, and what a merge breaks. It never
+//! branches on a language.
 //!
 //! All work starts from the files that differ. `delta` pairs their declarations, `suspects` picks the
 //! sites that the difference can reach, and only those are bound. A language's rules say whether a use
@@ -14,6 +14,7 @@ mod expectations;
 mod findings;
 mod guards;
 mod interference;
+mod lingering;
 mod pairing;
 mod signature;
 mod suspects;
@@ -25,8 +26,9 @@ mod uses;
 use std::sync::Arc;
 
 use crate::index::{File, Snapshot};
-use crate::project::{Contents, Stale};
+use crate::project::{Project, Stale};
 use crate::protocol::review::{Edit, EditedSymbol, Finding};
+use crate::protocol::unlisted::Unlisted;
 use crate::resolve::Resolver;
 use delta::Delta;
 pub use diff::{Scope, diff};
@@ -39,15 +41,13 @@ use unread::Trees;
 /// text tells whether a body was edited.
 pub type Read<'a> = &'a dyn Fn(&File) -> Result<Arc<str>, Stale>;
 
-/// Gives all that is in the tree of any of the snapshots, indexed or not.
-pub type Open<'a> = &'a dyn Fn(&Snapshot) -> Contents<'a>;
-
 pub struct Check {
     /// In order of path and line, as the findings are.
     pub changed: Vec<EditedSymbol>,
     pub findings: Vec<Finding>,
     /// The files that are still there and no longer indexed, so that their uses were not checked.
     pub unread: Vec<Arc<str>>,
+    pub unlisted: Unlisted,
 }
 
 /// The four trees of a merge, and the files that could not be merged.
@@ -73,10 +73,11 @@ pub struct Conflict {
 }
 
 /// What was edited since `base`, and what that breaks. Runs on the current rayon pool.
-pub fn check(base: &Snapshot, edited: &Snapshot, read: Read, open: Open) -> Result<Check, Stale> {
+pub fn check(project: &Project, base: &Snapshot, edited: &Snapshot) -> Result<Check, Stale> {
+    let read: Read = &|file| project.source(file);
     let delta = Delta::new(base, edited);
     let trial = Trial { delta: &delta, head: None };
-    let trees = Trees::new(trial, open);
+    let trees = Trees::new(trial, |tree| project.contents(tree));
     let drafts = faults(trial, Quest::Faults, read, &trees)?;
     let paths = delta.old_files.iter().map(|file| file.path.clone());
     let unread: Vec<Arc<str>> = paths.filter(|path| trees.has_unread(path)).collect();
@@ -84,19 +85,24 @@ pub fn check(base: &Snapshot, edited: &Snapshot, read: Read, open: Open) -> Resu
     changed.retain(|it| {
         it.change != Edit::Removed || unread.binary_search_by(|path| (**path).cmp(&it.path)).is_err()
     });
-    Ok(Check { changed, findings: findings::finish(drafts, &[], delta.after.languages()), unread })
+    let findings = findings::finish(drafts, &[], delta.after.languages());
+    Ok(Check { changed, unlisted: lingering::places(project, &delta, &findings)?, findings, unread })
 }
 
 /// What a merge breaks, and what its reviewer should see, in order of file and line. Runs on the
 /// current rayon pool.
-pub fn review(merge: Merge, read: Read, open: Open) -> Result<Vec<Finding>, Stale> {
+pub fn review(project: &Project, merge: Merge) -> Result<(Vec<Finding>, Unlisted), Stale> {
+    let read: Read = &|file| project.source(file);
     let (from_target, from_head) =
         (Delta::new(merge.target, merge.merged), Delta::new(merge.head, merge.merged));
     // A fault that the target has is no finding, so only what differs from the target is examined.
     let trial = Trial { delta: &from_target, head: Some(&from_head) };
-    let mut drafts = faults(trial, Quest::Rebindings, read, &Trees::new(trial, open))?;
+    let mut drafts =
+        faults(trial, Quest::Rebindings, read, &Trees::new(trial, |tree| project.contents(tree)))?;
     drafts.extend(interference::hazards(merge, &from_target, &from_head, read)?);
-    Ok(findings::finish(drafts, merge.conflicts, merge.base.languages()))
+    let findings = findings::finish(drafts, merge.conflicts, merge.base.languages());
+    let unlisted = lingering::places(project, &from_target, &findings)?;
+    Ok((findings, unlisted))
 }
 
 fn faults(trial: Trial, quest: Quest, read: Read, trees: &Trees) -> Result<Vec<Draft>, Stale> {

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::findings::Draft;
 use super::trial::Trial;
+use crate::facts::leftovers::is_in_word;
 use crate::index::language::Language;
 use crate::index::language::conventions::{Conventions, Way, Words, fits};
 use crate::index::{File, Snapshot};
@@ -211,10 +212,6 @@ fn spells_extension(snapshot: &Snapshot, user: &File, imported: &str) -> bool {
     let outline = user.outline();
     let mut imports = user.imports.iter().map(|&id| outline.signature(&outline[id]));
     imports.any(|import| import.split(['"', '\'']).skip(1).any(is_spelled))
-}
-
-pub fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -13,7 +13,6 @@ use super::trial::{Earlier, Judge, Past, Trial, Witness};
 use crate::facts::{Access, Body, Kind, Term};
 use crate::index::{DeclRef, File};
 use crate::protocol::review::{Evidence, FindingClass, FindingKind, Side};
-use crate::query::references::named;
 use crate::resolve::{Basis, Certainty, Class, Edge, Fault, FaultKind};
 
 pub fn faults(trial: Trial, suspects: &Suspects) -> Vec<Draft> {
@@ -51,7 +50,7 @@ fn past(earlier: &Earlier, old: &Use, fault: Fault) -> Past {
     let binding = old.bind(&earlier.resolver);
     let is_missing = fault.kind == FaultKind::Missing;
     let is_by_name = binding.basis.contains(Basis::NAME_ONLY);
-    match named(&binding) {
+    match binding.named() {
         // The receiver's type has become known, and shows that the guess was wrong.
         (Some(target), _) if is_missing && is_by_name && earlier.delta.fate(target).is_some() => {
             Past::Unbound
@@ -109,10 +108,10 @@ fn dropped_import(earlier: &Earlier, old: &Use) -> Option<DeclRef> {
 fn rebound(judge: &Judge, call: &Use, origin: impl Fn(&Earlier) -> Option<Use>) -> Option<Draft> {
     let mut authors = judge.earlier().filter_map(|earlier| Some((earlier, origin(earlier)?)));
     let (author, old) = authors.next().filter(|_| authors.next().is_none())?;
-    let (Some(target), Class::Precise) = named(&call.bind(&judge.now)) else { return None };
+    let (Some(target), Class::Precise) = call.bind(&judge.now).named() else { return None };
     let is_bare = matches!(old.body.terms.get(old.site.term),
         Term::Call { callee, .. } if matches!(old.body.terms.get(callee), Term::Name(_)));
-    let was = match named(&old.bind(&author.resolver)) {
+    let was = match old.bind(&author.resolver).named() {
         (Some(was), Class::Precise)
             if !author.delta.is_same_symbol(was, &judge.now, target, &author.resolver) =>
         {

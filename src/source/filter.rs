@@ -1,6 +1,6 @@
 //! The rules for which paths count. They read no file, so they serve a commit as well as a folder.
 //!
-//! First to last: `.git` and `exclude` keep a path out; `include` brings it in; a folder of dependencies is out;
+//! First to last: `.git`, a name for secrets and `exclude` keep a path out; `include` brings it in; a folder of dependencies is out;
 //! what git tracks is in; and the ignore files decide the rest.
 
 use std::borrow::Cow;
@@ -169,6 +169,7 @@ impl Scope {
     /// Whether a file directly in this folder counts.
     pub fn keeps_file(&self, config: &Selection, path: &str) -> bool {
         matches!(self.judge(config, path, false), Some(Inclusion::Kept | Inclusion::Included))
+            && !super::holds_secrets(path)
     }
 
     /// The scope of a folder directly in this one. `None` if nothing in it can count.

@@ -3,8 +3,10 @@
 mod encodings;
 mod filter;
 mod formats;
+mod secrets;
 mod selection;
 mod stamp;
+mod unparsed;
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -15,8 +17,10 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::platform::open_unlinked;
 pub use encodings::EncodingRule;
 pub use filter::{IgnoreFile, RepositoryRules, Scope, Tracked};
+pub use secrets::holds_secrets;
 pub use selection::Selection;
 pub use stamp::{Probe, Stamp};
+pub use unparsed::Unparsed;
 
 /// As git does, look for a NUL only this far into a file.
 const BINARY_PROBE_BYTES: usize = 8000;
@@ -79,6 +83,19 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Skip> {
     file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
     check_size(bytes.len() as u64, limit)?;
     Ok(bytes)
+}
+
+/// Whether a file starts as no text does, so that the rest need not be read.
+pub fn starts_as_binary(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let read =
+        open_unlinked(path).and_then(|file| file.take(BINARY_PROBE_BYTES as u64).read_to_end(&mut head));
+    read.is_err() || decode(&head).contains('\0')
+}
+
+/// The text of a file that cgd does not parse, unless it is binary or holds a private key.
+pub fn quotable(bytes: &[u8]) -> Option<String> {
+    Some(decode(bytes)).filter(|text| !text.contains('\0') && !secrets::has_private_key(text))
 }
 
 /// The text of a file of settings, which may be a link and need not exist.

@@ -5,6 +5,7 @@ pub mod allocator;
 pub mod body;
 pub mod heads;
 pub mod http;
+pub mod light;
 pub mod lowering;
 pub mod manifest;
 pub mod nominal;

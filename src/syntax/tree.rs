@@ -21,6 +21,28 @@ thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
+/// How many reports of progress the work on a text may take.
+pub(super) fn work_limit(bytes: usize) -> usize {
+    SPARE_REPORTS + bytes / BYTES_PER_REPORT
+}
+
+pub(super) fn parse_within_limit(language: &Language, text: &[u8]) -> Result<tree_sitter::Tree, Refusal> {
+    let mut reports_left = work_limit(text.len());
+    let mut progress = |_: &ParseState| {
+        reports_left = reports_left.saturating_sub(1);
+        if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let parsed = PARSER.with_borrow_mut(|parser| {
+        // After a refusal or a panic, the parser would otherwise resume the previous text.
+        parser.reset();
+        parser.set_language(language).expect("grammars are built for this tree-sitter");
+        let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
+        let options = ParseOptions::new().progress_callback(&mut progress);
+        parser.parse_with_options(&mut read, None, Some(options))
+    });
+    parsed.ok_or(Refusal::TooMuchWork)
+}
+
 /// An enum that stands for some of a grammar's names. Declare it with [`names`].
 pub trait Named: Copy + Eq + Default {
     /// The default for a name that the enum does not list.
@@ -112,21 +134,9 @@ impl<K: NodeKind> Grammar<K> {
         shown: &[u8],
         padding: Range<usize>,
     ) -> Result<Tree<'t, K>, Refusal> {
-        let mut reports_left = SPARE_REPORTS + text.len() / BYTES_PER_REPORT;
-        let mut progress = |_: &ParseState| {
-            reports_left = reports_left.saturating_sub(1);
-            if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        let parsed = PARSER.with_borrow_mut(|parser| {
-            // After a refusal or a panic, the parser would otherwise resume the previous text.
-            parser.reset();
-            parser.set_language(&self.language).expect("grammars are built for this tree-sitter");
-            let mut read = |offset: usize, _| shown.get(offset..).unwrap_or_default();
-            let options = ParseOptions::new().progress_callback(&mut progress);
-            parser.parse_with_options(&mut read, None, Some(options))
-        });
+        let parsed = parse_within_limit(&self.language, shown)?;
         let in_text = |at: usize| at.min(padding.start).max(at.saturating_sub(padding.len())).min(text.len());
-        self.flatten(&parsed.ok_or(Refusal::TooMuchWork)?, text, in_text)
+        self.flatten(&parsed, text, in_text)
     }
 
     fn flatten<'t>(

@@ -20,6 +20,14 @@ const LONGEST_RUN_BYTES: usize = 4096;
 pub struct Budget(pub usize);
 
 impl Budget {
+    /// What no answer passes unless it is asked to: hosts cut longer ones.
+    pub const UNASKED: Budget = Budget(10_000);
+
+    /// This one, unless the caller gave a limit of its own.
+    pub fn unless_given<T>(self, limit: Option<T>) -> Budget {
+        if limit.is_some() { Budget(usize::MAX) } else { self }
+    }
+
     pub fn meter(self) -> Meter {
         Meter { budget: self, known: FxHashMap::default() }
     }

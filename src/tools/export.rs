@@ -102,8 +102,7 @@ fn site_lines(resolver: &Resolver, file: &File, are_references: bool) -> String 
         are_references || edge.is_written_call() || edge.site.access == Access::Init && runs_constructor(edge)
     }) {
         let (binding, caller) = (&edge.binding, Found::around(resolver, &edge));
-        let (target, class) =
-            if are_references { query::references::named(binding) } else { (binding.target, binding.class) };
+        let (target, class) = if are_references { binding.named() } else { (binding.target, binding.class) };
         lines.push(&CallLine {
             path: &file.path,
             line: edge.site.position.line,

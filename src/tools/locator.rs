@@ -7,7 +7,7 @@ use super::arguments::excerpt;
 use crate::index::File;
 use crate::protocol::{Code, Error, Suggestion};
 use crate::query::locate::{self, Miss, Purpose};
-use crate::query::{Found, names, suggest};
+use crate::query::{Found, kinds, names, suggest};
 use crate::resolve::{Resolver, SymbolId};
 
 const CHOICES_SHOWN: usize = 20;
@@ -95,6 +95,9 @@ fn named<'s>(resolver: &Resolver<'s>, name: &str, files: Option<&[&File]>) -> Ve
     let mut found = names::named(resolver, name, files);
     if let Some(bare) = name.strip_suffix("()").filter(|_| found.is_empty()) {
         found = names::named(resolver, bare, files);
+    }
+    if files.is_none() && found.iter().all(|each| kinds::is_secondary(each.symbol.kind)) {
+        found.extend(locate::components(resolver, name));
     }
     if found.iter().all(|each| *each.symbol.name != *name) {
         locate::prefer(&mut found, |each| each.symbol.qualified_name == name);

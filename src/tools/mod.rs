@@ -1,5 +1,7 @@
 //! The tools and `cgctl`'s questions: reads their arguments, asks `query/`, and renders the results.
 
+#![expect(refining_impl_trait_internal, reason = "each tool says whether its answer is plain text")]
+
 mod arguments;
 pub mod budget;
 mod codegraph;

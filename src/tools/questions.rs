@@ -11,12 +11,11 @@ use crate::index::DeclRef;
 use crate::project::GraphMode;
 use crate::protocol::wire::raw;
 use crate::protocol::{CallRow, Calls, Error, FileSymbols, Matches, Question, Selection, Shown, SymbolRow};
-use crate::query::callers::{self, Caller};
 use crate::query::calls::Alternatives;
 use crate::query::locate::Purpose;
 use crate::query::search::{self, Filter};
-use crate::query::{self, Found};
-use crate::resolve::{Edge, Resolver, Via};
+use crate::query::{self, Found, uses};
+use crate::resolve::{Edge, Resolver, Use, Via};
 
 /// The result of a question. An export goes through `chunk`, and stops when that breaks.
 pub fn answer(
@@ -36,12 +35,12 @@ pub fn answer(
         &Question::Explore { ref query, max_files } => {
             raw(codegraph::Explore { query: bounded(query)?.into(), max_files }.explored(context)?)
         }
-        Question::Impact { symbol, depth } => {
+        Question::Impact { symbol, depth, min_class } => {
             let found = context.locate(&asking.resolver, bounded(symbol)?, Purpose::Anything)?;
-            raw(codegraph::impact_of(&asking.resolver, &found, *depth))
+            raw(codegraph::impact_of(context, &asking.resolver, &found, *depth, *min_class)?)
         }
         Question::Navigate { tool, arguments, limit } => {
-            raw(super::navigate::whole_listing(context, tool, arguments, *limit)?)
+            raw(super::find(tool)?.rows(context, arguments, *limit)?)
         }
         Question::Check { base } => raw(super::navigate::checked(context, bounded(base)?)?),
         Question::DefUse { variable, function } => {
@@ -110,12 +109,16 @@ impl<'a> Asking<'a> {
         })
     }
 
-    fn callers(&self, locator: &str, selection: &Selection) -> Result<Calls, Error> {
+    fn callers(&self, locator: &str, selection: &Selection) -> Result<Calls, Failure> {
         let callee = self.context.locate(&self.resolver, locator, Purpose::Callee)?;
         let selection = self.context.normal_selection(selection.clone())?;
-        let page = callers::callers(self.context.snapshot, &callee.symbol, &selection, |_| true);
-        let call = |caller: &Caller| CallRow {
-            reference: caller.is_reference,
+        let page =
+            uses::page(self.context.project, self.context.snapshot, &callee.symbol, &selection, |it| {
+                uses::is_caller(&callee.symbol, it)
+            })?;
+        let call = |caller: &Use| CallRow {
+            class: caller.class.as_str().into(),
+            reference: !caller.is_call(),
             through_base: matches!(caller.via, Via::Base(_)),
             ..self.call(&caller.edge)
         };
@@ -124,6 +127,7 @@ impl<'a> Asking<'a> {
             total: page.total,
             offset: page.offset,
             rows: page.rows.iter().map(call).collect(),
+            unlisted: page.unlisted,
         })
     }
 
@@ -140,6 +144,7 @@ impl<'a> Asking<'a> {
             total: edges.len(),
             offset: 0,
             rows: edges.iter().map(call).collect(),
+            unlisted: None,
         })
     }
 

@@ -23,7 +23,7 @@ cgd answers questions about this project's code structure from a live index that
 - After editing, check_changes lists the calls, overrides and references that you left stale.
 - Wherever a symbol is wanted (symbol, symbolId, at, in, from, to), give a name, Class::method, path:name, path:line or an id. projectPath asks about another project.
 - rev is a sha, branch, tag or pr:N:head, and by default the live files; repo is a path or owner/name.
-- A precise edge involves no guess; a syntactic one is a best guess. Answers describe source structure, never runtime behaviour.";
+- A precise edge involves no guess; a syntactic one is a best guess. \"Not ruled out\" lists where else a use may be; without it, no grep is needed. Answers describe source structure, never runtime behaviour.";
 
 /// The set that lists the graph tools under their second names, which start with it.
 const MERGET: &str = "merget";
@@ -233,7 +233,7 @@ static TOOLS: [Tool; 35] = [
         "find_text",
         Family::Navigate,
         Prominence::Main,
-        "Searches strings, comments or all text. A pasted message finds its format string.",
+        "Searches strings, comments or all text files. A pasted message finds its format string.",
     ),
     Tool::new::<navigate::CheckChanges>(
         "check_changes",
@@ -250,10 +250,17 @@ pub(super) trait Request: DeserializeOwned + JsonSchema {
     /// Arguments that are refused for a reason of their own, each with that reason.
     const REFUSED: &[(&str, &str)] = &[];
 
-    fn answer(self, context: &Context) -> Result<String, Failure>;
+    fn answer(self, context: &Context) -> Result<impl Into<Reply>, Failure>;
 
-    fn reply(self, context: &Context) -> Result<Reply, Failure> {
-        self.answer(context).map(|text| Reply { text, envelope: None })
+    /// The whole answer as data, with no budget, for `cgctl`. `None` if the tool has only its text.
+    fn rows(self, _context: &Context, _limit: Option<usize>) -> Result<Option<Value>, Failure> {
+        Ok(None)
+    }
+}
+
+impl From<String> for Reply {
+    fn from(text: String) -> Reply {
+        Reply { text, envelope: None }
     }
 }
 
@@ -262,6 +269,8 @@ pub struct Reply {
     /// A graph tool's answer as data, whatever the format of the text.
     pub envelope: Option<Value>,
 }
+
+type Lister = fn(&Context, Object, Option<usize>) -> Result<Option<Value>, Failure>;
 
 pub struct Tool {
     pub name: &'static str,
@@ -273,6 +282,7 @@ pub struct Tool {
     describe: fn() -> Parameters,
     parameters: OnceLock<Parameters>,
     run: fn(&Context, Object) -> Result<Reply, Failure>,
+    list: Lister,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -323,10 +333,8 @@ impl Tool {
             refused: R::REFUSED,
             describe: Parameters::of::<R>,
             parameters: OnceLock::new(),
-            run: |context, arguments| {
-                let request: Result<R, _> = serde_json::from_value(Value::Object(arguments));
-                request.map_err(|error| Error::invalid(error.to_string()))?.reply(context)
-            },
+            run: |context, arguments| Ok(read::<R>(arguments)?.answer(context)?.into()),
+            list: |context, arguments, limit| read::<R>(arguments)?.rows(context, limit),
         }
     }
 
@@ -346,6 +354,16 @@ impl Tool {
             return Err(Error::invalid(format!("{} takes no `{name}`: {reason}", self.name)).into());
         }
         (self.run)(context, self.parameters().normalise(self.name, arguments)?)
+    }
+
+    pub fn rows(
+        &self,
+        context: &Context,
+        arguments: &Object,
+        limit: Option<usize>,
+    ) -> Result<Value, Failure> {
+        let rows = (self.list)(context, self.parameters().normalise(self.name, arguments)?, limit)?;
+        Ok(rows.ok_or_else(|| Error::invalid(format!("`{}` lists no rows", self.name)))?)
     }
 
     fn parameters(&self) -> &Parameters {
@@ -369,6 +387,10 @@ impl Tool {
     fn is_merget(&self, set: &str) -> bool {
         self.merget_name().is_some_and(|name| set == MERGET || set == name)
     }
+}
+
+fn read<R: Request>(arguments: Object) -> Result<R, Error> {
+    serde_json::from_value(Value::Object(arguments)).map_err(|error| Error::invalid(error.to_string()))
 }
 
 /// The tool of this name, listed or not.

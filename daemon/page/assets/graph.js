@@ -65,11 +65,16 @@ class Side {
   }
 
   #drawCounts(shown) {
-    const { total, none, more } = this.#details;
+    const { total, none, more, unseen, unseenTotal } = this.#details;
     const all = this.#nodes.length;
     const counts = shown < all ? `${number(shown)} of ${number(all)} shown` : total > 0 && count(total, "call site");
     fill(this.total, counts);
-    fill(this.note, shown === 0 && (all ? `No ${this.noun} matches` : none), more && this.#drawMore(more, total));
+    fill(this.note, shown === 0 && (all ? `No ${this.noun} matches` : none), more && this.#drawMore(more, total), unseenTotal > 0 && this.#drawUnseen(unseen, unseenTotal));
+  }
+
+  #drawUnseen(places, total) {
+    const row = ({ path, line, why, text }) => element("span.where", { title: text }, `${path}:${line} `, tag(why, "warn"));
+    return element("span.unseen", {}, `Not ruled out: ${number(total)}`, places.map(row));
   }
 
   #drawMore({ shown, fetch }, total) {

@@ -67,11 +67,11 @@ function askCallers() {
   const selection = { limit: siteLimit, excludeTests: byId("hide-tests").checked };
   const asking = ask(project, { about: "callers", symbol, selection }, signal).catch((error) => ({ error }));
   return async () => {
-    const { rows, total, error } = await asking;
+    const { rows, total, unseen, unseenTotal, error } = await asking;
     if (signal.aborted) return;
     if (error) return callers.show(project, [], { none: fault(error) });
     const more = rows.length < total && { shown: rows.length, fetch: fetchMoreCallers };
-    callers.show(project, callerNodes(rows), { total, more, none: "No callers found (syntactic)" });
+    callers.show(project, callerNodes(rows), { total, more, unseen, unseenTotal, none: "No callers found (syntactic)" });
   };
 }
 

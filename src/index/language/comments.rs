@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::lexicon::{self, Lexicon, PassageKind};
+use super::lexicon::{self, Lexicon, Passage, PassageKind};
 use crate::facts::words::{self, Stem};
 use crate::facts::{CommentIndex, DeclId, Kind, Outline, Topic};
 
@@ -32,9 +32,9 @@ struct Block {
     starts_its_line: bool,
 }
 
-pub fn index(lexicon: &Lexicon, text: &str, outline: &Outline) -> CommentIndex {
+pub fn index(lexicon: &Lexicon, text: &str, passages: Vec<Passage>, outline: &Outline) -> CommentIndex {
     let (mut entries, mut is_generated) = (Vec::new(), false);
-    for Note { bytes, topic, .. } in notes(lexicon, text, outline) {
+    for Note { bytes, topic, .. } in notes_among(lexicon, text, passages, outline) {
         let whole = &text[bytes];
         let read = &whole[..whole.floor_char_boundary(MAX_COMMENT_BYTES)];
         if topic == Topic::File {
@@ -53,18 +53,22 @@ pub fn index(lexicon: &Lexicon, text: &str, outline: &Outline) -> CommentIndex {
 
 /// The notes that belong to something, in order. A whole doc comment is a [`Topic::Summary`].
 pub fn notes(lexicon: &Lexicon, text: &str, outline: &Outline) -> Vec<Note> {
+    notes_among(lexicon, text, lexicon::passages(lexicon, text), outline)
+}
+
+fn notes_among(lexicon: &Lexicon, text: &str, passages: Vec<Passage>, outline: &Outline) -> Vec<Note> {
     let owners = Owners::new(lexicon, outline);
     let note = |block: Block| {
         let topic = owners.topic(&block, text)?;
         Some(Note { bytes: block.bytes, lines: block.first_line..=block.last_line, topic })
     };
-    blocks(lexicon, text).into_iter().filter_map(note).collect()
+    blocks(text, passages).into_iter().filter_map(note).collect()
 }
 
-fn blocks(lexicon: &Lexicon, text: &str) -> Vec<Block> {
+fn blocks(text: &str, passages: Vec<Passage>) -> Vec<Block> {
     let newlines = |range: Range<usize>| memchr::memchr_iter(b'\n', &text.as_bytes()[range]).count() as u32;
     let (mut blocks, mut line, mut counted) = (Vec::<Block>::new(), 1, 0);
-    for passage in lexicon::passages(lexicon, text) {
+    for passage in passages {
         let (kind, bytes) = (passage.kind, passage.content);
         if kind == PassageKind::String
             && (bytes.len() > MAX_MESSAGE_BYTES || !text[bytes.clone()].contains(' '))

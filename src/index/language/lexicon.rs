@@ -52,6 +52,8 @@ impl Quote {
 pub enum Special {
     /// Code of this many bytes, which may hold a quote.
     Code(usize),
+    /// A comment of this many bytes.
+    Comment(usize),
     /// A string with no escapes: the length of what opens it, and what closes it.
     Raw(usize, String),
     /// A string that ends at a quote which is not doubled: the length of what opens it.
@@ -100,7 +102,9 @@ pub fn character(rest: &str) -> Option<Special> {
 /// In order, and never overlapping.
 pub fn passages(lexicon: &Lexicon, text: &str) -> Vec<Passage> {
     let (mut passages, mut at) = (Vec::new(), 0);
-    let may_open = |byte: u8| matches!(byte, b'/' | b'#' | b'"' | b'\'' | b'`' | b'\\' | b'@');
+    let comment_mark = lexicon.line_comment.as_bytes()[0];
+    let may_open =
+        |byte: u8| byte == comment_mark || matches!(byte, b'/' | b'#' | b'"' | b'\'' | b'`' | b'\\' | b'@');
     while let Some(start) =
         text.as_bytes().get(at..).and_then(|rest| rest.iter().position(|&it| may_open(it)))
     {
@@ -111,6 +115,10 @@ pub fn passages(lexicon: &Lexicon, text: &str) -> Vec<Passage> {
             Some(Special::Code(length)) => {
                 at = start + length;
                 continue;
+            }
+            Some(Special::Comment(length)) => {
+                let whole = start..start + length;
+                Some(Passage { kind: PassageKind::Comment, content: whole.clone(), whole })
             }
             Some(Special::Raw(opening, closing)) => {
                 let content = start + opening;

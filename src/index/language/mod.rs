@@ -3,10 +3,12 @@
 pub mod comments;
 pub mod conventions;
 mod expansion;
+mod leftovers;
 pub mod lexicon;
 mod table;
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::fmt;
 
 use smallvec::SmallVec;
@@ -40,6 +42,8 @@ pub struct Language {
     pub prelude: &'static str,
     /// `None` if a file can be parsed with no knowledge of the others.
     pub expansion: Option<&'static Expansion>,
+    /// For a language that only holds another's code: that code alone, each part on its true line.
+    pub regions: Option<fn(&str) -> String>,
     pub extract: Extract,
     /// A `resolve::Binder`.
     pub binder: &'static dyn Linker,
@@ -102,6 +106,11 @@ impl Language {
         !matches!(self.role, Role::Source)
     }
 
+    /// The part of a file's text that is code.
+    pub fn code<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.regions.map_or(text.into(), |regions| regions(text).into())
+    }
+
     pub fn is_speculative(&self) -> bool {
         matches!(self.role, Role::PossibleManifest(_))
     }
@@ -120,9 +129,13 @@ impl<'a> Source<'a> {
     }
 
     pub fn facts(&self) -> Result<Facts, Refusal> {
-        let mut facts = (self.language.extract)(self)?;
+        let (lexicon, text) = (self.language.lexicon, &*self.language.code(self.text));
+        let mut facts = (self.language.extract)(&Source { text, ..*self })?;
+        let accounted = *facts.accounted.take().unwrap_or_default();
         if !self.language.is_manifest() {
-            facts.outline.comment_index = comments::index(self.language.lexicon, self.text, &facts.outline);
+            let passages = lexicon::passages(lexicon, text);
+            facts.outline.leftovers = leftovers::find(lexicon, text, &passages, accounted);
+            facts.outline.comment_index = comments::index(lexicon, text, passages, &facts.outline);
         }
         Ok(facts)
     }

@@ -22,7 +22,7 @@ pub(super) static CPP: Language = Language {
     version: env!("CGD_CPP_HASH"),
     extensions: &[
         "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tcc", "tpp", "txx", "cppm",
-        "ccm", "cxxm", "c++m", "ixx", "mpp",
+        "ccm", "cxxm", "c++m", "ixx", "mpp", "cu", "cuh",
     ],
     role: Role::Source,
     separator: "::",
@@ -36,6 +36,7 @@ pub(super) static CPP: Language = Language {
     lower: Some(flow::lower),
     route_segment: None,
     expansion: Some(&Expansion::by::<preprocess::MacroTable>()),
+    regions: None,
     extract: extract::extract,
 };
 

@@ -33,6 +33,7 @@ static CSHARP: Language = Language {
     parser_id: "tree-sitter-c-sharp",
     prelude: include_str!("std.prelude"),
     expansion: None,
+    regions: None,
     extract: extract::extract,
     binder: &Binder(&Inferred(Classes(typing::CSharp))),
     blind_spots: "calls through delegates, `dynamic`, reflection and generated code are not followed",

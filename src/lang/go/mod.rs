@@ -34,6 +34,7 @@ static GO: Language = Language {
     parser_id: "tree-sitter-go",
     prelude: include_str!("std.prelude"),
     expansion: None,
+    regions: None,
     extract: extract::extract,
     binder: &Binder(&Inferred(dialect::Go)),
     blind_spots: "calls through function values, reflection and templates are not followed",

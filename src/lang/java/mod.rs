@@ -35,6 +35,7 @@ static JAVA: Language = Language {
     parser_id: "tree-sitter-java",
     prelude: include_str!("std.prelude"),
     expansion: None,
+    regions: None,
     extract: extract::extract,
     binder: &Binder(&Inferred(Classes(typing::Java))),
     blind_spots: "calls through reflection, proxies and generated code are not followed",

@@ -43,6 +43,7 @@ pub(super) static PYTHON: Language = Language {
     lower: Some(flow::lower),
     route_segment: Some(http::segment),
     expansion: None,
+    regions: None,
     extract: extract::extract,
 };
 

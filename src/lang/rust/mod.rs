@@ -48,6 +48,7 @@ pub(super) static RUST: Language = Language {
     lower: Some(flow::lower),
     route_segment: Some(http::segment),
     expansion: None,
+    regions: None,
     extract: extract::extract,
 };
 

@@ -10,7 +10,9 @@ use crate::resolve::{Certainty, Fault, FaultKind};
 
 impl Checks for TypeScript {
     fn strictness(&self, file: &File) -> Strictness {
-        if file.language().id == super::JAVASCRIPT.id { Strictness::Loose } else { Strictness::Compiled }
+        // A component's scripts may be either.
+        let is_loose = file.language().id == super::JAVASCRIPT.id || file.language().regions.is_some();
+        if is_loose { Strictness::Loose } else { Strictness::Compiled }
     }
 
     fn catch_all_member(&self) -> Option<Name> {

@@ -1,12 +1,13 @@
 //! How TypeScript types its values.
 
-use crate::facts::{Kind, Name};
+use super::components;
+use crate::facts::{Kind, Name, Site};
 use crate::index::DeclRef;
 use crate::name;
-use crate::resolve::Resolver;
 use crate::resolve::infer::{
     Checks, Dialect, Infer, Instance, Meaning, Member, Module, Place, Special, Strictness, Type, Want,
 };
+use crate::resolve::{Binding, Frame, Resolver};
 
 pub struct TypeScript;
 
@@ -33,6 +34,16 @@ impl Dialect for TypeScript {
     fn extension(&self, infer: &Infer, ty: &Type, name: Name, want: Want, from: Place) -> Option<Meaning> {
         in_merged_namespace(infer, ty, name, want, from)
             .or_else(|| added_to_standard_class(infer, ty, name, want, from))
+    }
+
+    fn bind(&self, infer: &Infer, frame: &Frame, site: &Site) -> Binding {
+        let binding = infer.bind_site(frame, site);
+        let may_be_supplied = binding.target.is_none() && infer.file(frame.file).language().regions.is_some();
+        may_be_supplied.then(|| components::supplied(infer, frame, site)).flatten().unwrap_or(binding)
+    }
+
+    fn other_spellings(&self, infer: &Infer, decl: DeclRef) -> Vec<Name> {
+        components::tag_of(infer, decl).into_iter().collect()
     }
 
     fn calls_variables(&self) -> bool {

@@ -19,7 +19,8 @@ static JAVASCRIPT: LazyLock<Grammar<Syntax>> =
 
 pub fn parse(language: LanguageId, text: &str) -> Result<Tree<'_, Syntax>, Refusal> {
     let grammar = match language {
-        id if id == super::TSX.id => &TSX,
+        id if id == super::TSX.id || id == super::ASTRO.id => &TSX,
+        id if id == super::VUE.id && text.starts_with(super::components::JSX_MARK) => &TSX,
         id if id == super::JAVASCRIPT.id => &JAVASCRIPT,
         _ => &TYPESCRIPT,
     };

@@ -1,6 +1,7 @@
 //! TypeScript and JavaScript, with or without JSX: one family, read by one extractor.
 
 mod checks;
+mod components;
 mod conventions;
 mod dialect;
 mod extract;
@@ -22,8 +23,19 @@ use crate::syntax::manifest::manifest;
 const CALL_METHOD: &str = "()";
 const CONSTRUCTOR: &str = "constructor";
 
-pub(super) static LANGUAGES: &[&Language] =
-    &[&TYPESCRIPT, &TSX, &JAVASCRIPT, &TSCONFIG, &PACKAGE, &LERNA, &PNPM_WORKSPACE, &ANY_JSON];
+pub(super) static LANGUAGES: &[&Language] = &[
+    &TYPESCRIPT,
+    &TSX,
+    &JAVASCRIPT,
+    &VUE,
+    &SVELTE,
+    &ASTRO,
+    &TSCONFIG,
+    &PACKAGE,
+    &LERNA,
+    &PNPM_WORKSPACE,
+    &ANY_JSON,
+];
 
 pub(super) static TYPESCRIPT: Language = Language {
     id: LanguageId(10),
@@ -43,6 +55,7 @@ pub(super) static TYPESCRIPT: Language = Language {
     lower: Some(flow::lower),
     route_segment: Some(http::segment),
     expansion: None,
+    regions: None,
     extract: extract::extract,
 };
 
@@ -59,6 +72,30 @@ pub(super) static JAVASCRIPT: Language = Language {
     name: "javascript",
     extensions: &["js", "jsx", "mjs", "cjs"],
     parser_id: "tree-sitter-javascript",
+    ..TYPESCRIPT
+};
+
+static VUE: Language = Language {
+    id: LanguageId(70),
+    name: "vue",
+    extensions: &["vue"],
+    regions: Some(components::vue),
+    ..TYPESCRIPT
+};
+
+static SVELTE: Language = Language {
+    id: LanguageId(71),
+    name: "svelte",
+    extensions: &["svelte"],
+    regions: Some(components::svelte),
+    ..TYPESCRIPT
+};
+
+static ASTRO: Language = Language {
+    id: LanguageId(72),
+    name: "astro",
+    extensions: &["astro"],
+    regions: Some(components::astro),
     ..TYPESCRIPT
 };
 

@@ -19,6 +19,7 @@ use crate::index::language::{Language, Scans};
 use crate::index::{Change, Snapshot};
 use crate::project::ledger::{Content, Entry, Ledger, Outcome};
 use crate::project::records::Key;
+use crate::project::texts::{Sort, TextTable};
 use crate::project::tree::keys_in;
 use crate::project::workers::Meter;
 use crate::protocol::{Code, Error, Phase};
@@ -63,7 +64,14 @@ impl Builder<'_> {
         let changes = self.changes(&ledger, &mut listing, due, (before, snapshot))?;
         self.meter.start(Phase::Linking, 0);
         let snapshot = Arc::new(snapshot.apply(changes, include_paths));
-        Ok(Commit { snapshot, recipe: self.recipe.clone(), listing, ledger })
+        let listed = std::mem::take(&mut listing.texts);
+        let skipped = listing
+            .skipped
+            .iter()
+            .filter_map(|(path, skip)| Some((path, listing.files.get(path)?.0, Sort::of_skipped(skip)?)));
+        let files = listed.iter().map(|(path, id, sort)| (path, *id, *sort)).chain(skipped);
+        let texts = TextTable::of_blobs(files, &others.iter().map(|it| &it.texts).collect_vec());
+        Ok(Commit { snapshot, recipe: self.recipe.clone(), listing, ledger, texts })
     }
 
     /// The content of each file. One that is no source goes to the listing's skips.

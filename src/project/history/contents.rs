@@ -12,10 +12,10 @@ use crate::index::Snapshot;
 use crate::paths::{folder, join};
 use crate::project::Project;
 use crate::project::checkout::IGNORE_FILE;
+use crate::project::texts::MAX_TEXT_BYTES;
 use crate::project::tree::and_above;
 use crate::source::{self, Scope, Skip};
 
-const MAX_TEXT_BYTES: u64 = 64 << 20;
 const MAX_LINKS: usize = 16;
 
 pub struct Contents<'p> {
@@ -76,6 +76,13 @@ impl Contents<'_> {
 
     pub fn held(&self, path: &str) -> Held {
         match &self.commit {
+            _ if source::holds_secrets(path) => {
+                if self.lists(path) {
+                    Held::Unseen
+                } else {
+                    Held::Nothing
+                }
+            }
             Some(commit) => self.committed(commit, path, MAX_LINKS),
             None => self.on_disk(path),
         }

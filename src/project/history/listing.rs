@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Recipe;
 use crate::git::{Id, ItemKind, Repository};
 use crate::index::language::Language;
+use crate::project::texts::Sort;
 use crate::protocol::Error;
 use crate::source::{self, Scope, Skip};
 
@@ -20,6 +21,8 @@ pub(super) const MAX_PATH_BYTES: usize = 4096;
 pub(super) struct Listing {
     pub files: BTreeMap<Arc<str>, (Id, &'static Language)>,
     pub skipped: BTreeMap<Arc<str>, Skip>,
+    /// The files that are no source.
+    pub texts: Vec<(Arc<str>, Id, Sort)>,
     pub submodules: Vec<String>,
 }
 
@@ -52,6 +55,9 @@ impl Listing {
                         listing.skipped.extend(skipped(skip));
                     }
                     ItemKind::File => {
+                        let sort =
+                            Sort::of(config.language_of(&path)).filter(|_| scope.keeps_file(config, &path));
+                        listing.texts.extend(sort.map(|it| ((*path).into(), item.id, it)));
                         listing.files.extend(language().map(|it| ((*path).into(), (item.id, it))))
                     }
                     ItemKind::Link => listing.skipped.extend(skipped(Skip::Link)),

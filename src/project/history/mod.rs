@@ -17,6 +17,7 @@ use parking_lot::Mutex;
 
 use super::Project;
 use super::ledger::Ledger;
+use super::texts::TextTable;
 use super::workers::Meter;
 use crate::facts::digest;
 use crate::git::{Repository, Tree, WorkTree};
@@ -48,6 +49,7 @@ pub struct Commit {
     recipe: Recipe,
     listing: Listing,
     ledger: Ledger,
+    pub(super) texts: TextTable,
 }
 
 /// All that a commit's snapshot is a function of.
@@ -148,7 +150,7 @@ fn not_checked_out(root: &Path) -> Vec<String> {
 }
 
 impl Project {
-    fn repository(&self) -> Result<Repository, Error> {
+    pub(super) fn repository(&self) -> Result<Repository, Error> {
         let work_tree = WorkTree::around(self.root()).ok_or_else(|| {
             let root = self.root().display();
             let message =
@@ -214,6 +216,10 @@ impl Project {
 }
 
 impl Commit {
+    pub(super) fn tree(&self) -> &Tree {
+        &self.recipe.tree
+    }
+
     /// The submodules that the tree names, and whose files the snapshot lacks.
     pub fn submodules(&self) -> impl Iterator<Item = &str> {
         self.listing.submodules.iter().map(String::as_str)

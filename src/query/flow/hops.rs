@@ -14,8 +14,7 @@ use crate::index::DeclRef;
 use crate::project::{Project, Stale};
 use crate::protocol::Selection;
 use crate::query::Found;
-use crate::query::callers::callers;
-use crate::query::reach::class_of;
+use crate::query::uses::callers;
 use crate::resolve::{Class, Resolver};
 
 /// How many callers, and how many callees, one hop follows.
@@ -114,13 +113,9 @@ fn crossings<'v, 's>(
             .any(is_reached),
     };
     if visit.may_ascend && leaves {
-        let calls = callers(snapshot, &function.found.symbol, &Selection::default(), |_| true).rows;
-        found.extend(calls.iter().filter(|caller| !caller.is_reference).filter_map(|caller| {
-            crossing(
-                Found::around(resolver, &caller.edge)?,
-                Way::Up(caller.edge.site.position),
-                class_of(caller),
-            )
+        let calls = callers(snapshot, &function.found.symbol, &Selection::default());
+        found.extend(calls.iter().filter(|caller| caller.is_call()).filter_map(|caller| {
+            crossing(Found::around(resolver, &caller.edge)?, Way::Up(caller.edge.site.position), caller.class)
         }));
     }
     found

@@ -35,6 +35,7 @@ impl<'s> Function<'s> {
             let file = functions[0].file;
             let Some(lower) = file.language().lower else { return Ok(Vec::new()) };
             let text = project.source(file)?;
+            let text = file.language().code(&text);
             let source = Source { context: &file.context, ..Source::alone(file.language(), &text) };
             // The same text gave facts, so it is not refused now.
             let forms = lower(&source, &functions.iter().map(|it| it.decl).collect_vec()).unwrap_or_default();

@@ -2,6 +2,7 @@
 //! only if it holds the text or one of its words.
 
 mod formats;
+mod unparsed;
 
 use std::ops::Range;
 
@@ -12,6 +13,7 @@ use crate::facts::Position;
 use crate::index::File;
 use crate::index::language::lexicon::{self, Passage, PassageKind};
 use formats::{Format, Message};
+pub use unparsed::PlainSearch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Within {
@@ -59,7 +61,7 @@ impl TextSearch {
         let seeks_formats = within != Within::Comments && !words.is_empty();
         Ok(TextSearch {
             within,
-            whole: build(&text.split_whitespace().map(regex::escape).join(r"\s+"))?,
+            whole: build(&pattern_of(text))?,
             any_word: seeks_formats.then(|| build(&words)).transpose()?,
             message,
         })
@@ -143,4 +145,20 @@ pub fn rank(hits: &mut Vec<Hit>) {
         _ => true,
     });
     hits.sort_by_key(|hit| std::cmp::Reverse(hit.evidence));
+}
+
+/// Any white space may stand for that between the words.
+fn pattern_of(text: &str) -> String {
+    text.split_whitespace().map(regex::escape).join(r"\s+")
+}
+
+/// A line without its indentation. Of a long one, the part around a column.
+pub fn quote(line: &str, column: usize, max_bytes: usize) -> String {
+    if line.trim().len() <= max_bytes {
+        return line.trim().into();
+    }
+    let start = line.floor_char_boundary(column.saturating_sub(max_bytes / 4));
+    let end = line.floor_char_boundary(start + max_bytes);
+    let cut = |rest: &str| if rest.trim().is_empty() { "" } else { "…" };
+    format!("{}{}{}", cut(&line[..start]), line[start..end].trim(), cut(&line[end..]))
 }

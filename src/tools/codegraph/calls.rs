@@ -8,9 +8,10 @@ use super::namesakes::Namesakes;
 use super::size::Size;
 use super::{TOP_LEVEL, place, some_of};
 use crate::protocol::Selection;
+use crate::protocol::unlisted::MinClass;
 use crate::query::Found;
-use crate::query::callers::Page;
 use crate::query::locate::Purpose;
+use crate::query::page::Page;
 use crate::query::reach::{self, Reached};
 use crate::resolve::Resolver;
 use crate::tools::arguments::{excerpt, number};
@@ -18,6 +19,8 @@ use crate::tools::table::Request;
 use crate::tools::{Context, Failure};
 
 const LINES_NAMED: usize = 6;
+/// A section shows one unseen place for each so many bytes that it may take.
+const BYTES_FOR_A_PLACE: usize = 1000;
 const UNBOUND_NAMED: usize = 12;
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,22 +42,28 @@ pub struct Callers {
     path_prefix: Option<String>,
     #[serde(default)]
     exclude_tests: bool,
+    min_class: Option<MinClass>,
 }
 
 impl Request for Callers {
     fn answer(self, context: &Context) -> Result<String, Failure> {
-        let Callers { list, path_prefix, exclude_tests } = self;
-        let selection =
-            context.normal_selection(Selection { path_prefix, exclude_tests, ..Selection::default() })?;
+        let Callers { list, path_prefix, exclude_tests, min_class } = self;
+        let selection = context.normal_selection(Selection {
+            path_prefix,
+            exclude_tests,
+            min_class,
+            is_for_reading: true,
+            ..Selection::default()
+        })?;
         let resolver = Resolver::new(context.snapshot);
         let namesakes =
             Namesakes::find(context, &resolver, &list.symbol, list.file.as_deref(), Purpose::Callee)?;
         namesakes.sections(Size::LIST, |found, size| {
-            let callers = by_function(reach::callers_of(&resolver, found, &selection));
+            let (callers, unlisted) = reach::listed_callers(context.project, &resolver, found, &selection)?;
+            let callers = by_function(callers);
             let heading = list.heading("Callers", callers.len()) + &namesakes.distinction(found);
-            let unseen = resolver.is_called_implicitly(&found.symbol);
-            let note =
-                unseen.then(|| "Calls that do not spell its name, as of an operator, are not listed.".into());
+            let note = Some(unlisted.first(size.bytes / BYTES_FOR_A_PLACE).lines().join("\n"))
+                .filter(|it| !it.is_empty());
             Ok(list.section(context, &heading, callers, "no callers found (syntactic)", note, size))
         })
     }
@@ -139,8 +148,11 @@ fn row(context: &Context, calls: &[Reached]) -> String {
     let first = &calls[0];
     let (name, place) = far_end(context, first, |found| found.symbol.name.to_string());
     let kind = first.function.as_ref().map_or("file", |found| found.symbol.kind.as_str());
-    let manner =
-        if calls.iter().all(|call| call.is_reference) { " — via callback registration" } else { "" };
+    let manner = match calls {
+        _ if calls.iter().all(|call| call.is_reference) => " — via callback registration",
+        _ if calls.iter().all(|call| call.is_through_base) => " — through a base",
+        _ => "",
+    };
     let holder = first.function.as_ref().map(|found| found.symbol.container).filter(|it| !it.is_empty());
     let holder = holder.map(|holder| format!(" · in {holder}")).unwrap_or_default();
     let grounds = |call: &&Reached| (call.class, call.edge.binding.basis.bits());

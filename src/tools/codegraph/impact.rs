@@ -7,10 +7,12 @@ use serde::Deserialize;
 use super::namesakes::Namesakes;
 use super::size::Size;
 use super::{TOP_LEVEL, counted, some_of};
+use crate::protocol::Selection;
 use crate::protocol::explore::{self, AffectedRow};
-use crate::query::Found;
+use crate::protocol::unlisted::{MinClass, Unlisted};
 use crate::query::impact::{self, Affected};
 use crate::query::locate::Purpose;
+use crate::query::{Found, unseen};
 use crate::resolve::{Class, Resolver};
 use crate::tools::arguments::{excerpt, number};
 use crate::tools::questions::row;
@@ -22,12 +24,14 @@ const NAMED_IN_A_FILE: usize = 30;
 const TESTS_NAMED_IN_A_FILE: usize = 8;
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Impact {
     symbol: String,
     file: Option<String>,
     #[serde(default = "number::<2>")]
     #[schemars(range(min = 1, max = MAX_DEPTH))]
     depth: usize,
+    min_class: Option<MinClass>,
 }
 
 impl Request for Impact {
@@ -36,7 +40,7 @@ impl Request for Impact {
         let namesakes =
             Namesakes::find(context, &resolver, &self.symbol, self.file.as_deref(), Purpose::Anything)?;
         namesakes.sections(Size::UNCUT, |found, size| {
-            let impact = impact_of(&resolver, found, self.depth);
+            let impact = impact_of(context, &resolver, found, self.depth, self.min_class)?;
             let (name, affected) = (excerpt(self.symbol.trim()), impact.affected.len());
             let heading =
                 format!("**Impact: \"{name}\" affects {affected} symbols**{}", namesakes.distinction(found));
@@ -45,16 +49,24 @@ impl Request for Impact {
     }
 }
 
-pub fn impact_of<'s>(resolver: &Resolver<'s>, found: &Found, depth: usize) -> explore::Impact {
+pub fn impact_of(
+    context: &Context,
+    resolver: &Resolver,
+    found: &Found,
+    depth: usize,
+    min_class: Option<MinClass>,
+) -> Result<explore::Impact, Failure> {
     let depth = depth.clamp(1, MAX_DEPTH);
-    let impact = impact::impact(resolver, &found.symbol, depth);
-    explore::Impact {
+    let impact = impact::impact(resolver, &found.symbol, depth, min_class == Some(MinClass::Precise));
+    let unseen = unseen::of(context.project, context.snapshot, &found.symbol, &Selection::default())?;
+    Ok(explore::Impact {
+        unlisted: Unlisted { guesses_left_out: impact.guesses_left_out, ..unseen },
         symbol: row(found),
         depth,
         affected: impact.affected.iter().map(affected_row).collect(),
         tests: impact.tests.iter().map(affected_row).collect(),
         truncated: impact.is_cut,
-    }
+    })
 }
 
 fn affected_row(affected: &Affected) -> AffectedRow {
@@ -79,6 +91,7 @@ fn render(heading: &str, impact: &explore::Impact, size: Size) -> String {
     if impact.truncated {
         ending += "\n... truncated: the search reached its limit, so more is affected; lower `depth`";
     }
+    ending.extend(impact.unlisted.first(size.lines / 20).lines().iter().map(|line| format!("\n{line}")));
     let is_in_tests = |rows: &Vec<&AffectedRow>| impact.tests.iter().any(|test| test.path == rows[0].path);
     let files = by_file(&impact.affected).into_iter().sorted_by_cached_key(is_in_tests).collect_vec();
     let file = |rows: &Vec<&AffectedRow>| {

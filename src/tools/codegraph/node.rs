@@ -93,7 +93,7 @@ impl Node {
         namesakes.sections(Size::LIST, |found, size| {
             let source = context.project.source(found.file)?;
             let head = head(context, found, &source)?;
-            let trail = trail(context, &resolver, found, size.after(&head).divided(2));
+            let trail = trail(context, &resolver, found, size.after(&head).divided(2))?;
             let size = size.after(&head).after(&trail);
             let members = members(context, found, size).filter(|_| self.include_code);
             let (start, end) = (found.decl.start_line, found.decl.end_line);
@@ -157,9 +157,15 @@ fn members(context: &Context, class: &Found, size: Size) -> Option<String> {
 }
 
 /// Its calls each way: as many as fit, up to a dozen.
-fn trail<'s>(context: &Context<'s>, resolver: &Resolver<'s>, found: &Found, size: Size) -> String {
+fn trail<'s>(
+    context: &Context<'s>,
+    resolver: &Resolver<'s>,
+    found: &Found,
+    size: Size,
+) -> Result<String, Failure> {
     let callees = in_order_of_call(reach::callees_of(context.project, resolver, found).0);
-    let callers = by_function(reach::callers_of(resolver, found, &Selection::default()));
+    let (callers, unlisted) = reach::listed_callers(context.project, resolver, found, &Selection::default())?;
+    let callers = by_function(callers);
     let label = |calls: &Vec<Reached>| {
         let (name, place) = far_end(context, &calls[0], |found| found.symbol.name.to_string());
         let is_guess = calls.iter().all(|call| call.class != Class::Precise);
@@ -172,7 +178,11 @@ fn trail<'s>(context: &Context<'s>, resolver: &Resolver<'s>, found: &Found, size
             0 => "no callers found (syntactic)".into(),
             _ => some_of(callers.iter().map(label), named),
         };
-        calls.into_iter().chain([format!("**Called by ←** {called_by}")]).join("\n")
+        calls
+            .into_iter()
+            .chain([format!("**Called by ←** {called_by}")])
+            .chain(unlisted.first(named / 4).lines())
+            .join("\n")
     };
-    (1..=CALLS_NAMED).rev().map(render).find(|text| size.holds(text)).unwrap_or_else(|| render(0))
+    Ok((1..=CALLS_NAMED).rev().map(render).find(|text| size.holds(text)).unwrap_or_else(|| render(0)))
 }

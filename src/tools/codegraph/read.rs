@@ -10,6 +10,7 @@ use crate::index::File;
 use crate::query::{self, dependencies};
 use crate::resolve::Resolver;
 use crate::tools::arguments::excerpt;
+use crate::tools::budget::Budget;
 use crate::tools::{Context, Failure, text};
 
 const FILE: Size = Size::of(38_000);
@@ -45,9 +46,12 @@ pub fn lines(context: &Context, file: &File, offset: u32, limit: u32) -> Result<
     if offset > last {
         return Ok(format!("{heading}\n\nThere is no line {offset}."));
     }
-    let range = offset..=offset.saturating_add(limit - 1);
-    let size = FILE.after(&heading).after("");
-    Ok(format!("{heading}\n\n{}", source(file, &context.project.source(file)?, range, last, size)))
+    let (size, text) = (FILE.after(&heading).after(""), context.project.source(file)?);
+    let render = |lines: usize| {
+        let range = offset..=offset.saturating_add(lines as u32);
+        format!("{heading}\n\n{}", source(file, &text, range, last, size))
+    };
+    Ok(Budget::UNASKED.fit((limit - 1).min(last - offset) as usize, render)?)
 }
 
 pub fn symbols(context: &Context, file: &File) -> String {

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::size::Size;
 use crate::facts::{Access, Kind};
 use crate::index::File;
+use crate::protocol::unread_summary;
 use crate::query;
 use crate::resolve::Resolver;
 use crate::tools::table::Request;
@@ -37,6 +38,7 @@ impl Request for Status {
         ];
         rows.extend(tally("Nodes by kind", kinds.iter().counts_by(|kind| kind.as_str())));
         rows.extend(tally("Languages", files.iter().counts_by(|file| file.language().name)));
+        rows.extend(unread_summary(&status.unread).map(|it| format!("\n**Not parsed:** {it}")));
         if !status.skipped.is_empty() {
             rows.push(format!("\n**Skipped ({}):**", status.skipped.len()));
             rows.extend(status.skipped.iter().map(|skip| format!("- {}: {}", skip.path, skip.reason)));

@@ -3,52 +3,50 @@
 use itertools::Itertools;
 
 use crate::facts::{Access, Kind, Position, Term};
-use crate::project::GraphMode;
+use crate::project::{GraphMode, Stale};
 use crate::protocol::Selection;
-use crate::query::{Found, callers, calls, locate, testing};
-use crate::resolve::{Basis, Class, Edge, Resolver, Via, uses_of};
+use crate::protocol::unlisted::Unlisted;
+use crate::query::{Found, calls, locate, testing, uses};
+use crate::resolve::{Basis, Class, Edge, Resolver, Use, Via};
 use crate::tools::Context;
 use crate::tools::arguments::excerpt;
 
+const PLACES_SHOWN: usize = 3;
+
 pub struct Callers {
-    /// Those of the product first.
-    pub calls: Vec<Edge>,
+    /// The precise first, and among those the product's.
+    pub calls: Vec<Use>,
+    unlisted: Unlisted,
     /// How many other uses it has.
     references: usize,
     is_type: bool,
 }
 
 impl Callers {
-    pub fn of(resolver: &Resolver, found: &Found) -> Callers {
-        let page = callers::callers(resolver.snapshot(), &found.symbol, &Selection::default(), |_| true);
-        let calls = page.rows.into_iter().filter(|caller| !caller.is_reference).map(|mut caller| {
-            if caller.via != Via::Direct {
-                caller.edge.binding.class = Class::Syntactic;
-            }
-            caller.edge
-        });
-        let calls = calls.sorted_by_cached_key(|edge| testing::holds_use(resolver, edge)).collect_vec();
-        let kind = found.symbol.kind;
-        // A list of callers has the other uses of functions alone.
-        let references = if kind.is_type() || kind.is_data() {
-            let snapshot = resolver.snapshot();
-            let is_other =
-                |edge: &Edge| edge.site.access != Access::Import && !calls::is_call(snapshot, edge);
-            uses_of(snapshot, &found.symbol).into_iter().filter(|(edge, _)| is_other(edge)).count()
-        } else {
-            page.total - calls.len()
-        };
-        Callers { references, is_type: kind.is_type(), calls }
+    pub fn of(context: &Context, resolver: &Resolver, found: &Found) -> Result<Callers, Stale> {
+        let (selection, kind) = (Selection::default(), found.symbol.kind);
+        let page = uses::page(context.project, context.snapshot, &found.symbol, &selection, |it| {
+            it.access != Access::Import
+        })?;
+        let (mut calls, others): (Vec<Use>, Vec<Use>) = page.rows.into_iter().partition(Use::is_call);
+        calls.sort_by_cached_key(|it| (it.class, testing::holds_use(resolver, &it.edge)));
+        Ok(Callers {
+            calls,
+            references: others.len(),
+            is_type: kind.is_type(),
+            unlisted: page.unlisted.unwrap_or_default(),
+        })
     }
 
     pub fn rows(&self, resolver: &Resolver, limit: usize) -> Vec<String> {
-        let row = |edge: &Edge| {
+        let row = |Use { edge, class, via, .. }: &Use| {
             let file = resolver.file(edge.file);
             let route = locate::enclosing(resolver, file, edge.site.position)
                 .filter(|it| it.symbol.kind == Kind::Route);
             let caller = route.or_else(|| Found::around(resolver, edge));
             let name = caller.map_or("(top level)".into(), |caller| excerpt(&caller.symbol.qualified_name));
-            format!("- {name} at {}:{} {}", file.path, edge.site.position.line, marks(edge))
+            let way = if matches!(via, Via::Base(_)) { ", through a base" } else { "" };
+            format!("- {name} at {}:{} {}{way}", file.path, edge.site.position.line, marks(edge, *class))
         };
         let mut rows = limited(&self.calls, limit, row, "callerLimit", "no callers found (syntactic)");
         if self.references > 0 {
@@ -58,6 +56,7 @@ impl Callers {
                 self.references
             ));
         }
+        rows.extend(self.unlisted.first(PLACES_SHOWN).lines());
         rows
     }
 }
@@ -79,15 +78,15 @@ pub fn callees(context: &Context, resolver: &Resolver, found: &Found, limit: usi
         let (name, line) = (excerpt(&edge.site.name), edge.site.position.line);
         let target = edge.binding.target.map(|target| Found::at(resolver, target));
         let target = target.map(|it| format!(" -> {}:{}", it.path(), it.line())).unwrap_or_default();
-        format!("- {name} from {}:{line} {}{target}", found.path(), marks(edge))
+        format!("- {name} from {}:{line} {}{target}", found.path(), marks(edge, edge.binding.class))
     };
     limited(&edges, limit, row, "calleeLimit", "no calls found")
 }
 
-fn limited(
-    edges: &[Edge],
+fn limited<T>(
+    edges: &[T],
     limit: usize,
-    row: impl Fn(&Edge) -> String,
+    row: impl Fn(&T) -> String,
     argument: &str,
     if_none: &str,
 ) -> Vec<String> {
@@ -103,7 +102,7 @@ fn limited(
 }
 
 /// The form of a call, and how sure its binding is.
-fn marks(edge: &Edge) -> String {
+fn marks(edge: &Edge, class: Class) -> String {
     let terms = &edge.body.terms;
     let form = match terms.get(edge.site.term) {
         _ if edge.binding.basis.contains(Basis::CONSTRUCTOR) => "Constructor",
@@ -111,7 +110,7 @@ fn marks(edge: &Edge) -> String {
         Term::Call { callee, .. } if matches!(terms.get(callee), Term::Member { .. }) => "MethodCall",
         _ => "Call",
     };
-    match edge.binding.class {
+    match class {
         Class::Precise => format!("({form}, resolved)"),
         Class::External => format!("({form}, unresolved) -> external"),
         class => format!("({form}, {})", class.as_str()),

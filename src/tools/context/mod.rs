@@ -74,11 +74,12 @@ impl EditContext {
         draft.parts.push(format!("# Pre-edit context for {}", excerpt(&found.symbol.qualified_name)));
         draft.implementation(found, &context.project.source(found.file)?, self.token_budget);
         draft.parts.extend(note);
-        let callers = calls::Callers::of(resolver, found);
+        let callers = calls::Callers::of(context, resolver, found)?;
         draft.section("## Direct callers", callers.rows(resolver, self.caller_limit));
         draft.section("## Direct callees", calls::callees(context, resolver, found, self.callee_limit));
         if self.include_api_impact {
-            evidence::add(&mut draft, found, &Api::new(resolver).impact(found, &callers.calls));
+            let calls: Vec<_> = callers.calls.into_iter().map(|it| it.edge).collect();
+            evidence::add(&mut draft, found, &Api::new(resolver).impact(found, &calls));
         }
         Ok(draft)
     }

@@ -5,9 +5,8 @@ use serde::Serialize;
 use super::rows::Row;
 use crate::facts::Marker;
 use crate::query::Found;
-use crate::query::callers::Caller;
 use crate::query::calls::{Alternatives, Step};
-use crate::resolve::{Binding, Class, Edge, Resolver, Via};
+use crate::resolve::{Binding, Class, Edge, Resolver, Use, Via};
 
 /// Confidences name a grade of binding. They are not measured probabilities.
 const EXACT: f64 = 0.95;
@@ -80,14 +79,15 @@ impl<'r, 's> EdgeRows<'r, 's> {
     }
 
     /// Lists no overrides: they would be the same on every row.
-    pub fn incoming(&self, caller: &Caller) -> EdgeRow<'s> {
+    pub fn incoming(&self, caller: &Use) -> EdgeRow<'s> {
         let edge = &caller.edge;
         let rivals: Vec<_> =
             edge.binding.rivals.iter().map(|&rival| Found::at(self.resolver, rival)).collect();
         let call = self.call(edge, &rivals);
         EdgeRow {
             origin: Some(self.origin(edge)),
-            edge_kind: if caller.is_reference { "function_reference" } else { call.edge_kind },
+            edge_kind: if caller.is_call() { call.edge_kind } else { "function_reference" },
+            class: caller.class.as_str(),
             via: matches!(caller.via, Via::Base(_)).then_some("base"),
             ..call
         }

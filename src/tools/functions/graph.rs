@@ -7,22 +7,25 @@ use serde_json::{Value, json};
 use super::edges::{EdgeRow, EdgeRows};
 use super::layout::{Claims, Layout, hex};
 use crate::facts::PARSER_VERSION;
-use crate::project::{GraphMode, GraphOptions, GraphRequest};
+use crate::index::Snapshot;
+use crate::project::{GraphAnswer, GraphMode, GraphOptions, GraphRequest};
 use crate::query::locate::Purpose;
 use crate::query::{Found, calls};
 use crate::resolve::{RESOLVER_VERSION, Resolver};
-use crate::tools::arguments::{number, yes};
+use crate::tools::arguments::yes;
+use crate::tools::budget::Budget;
 use crate::tools::table::Request;
 use crate::tools::{Context, Failure};
+
+const EDGES: usize = 200;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GetFunctionBodyGraph {
     /// The function: an id, a name, Class::name, path:name or path:line.
     symbol_id: String,
-    #[serde(default = "number::<200>")]
-    #[schemars(range(max = 1000))]
-    max_edges: usize,
+    #[schemars(range(max = 1000), extend("default" = EDGES))]
+    max_edges: Option<usize>,
     #[serde(flatten)]
     options: Options,
     #[serde(flatten)]
@@ -72,13 +75,12 @@ impl Request for GetFunctionBodyGraph {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let function = context.locate(&resolver, &self.symbol_id, Purpose::Function)?;
-        Ok(self.layout.write(&Graph::of(
-            context,
-            &EdgeRows::new(&resolver),
-            &function,
-            self.options,
-            self.max_edges,
-        )))
+        let (body, rows) = (
+            Body::find(context, &function, self.options, self.max_edges.unwrap_or(EDGES)),
+            EdgeRows::new(&resolver),
+        );
+        let render = |kept| self.layout.write(&body.shown(&rows, kept));
+        Ok(Budget::UNASKED.unless_given(self.max_edges).fit(body.filters.max_edges, render)?)
     }
 }
 
@@ -123,25 +125,40 @@ pub struct Fingerprints {
     pub graph: Option<String>,
 }
 
-impl<'s> Graph<'s> {
-    pub fn of(
-        context: &Context,
-        rows: &EdgeRows<'_, 's>,
-        function: &Found<'s>,
+/// A function's graph, before it is cut to a size.
+pub struct Body<'a, 's> {
+    snapshot: &'a Snapshot,
+    function: &'a Found<'s>,
+    options: Options,
+    filters: GraphOptions,
+    answer: Option<GraphAnswer>,
+}
+
+impl<'a, 's> Body<'a, 's> {
+    pub fn find(
+        context: &Context<'a>,
+        function: &'a Found<'s>,
         options: Options,
         max_edges: usize,
-    ) -> Graph<'s> {
+    ) -> Body<'a, 's> {
         let Options { mode, include_control_flow, include_data_access, include_external } = options;
         let filters = GraphOptions { include_control_flow, include_data_access, include_external, max_edges };
-        let request = GraphRequest { mode: mode.into(), options: Some(filters) };
-        let answer = context.project.graph(context.snapshot, function.at, function.symbol.id, request);
-        let graph = answer.as_ref().map(|answer| &answer.graph);
-        let (steps, total_edges) = graph
-            .map(|graph| calls::steps(context.snapshot, function.at, graph, &filters))
-            .unwrap_or_default();
+        let (snapshot, request) =
+            (context.snapshot, GraphRequest { mode: mode.into(), options: Some(filters) });
+        let answer = context.project.graph(snapshot, function.at, function.symbol.id, request);
         if let Some(made) = answer.as_ref().filter(|answer| !answer.from_cache) {
-            context.project.store_graph(function.symbol.id, filters, &made.graph, steps.len());
+            let edges = calls::steps(snapshot, function.at, &made.graph, &filters).0.len();
+            context.project.store_graph(function.symbol.id, filters, &made.graph, edges);
         }
+        Body { snapshot, function, options, filters, answer }
+    }
+
+    pub fn shown(&self, rows: &EdgeRows<'_, 's>, kept: usize) -> Graph<'s> {
+        let Body { snapshot, function, options, filters, ref answer } = *self;
+        let (graph, max_edges) = (answer.as_ref().map(|answer| &answer.graph), filters.max_edges);
+        let cut = GraphOptions { max_edges: kept.min(max_edges), ..filters };
+        let (steps, total_edges) =
+            graph.map(|graph| calls::steps(snapshot, function.at, graph, &cut)).unwrap_or_default();
         let truncated = steps.len() < total_edges;
         Graph {
             claims: Claims::new("cgd.function_body_graph.v1"),
@@ -158,7 +175,7 @@ impl<'s> Graph<'s> {
             fingerprints: Fingerprints {
                 function_body: graph.map(|graph| hex(graph.source_fingerprint)),
                 file: hex(function.file.content_hash as u64),
-                symbol_index: hex(context.snapshot.digest()),
+                symbol_index: hex(snapshot.digest()),
                 module_visibility: graph.map(|graph| hex(graph.visibility_fingerprint)),
                 graph: graph.map(|graph| hex(graph.fingerprint())),
             },
@@ -167,7 +184,7 @@ impl<'s> Graph<'s> {
             note: match graph {
                 None => Some("no valid graph is stored for these options; mode compute_if_missing makes one"),
                 Some(_) if truncated => {
-                    Some("raise maxEdges, or turn off includeDataAccess or includeControlFlow")
+                    Some("give a higher maxEdges, or turn off includeDataAccess or includeControlFlow")
                 }
                 Some(_) if !function.decl.is_definition() => {
                     Some("the project declares this function but has no body for it")

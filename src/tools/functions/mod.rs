@@ -4,6 +4,7 @@ mod edges;
 mod graph;
 mod layout;
 mod module;
+mod neighborhood;
 mod pack;
 mod read;
 mod rows;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::layout::Layout;
 use crate::facts::Flags;
 use crate::query::module::{Mention, module};
+use crate::tools::budget::Budget;
 use crate::tools::table::Request;
 use crate::tools::{Context, Failure};
 
@@ -28,21 +29,30 @@ impl Request for GetModuleInfo {
         let Some(module) = module(context.snapshot, name) else {
             return Ok(self.layout.write(&json!({"query": name, "result": null})));
         };
-        let rows = |mentions: &[Mention], row: fn(&Mention) -> Value| {
-            let mut rows: Vec<Value> = mentions.iter().map(row).collect();
+        let rows = |mentions: &[Mention], kept, row: fn(&Mention) -> Value| {
+            let mut rows: Vec<Value> = mentions.iter().take(kept).map(row).collect();
             for fields in rows.iter_mut().filter(|_| self.compact).filter_map(Value::as_object_mut) {
                 fields.retain(|_, field| !field.is_number());
             }
             rows
         };
-        Ok(self.layout.write(&json!({
-            "fullModuleName": name,
-            "primaryModuleName": name.split(':').next(),
-            "partitionName": partition(name),
-            "files": rows(&module.units, unit),
-            "imports": rows(&module.imports, import),
-            "importedBy": rows(&module.imported_by, importer),
-        })))
+        let longest = module.units.len().max(module.imports.len()).max(module.imported_by.len());
+        let render = |kept| {
+            let mut answer = json!({
+                "fullModuleName": name,
+                "primaryModuleName": name.split(':').next(),
+                "partitionName": partition(name),
+                "files": rows(&module.units, kept, unit),
+                "imports": rows(&module.imports, kept, import),
+                "importedBy": rows(&module.imported_by, kept, importer),
+            });
+            if kept < longest {
+                answer["truncated"] =
+                    json!(format!("each list is cut at {kept}; file_dependencies has the rest"));
+            }
+            self.layout.write(&answer)
+        };
+        Ok(Budget::UNASKED.fit(longest, render)?)
     }
 }
 

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::edges::EdgeRows;
-use super::graph::{Graph, Options};
+use super::graph::{Body, Graph, Options};
 use super::layout::{Claims, Layout, hex};
+use super::neighborhood::{Around, Neighborhood};
 use super::read::Read;
 use super::rows::Row;
-use super::xrefs::{Neighborhood, WhichCallers};
+use super::xrefs::WhichCallers;
 use crate::facts::digest;
 use crate::protocol::{Code, Error};
 use crate::query::Found;
@@ -17,6 +18,7 @@ use crate::query::locate::Purpose;
 use crate::query::search::{MatchKind, Search};
 use crate::resolve::Resolver;
 use crate::tools::arguments::{search_text, yes};
+use crate::tools::budget::Budget as Tokens;
 use crate::tools::locator::not_callable;
 use crate::tools::table::Request;
 use crate::tools::{Context, Failure};
@@ -24,6 +26,10 @@ use crate::tools::{Context, Failure};
 const MATCHES_TRIED: usize = 8;
 const MATCHES_SHOWN: usize = 5;
 const MAX_PRIMITIVE_STEPS: usize = 6;
+/// For all of a compact pack but its source.
+const COMPACT: Tokens = Tokens(4000);
+/// Escapes make the source longer inside JSON.
+const SOURCE: Tokens = Tokens(4000);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -103,43 +109,60 @@ impl Request for GetContextPack {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let (function, matches) = self.select(context, &resolver)?;
-        let (lines, edges, calls) = match self.budget {
-            Budget::Compact => (80, 80, 20),
-            Budget::Normal => (160, 120, 50),
+        let (lines, edges, calls, tokens) = match self.budget {
+            Budget::Compact => (80, 80, 20, COMPACT),
+            Budget::Normal => (160, 120, 50, Tokens::UNASKED),
         };
-        let rows = EdgeRows::brief(&resolver);
-        let read =
-            || Read::symbol(&function).write(context, self.max_source_lines.unwrap_or(lines), self.layout);
+        let (rows, edges) = (EdgeRows::brief(&resolver), self.max_edges.unwrap_or(edges));
+        let source_tokens = SOURCE.unless_given(self.max_source_lines);
+        let read = || {
+            Read::symbol(&function).write(
+                context,
+                self.max_source_lines.unwrap_or(lines),
+                source_tokens,
+                self.layout,
+            )
+        };
         let source = self.include_source.then(read).transpose()?;
-        let graph = || Graph::of(context, &rows, &function, self.options, self.max_edges.unwrap_or(edges));
-        let graph = self.include_graph.then(graph);
+        let body = self.include_graph.then(|| Body::find(context, &function, self.options, edges));
         let callers = WhichCallers::all(self.options.mode.without_refresh());
-        let around = || Neighborhood::of(context, &rows, &function, &callers, (calls, calls));
+        let around = || Around::find(context, &resolver, &function, &callers, (calls, calls));
+        let around = self.include_neighborhood.then(around).transpose()?;
         let selected = matches.iter().find(|(found, _)| found.at == function.at);
         let (steps_executed, steps_skipped) = self.steps();
-        Ok(self.layout.write(&Pack {
-            claims: Claims::new("cgd.context_pack.v1"),
-            status: "ok",
-            kind: self.kind,
-            budget: self.budget,
-            query: self.query.as_deref(),
-            symbol_id: function.symbol.id.to_string(),
-            selected_symbol: selected.map_or_else(|| Row::of(&function), Row::matched),
-            candidate_count: matches.len(),
-            candidates: matches.iter().take(MATCHES_SHOWN).map(Row::matched).collect(),
-            fingerprints: fingerprints(context, &function, graph.as_ref()),
-            source,
-            graph,
-            neighborhood: self.include_neighborhood.then(around).transpose()?,
-            source_error: (),
-            graph_error: (),
-            neighborhood_error: (),
-            step_count: steps_executed.len(),
-            steps_executed,
-            steps_skipped,
-            max_primitive_steps: MAX_PRIMITIVE_STEPS,
-            nested_sequences_allowed: false,
-        }))
+        let pack = |kept: usize, source| {
+            let graph = body.as_ref().map(|it| it.shown(&rows, kept));
+            // The graph has the outgoing calls too, so those give way first.
+            let outgoing = if kept >= edges.max(calls) || body.is_none() { kept } else { kept / 4 };
+            self.layout.write(&Pack {
+                claims: Claims::new("cgd.context_pack.v1"),
+                status: "ok",
+                kind: self.kind,
+                budget: self.budget,
+                query: self.query.as_deref(),
+                symbol_id: function.symbol.id.to_string(),
+                selected_symbol: selected.map_or_else(|| Row::of(&function), Row::matched),
+                candidate_count: matches.len(),
+                candidates: matches.iter().take(MATCHES_SHOWN).map(Row::matched).collect(),
+                fingerprints: fingerprints(context, &function, graph.as_ref()),
+                source,
+                graph,
+                neighborhood: around.as_ref().map(|it| {
+                    it.shown(&rows, if kept >= edges { calls } else { kept.div_ceil(2) }, outgoing)
+                }),
+                source_error: (),
+                graph_error: (),
+                neighborhood_error: (),
+                step_count: steps_executed.len(),
+                steps_executed: steps_executed.clone(),
+                steps_skipped: steps_skipped.clone(),
+                max_primitive_steps: MAX_PRIMITIVE_STEPS,
+                nested_sequences_allowed: false,
+            })
+        };
+        let kept =
+            tokens.unless_given(self.max_edges).meter().most(edges.max(calls), |kept| pack(kept, None))?;
+        Ok(pack(kept, source))
     }
 }
 

@@ -11,17 +11,19 @@ use crate::query::Found;
 use crate::query::locate::Purpose;
 use crate::resolve::Resolver;
 use crate::tools::arguments::number;
+use crate::tools::budget::Budget;
 use crate::tools::table::Request;
 use crate::tools::{Context, Failure, text};
+
+const LINES: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReadSymbol {
     /// The symbol: an id, a name, Class::name, path:name or path:line.
     symbol_id: String,
-    #[serde(default = "number::<500>")]
-    #[schemars(range(min = 1, max = 2000))]
-    max_lines: usize,
+    #[schemars(range(min = 1, max = 2000), extend("default" = LINES))]
+    max_lines: Option<usize>,
     /// The first line, counted from 0 at the symbol's start.
     start_offset: Option<u32>,
     /// The last line, counted likewise.
@@ -52,9 +54,8 @@ pub struct ReadRange {
     #[serde(default = "number::<5>")]
     #[schemars(range(max = 2000))]
     after_lines: usize,
-    #[serde(default = "number::<500>")]
-    #[schemars(range(min = 1, max = 2000))]
-    max_lines: usize,
+    #[schemars(range(min = 1, max = 2000), extend("default" = LINES))]
+    max_lines: Option<usize>,
     #[serde(flatten)]
     layout: Layout,
 }
@@ -73,7 +74,12 @@ impl Request for ReadSymbol {
         }
         let within = |line: u32| line.min(last).max(first);
         let lines = (start.map_or(first, within), end.map_or(last, within));
-        Read { lines, ..Read::symbol(&found) }.write(context, self.max_lines, self.layout)
+        Read { lines, ..Read::symbol(&found) }.write(
+            context,
+            self.max_lines.unwrap_or(LINES),
+            Budget::UNASKED.unless_given(self.max_lines),
+            self.layout,
+        )
     }
 }
 
@@ -105,7 +111,8 @@ impl Request for ReadRange {
         }
         Read { file, about: json!({"file": path, "mode": mode}), lines }.write(
             context,
-            self.max_lines,
+            self.max_lines.unwrap_or(LINES),
+            Budget::UNASKED.unless_given(self.max_lines),
             self.layout,
         )
     }
@@ -155,26 +162,35 @@ impl<'s> Read<'s> {
         Read { file: found.file, about, lines: (found.decl.start_line, found.decl.end_line) }
     }
 
-    pub fn write(self, context: &Context, max_lines: usize, layout: Layout) -> Result<String, Failure> {
+    pub fn write(
+        self,
+        context: &Context,
+        max_lines: usize,
+        budget: Budget,
+        layout: Layout,
+    ) -> Result<String, Failure> {
         let (start, end) = self.lines;
         let source = context.project.source(self.file)?;
-        let mut lines = text::lines(&source, start..=end);
-        let shown: Vec<_> = lines.by_ref().take(max_lines).collect();
-        let next = lines.next().map(|(number, _)| number);
-        let header = Header {
-            about: self.about,
-            requested_start_line: start,
-            requested_end_line: end,
-            returned_start_line: start,
-            returned_end_line: shown.last().map_or(start.saturating_sub(1), |&(number, _)| number),
-            truncated: next.is_some(),
-            note: next.map(|next| format!("cut at {max_lines} lines; read on from startLine {next}")),
+        let lines: Vec<_> = text::lines(&source, start..=end).take(max_lines + 1).collect();
+        let render = |kept: usize| {
+            let (shown, next) = (&lines[..kept], lines.get(kept).map(|(number, _)| number));
+            let header = Header {
+                about: self.about.clone(),
+                requested_start_line: start,
+                requested_end_line: end,
+                returned_start_line: start,
+                returned_end_line: shown.last().map_or(start.saturating_sub(1), |&(number, _)| number),
+                truncated: next.is_some(),
+                note: next.map(|next| format!("cut at {kept} lines; read on from startLine {next}")),
+            };
+            let numbered: String =
+                shown.iter().map(|(number, line)| format!("{number:04}: {line}\n")).collect();
+            format!(
+                "{}\n\nSOURCE:\n{}",
+                layout.write(&header),
+                text::fenced(self.file.language().name, &numbered)
+            )
         };
-        let numbered: String = shown.iter().map(|(number, line)| format!("{number:04}: {line}\n")).collect();
-        Ok(format!(
-            "{}\n\nSOURCE:\n{}",
-            layout.write(&header),
-            text::fenced(self.file.language().name, &numbered)
-        ))
+        Ok(budget.fit(lines.len().min(max_lines), render)?)
     }
 }

@@ -11,8 +11,11 @@ use crate::query;
 use crate::query::search::{Files, Filter, MatchKind, Search};
 use crate::resolve::Resolver;
 use crate::tools::arguments::{KindName, number, search_text};
+use crate::tools::budget::Budget;
 use crate::tools::table::Request;
 use crate::tools::{Context, Failure};
+
+const SYMBOLS: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -38,9 +41,8 @@ pub struct FindSymbol {
 pub struct ListFileSymbols {
     /// A path relative to the project root.
     file: String,
-    #[serde(default = "number::<500>")]
-    #[schemars(range(min = 1, max = 2000))]
-    limit: usize,
+    #[schemars(range(min = 1, max = 2000), extend("default" = SYMBOLS))]
+    limit: Option<usize>,
     #[serde(flatten)]
     listing: Listing,
 }
@@ -92,7 +94,10 @@ impl Request for ListFileSymbols {
         let mut symbols = query::outline(&Resolver::new(context.snapshot), context.file(&self.file)?);
         let filter = self.listing.filter();
         symbols.retain(|found| filter.admits(&found.symbol));
-        Ok(self.listing.write(symbols.iter().take(self.limit).map(Row::of), symbols.len() > self.limit))
+        let render = |kept| self.listing.write(symbols.iter().take(kept).map(Row::of), symbols.len() > kept);
+        Ok(Budget::UNASKED
+            .unless_given(self.limit)
+            .fit(symbols.len().min(self.limit.unwrap_or(SYMBOLS)), render)?)
     }
 }
 

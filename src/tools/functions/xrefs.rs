@@ -1,6 +1,5 @@
 //! `get_call_xrefs_from`, `get_call_xrefs_to` and `get_symbol_neighborhood`: the calls around a symbol.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,25 +7,29 @@ use serde::{Deserialize, Serialize};
 use super::edges::{EdgeRow, EdgeRows};
 use super::graph::Mode;
 use super::layout::{Claims, Layout};
+use super::neighborhood::Around;
 use super::rows::Node;
 use crate::project::{GraphMode, GraphRequest};
-use crate::protocol::{Error, Selection};
-use crate::query::callers::{self, Caller, Page};
+use crate::protocol::Selection;
+use crate::protocol::unlisted::{MinClass, Unlisted};
 use crate::query::locate::Purpose;
-use crate::query::{Found, calls};
-use crate::resolve::{Edge, Resolver};
-use crate::tools::arguments::number;
+use crate::query::page::Page;
+use crate::query::{Found, calls, uses};
+use crate::resolve::{Edge, Resolver, Use};
+use crate::tools::budget::Budget;
 use crate::tools::table::Request;
 use crate::tools::{Context, Failure};
+
+const EDGES: usize = 200;
+const EDGES_EACH_WAY: usize = 100;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GetCallXrefsFrom {
     /// The function: an id, a name, Class::name, path:name or path:line.
     symbol_id: String,
-    #[serde(default = "number::<200>")]
-    #[schemars(range(max = 1000))]
-    limit: usize,
+    #[schemars(range(max = 1000), extend("default" = EDGES))]
+    limit: Option<usize>,
     /// How many edges to skip.
     #[serde(default)]
     offset: usize,
@@ -42,9 +45,8 @@ pub struct GetCallXrefsFrom {
 pub struct GetCallXrefsTo {
     /// The function, macro or class: an id, a name, Class::name, path:name or path:line.
     symbol_id: String,
-    #[serde(default = "number::<200>")]
-    #[schemars(range(max = 1000))]
-    limit: usize,
+    #[schemars(range(max = 1000), extend("default" = EDGES))]
+    limit: Option<usize>,
     #[serde(flatten)]
     callers: WhichCallers,
     #[serde(flatten)]
@@ -56,12 +58,10 @@ pub struct GetCallXrefsTo {
 pub struct GetSymbolNeighborhood {
     /// The function: an id, a name, Class::name, path:name or path:line.
     symbol_id: String,
-    #[serde(default = "number::<100>")]
-    #[schemars(range(max = 1000))]
-    incoming_limit: usize,
-    #[serde(default = "number::<100>")]
-    #[schemars(range(max = 1000))]
-    outgoing_limit: usize,
+    #[schemars(range(max = 1000), extend("default" = EDGES_EACH_WAY))]
+    incoming_limit: Option<usize>,
+    #[schemars(range(max = 1000), extend("default" = EDGES_EACH_WAY))]
+    outgoing_limit: Option<usize>,
     #[serde(flatten)]
     callers: WhichCallers,
     #[serde(flatten)]
@@ -79,19 +79,25 @@ pub struct WhichCallers {
     /// Leave out callers in test files.
     #[serde(default)]
     exclude_tests: bool,
+    min_class: Option<MinClass>,
     /// cache_only reads stored graphs alone, and so may miss calls.
     #[serde(default)]
-    mode: Mode,
+    pub mode: Mode,
 }
 
 impl Request for GetCallXrefsFrom {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let function = context.locate(&resolver, &self.symbol_id, Purpose::Function)?;
-        let page = Page::of(context.callees(&function, self.mode.into()), self.offset, Some(self.limit));
+        let limit = self.limit.unwrap_or(EDGES);
+        let all = Page::of(context.callees(&function, self.mode.into()), self.offset, Some(limit));
         let rows = EdgeRows::new(&resolver);
-        let edges = page.rows.iter().map(|edge| rows.outgoing(edge)).collect();
-        Ok(self.layout.write(&Xrefs::new("from", &function, &page, self.mode, edges)))
+        let render = |kept| {
+            let page = all.first(kept);
+            let edges = page.rows.iter().map(|edge| rows.outgoing(edge)).collect();
+            self.layout.write(&Xrefs::new("from", &function, &page, self.mode, edges))
+        };
+        Ok(Budget::UNASKED.unless_given(self.limit).fit(all.rows.len(), render)?)
     }
 }
 
@@ -99,11 +105,15 @@ impl Request for GetCallXrefsTo {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let callee = context.locate(&resolver, &self.symbol_id, Purpose::Callee)?;
-        let page = self.callers.find(context, &resolver, &callee, self.limit)?;
+        let all = self.callers.find(context, &resolver, &callee, self.limit.unwrap_or(EDGES))?;
         let rows = EdgeRows::new(&resolver);
-        let edges = page.rows.iter().map(|caller| rows.incoming(caller)).collect();
-        let note = self.callers.note(&page);
-        Ok(self.layout.write(&Xrefs { note, ..Xrefs::new("to", &callee, &page, self.callers.mode, edges) }))
+        let render = |kept| {
+            let page = all.first(kept);
+            let (edges, note) =
+                (page.rows.iter().map(|caller| rows.incoming(caller)).collect(), self.callers.note(&page));
+            self.layout.write(&Xrefs { note, ..Xrefs::new("to", &callee, &page, self.callers.mode, edges) })
+        };
+        Ok(Budget::UNASKED.unless_given(self.limit).fit(all.rows.len(), render)?)
     }
 }
 
@@ -111,14 +121,12 @@ impl Request for GetSymbolNeighborhood {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let function = context.locate(&resolver, &self.symbol_id, Purpose::Function)?;
-        let limits = (self.incoming_limit, self.outgoing_limit);
-        Ok(self.layout.write(&Neighborhood::of(
-            context,
-            &EdgeRows::new(&resolver),
-            &function,
-            &self.callers,
-            limits,
-        )?))
+        let [incoming, outgoing] = [self.incoming_limit, self.outgoing_limit];
+        let limits = (incoming.unwrap_or(EDGES_EACH_WAY), outgoing.unwrap_or(EDGES_EACH_WAY));
+        let (around, rows) =
+            (Around::find(context, &resolver, &function, &self.callers, limits)?, EdgeRows::new(&resolver));
+        let render = |kept| self.layout.write(&around.shown(&rows, kept, kept));
+        Ok(Budget::UNASKED.unless_given(incoming.or(outgoing)).fit(limits.0.max(limits.1), render)?)
     }
 }
 
@@ -136,32 +144,36 @@ impl WhichCallers {
         WhichCallers { mode, ..WhichCallers::default() }
     }
 
-    fn find(
+    pub fn find(
         &self,
         context: &Context,
         resolver: &Resolver,
         callee: &Found,
         limit: usize,
-    ) -> Result<Page<Caller>, Error> {
+    ) -> Result<Page<Use>, Failure> {
         let selection = context.normal_selection(Selection {
             offset: self.offset,
             limit: Some(limit),
             path_prefix: self.path_prefix.clone(),
             exclude_tests: self.exclude_tests,
+            min_class: self.min_class,
+            ..Selection::default()
         })?;
         let is_stored = |owner| {
             let request = GraphRequest { mode: GraphMode::CacheOnly, options: None };
             context.project.graph(context.snapshot, owner, resolver.symbol(owner).id, request).is_some()
         };
         let mut stored = FxHashMap::default();
-        let keep = |edge: &Edge| {
-            self.mode != Mode::CacheOnly
-                || edge.from().is_some_and(|owner| *stored.entry(owner).or_insert_with(|| is_stored(owner)))
+        let keep = |used: &Use| {
+            let mut has_graph = || {
+                used.edge.from().is_some_and(|owner| *stored.entry(owner).or_insert_with(|| is_stored(owner)))
+            };
+            uses::is_caller(&callee.symbol, used) && (self.mode != Mode::CacheOnly || has_graph())
         };
-        Ok(callers::callers(context.snapshot, &callee.symbol, &selection, keep))
+        Ok(uses::page(context.project, context.snapshot, &callee.symbol, &selection, keep)?)
     }
 
-    fn note(&self, page: &Page<Caller>) -> Option<String> {
+    pub fn note(&self, page: &Page<&Use>) -> Option<String> {
         match page.next_offset() {
             Some(next) => Some(format!(
                 "more callers follow from offset {next}; pathPrefix and excludeTests narrow them"
@@ -169,10 +181,6 @@ impl WhichCallers {
             None if self.mode == Mode::CacheOnly => {
                 Some("only callers whose graphs are stored were considered".into())
             }
-            None if page.has_unseen => Some(
-                "only calls that spell its name are listed; an operator or the language may call it too"
-                    .into(),
-            ),
             None => (page.total == 0).then(|| "no callers found (syntactic)".into()),
         }
     }
@@ -195,6 +203,8 @@ struct Xrefs<'s> {
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
     edges: Vec<EdgeRow<'s>>,
+    #[serde(flatten)]
+    unlisted: Option<Unlisted>,
 }
 
 impl<'s> Xrefs<'s> {
@@ -218,88 +228,7 @@ impl<'s> Xrefs<'s> {
             truncated: page.next_offset().is_some(),
             note: page.next_offset().map(|next| format!("more calls follow from offset {next}")),
             edges,
+            unlisted: page.unlisted.clone(),
         }
     }
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Neighborhood<'s> {
-    #[serde(flatten)]
-    claims: Claims,
-    status: &'static str,
-    symbol_id: String,
-    target: Node<'s>,
-    caller_count: usize,
-    callee_count: usize,
-    incoming_edge_count: usize,
-    outgoing_edge_count: usize,
-    /// Incoming edges, before the offset and the limit.
-    total: usize,
-    outgoing_total: usize,
-    complete: bool,
-    truncated: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<String>,
-    callers: Vec<Node<'s>>,
-    callees: Vec<Node<'s>>,
-    /// Those that take the function's address.
-    referrers: Vec<Node<'s>>,
-    incoming_edges: Vec<EdgeRow<'s>>,
-    outgoing_edges: Vec<EdgeRow<'s>>,
-}
-
-impl<'s> Neighborhood<'s> {
-    pub fn of(
-        context: &Context,
-        rows: &EdgeRows<'_, 's>,
-        function: &Found<'s>,
-        which: &WhichCallers,
-        (incoming_limit, outgoing_limit): (usize, usize),
-    ) -> Result<Neighborhood<'s>, Error> {
-        let resolver = rows.resolver;
-        let incoming = which.find(context, resolver, function, incoming_limit)?;
-        let outgoing = Page::of(context.callees(function, which.mode.into()), 0, Some(outgoing_limit));
-        let users = |by_reference: bool| {
-            let rows = incoming.rows.iter().filter(|caller| caller.is_reference == by_reference);
-            nodes(rows.filter_map(|caller| Found::around(resolver, &caller.edge)))
-        };
-        let targets = outgoing
-            .rows
-            .iter()
-            .filter(|edge| !edge.binding.ambiguous)
-            .filter_map(|edge| edge.binding.target);
-        let (callers, callees) = (users(false), nodes(targets.map(|target| Found::at(resolver, target))));
-        let more_calls = outgoing
-            .next_offset()
-            .map(|next| format!("get_call_xrefs_from has more calls from offset {next}"));
-        Ok(Neighborhood {
-            claims: Claims::new("cgd.symbol_neighborhood.v1"),
-            status: "ok",
-            symbol_id: function.symbol.id.to_string(),
-            target: Node::of(function),
-            caller_count: callers.len(),
-            callee_count: callees.len(),
-            incoming_edge_count: incoming.rows.len(),
-            outgoing_edge_count: outgoing.rows.len(),
-            total: incoming.total,
-            outgoing_total: outgoing.total,
-            complete: incoming.is_whole() && outgoing.is_whole() && which.mode != Mode::CacheOnly,
-            truncated: incoming.next_offset().is_some() || more_calls.is_some(),
-            note: which
-                .note(&incoming)
-                .into_iter()
-                .chain(more_calls)
-                .reduce(|first, second| format!("{first}; {second}")),
-            callers,
-            callees,
-            referrers: users(true),
-            incoming_edges: incoming.rows.iter().map(|caller| rows.incoming(caller)).collect(),
-            outgoing_edges: outgoing.rows.iter().map(|edge| rows.outgoing(edge)).collect(),
-        })
-    }
-}
-
-fn nodes<'s>(found: impl Iterator<Item = Found<'s>>) -> Vec<Node<'s>> {
-    found.unique_by(|each| each.symbol.id).map(|each| Node::of(&each)).collect()
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::brief::summary;
 use super::nodes::{not_found, span};
-use super::{Answer, Enveloped, Output, Subject};
+use super::{Answer, Output, Subject};
 use crate::protocol::report::DiffScope;
 use crate::protocol::review::{Changed, Diff, DiffCall, DiffSymbol};
 use crate::protocol::run::CHANGED_BODIES;
@@ -16,7 +16,7 @@ use crate::query::locate::Purpose;
 use crate::resolve::Resolver;
 use crate::review::{self, Scope};
 use crate::tools::revisions::View;
-use crate::tools::table::Reply;
+use crate::tools::table::{Reply, Request};
 use crate::tools::{Context, Failure, normal_path};
 
 /// More rows than the largest budget holds.
@@ -40,8 +40,8 @@ struct Compared {
     to_sha: Option<String>,
 }
 
-impl Enveloped for GraphDiff {
-    fn enveloped(self, context: &Context) -> Result<Reply, Failure> {
+impl Request for GraphDiff {
+    fn answer(self, context: &Context) -> Result<Reply, Failure> {
         let views = context.to_compare([self.rev.as_deref().unwrap_or_default(), &self.to])?;
         let compared = Compared {
             diff: compare(&views, &self.scope.unwrap_or_default())?,

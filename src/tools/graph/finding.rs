@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::findings::finding_markdown;
 use super::nodes::span;
-use super::{Answer, Enveloped, Output, Question, Slice, Subject};
+use super::{Answer, Output, Question, Slice, Subject};
 use crate::project::{Names, Revision};
 use crate::protocol::report::ReportedFinding;
 use crate::protocol::run::{Run, RunFinding};
 use crate::protocol::{Code, Error, SliceDirection};
 use crate::resolve::Resolver;
-use crate::tools::table::Reply;
+use crate::tools::table::{Reply, Request};
 use crate::tools::{Context, Failure};
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,8 +34,8 @@ struct Explained<'a> {
     slice: Result<&'a dyn Answer, &'a str>,
 }
 
-impl Enveloped for OneFinding {
-    fn enveloped(self, context: &Context) -> Result<Reply, Failure> {
+impl Request for OneFinding {
+    fn answer(self, context: &Context) -> Result<Reply, Failure> {
         let names = context.project.names()?;
         let (run, stored) = self.find(&names)?;
         let reply = |subject: &Subject, slice: Result<&dyn Answer, &str>| -> Result<Reply, Failure> {

@@ -7,13 +7,13 @@ use serde_json::{Map, Value, json};
 
 use super::nodes::span;
 use super::runs::{self, Plan};
-use super::{Answer, Enveloped, MAX_ROWS, Output, Subject, brief};
+use super::{Answer, MAX_ROWS, Output, Subject, brief, unlisted_markdown};
 use crate::project::Names;
 use crate::protocol::report::{Report, ReportedFinding, ReviewRequest, place};
 use crate::protocol::review::{Finding, FindingClass};
 use crate::protocol::run::{Lifecycle, Run};
 use crate::protocol::{Code, Error};
-use crate::tools::table::Reply;
+use crate::tools::table::{Reply, Request};
 use crate::tools::text::fenced;
 use crate::tools::{Context, Failure};
 
@@ -48,8 +48,8 @@ struct Listed {
     include_report: bool,
 }
 
-impl Enveloped for Findings {
-    fn enveloped(self, context: &Context) -> Result<Reply, Failure> {
+impl Request for Findings {
+    fn answer(self, context: &Context) -> Result<Reply, Failure> {
         let names = context.project.names()?;
         let run = self.find_run(context, &names)?;
         let report = runs::report(&names, &run);
@@ -146,7 +146,7 @@ impl Answer for Listed {
     }
 
     fn result(&self, kept: usize) -> Value {
-        let (Report { pull_request, run, verdict, brief, findings }, has_prose) =
+        let (Report { pull_request, run, verdict, brief, findings, unlisted }, has_prose) =
             (&self.report, self.has_prose(kept));
         let mut result = json!({
             "pull_request": pull_request,
@@ -154,6 +154,8 @@ impl Answer for Listed {
             "verdict": verdict,
             "findings": self.shown(kept),
             "total": findings.len(),
+        "unseen": unlisted.first(if has_prose { usize::MAX } else { 0 }).unseen,
+        "unseenTotal": unlisted.unseen_total,
             "brief": brief.as_ref().filter(|_| has_prose),
             "interpretation": has_prose.then(|| self.interpretation()),
         });
@@ -172,6 +174,11 @@ impl Answer for Listed {
         for row in self.shown(kept) {
             text += &format!("\n## {}", finding_markdown(&row));
         }
+        text += &unlisted_markdown(&self.report.unlisted.first(if self.has_prose(kept) {
+            usize::MAX
+        } else {
+            0
+        }));
         if self.has_prose(kept) {
             text += &format!("\n{}", quoted("Title", &pull_request.title));
             text.extend(brief.iter().map(|it| format!("\n{}", brief::markdown(it))));

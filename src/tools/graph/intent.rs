@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use super::findings::quoted;
 use super::nodes::span;
 use super::runs::Plan;
-use super::{Answer, Enveloped, MAX_ROWS, Output, Subject, brief};
+use super::{Answer, MAX_ROWS, Output, Subject, brief};
 use crate::project::{Names, Project, PullRequestPart};
 use crate::protocol::Error;
 use crate::protocol::report::{ReviewRequest, place};
 use crate::protocol::run::{Run, RunFinding, short_sha};
-use crate::tools::table::Reply;
+use crate::tools::table::{Reply, Request};
 use crate::tools::{Context, Failure};
 
 #[derive(Deserialize, JsonSchema)]
@@ -30,8 +30,8 @@ struct Told(Run);
 const BRIEF: usize = 1;
 const COMMITS: usize = 2;
 
-impl Enveloped for Intent {
-    fn enveloped(self, context: &Context) -> Result<Reply, Failure> {
+impl Request for Intent {
+    fn answer(self, context: &Context) -> Result<Reply, Failure> {
         let (rev, names) = (self.rev.trim(), context.project.names()?);
         let (run, part) = match PullRequestPart::parse(rev)? {
             Some((_, PullRequestPart::Merge)) => return Err(no_head().into()),

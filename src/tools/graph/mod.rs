@@ -27,6 +27,7 @@ use crate::index::language::Language;
 use crate::project::Revision;
 use crate::protocol::Error;
 use crate::protocol::run::Run;
+use crate::protocol::unlisted::Unlisted;
 use crate::resolve::Resolver;
 pub(super) use calls::{Callees, Callers};
 pub(super) use def_use::DefUse;
@@ -40,15 +41,13 @@ pub(super) use symbols::Symbols;
 
 const MAX_ROWS: usize = 200;
 
-/// All the arguments of a tool of the family.
-pub(super) trait Enveloped: DeserializeOwned + JsonSchema {
-    fn enveloped(self, context: &Context) -> Result<Reply, Failure>;
-}
-
 /// The own arguments of a tool that asks about one revision.
 pub(super) trait Question: DeserializeOwned + JsonSchema {
     /// The tool's name without its family's.
     const NAME: &str;
+
+    /// Says that the answer will be read, and not parsed.
+    fn for_reading(&mut self) {}
 
     fn ask<'a>(self, context: &Context<'a>, resolver: &Resolver<'a>) -> Result<impl Answer, Failure>;
 }
@@ -100,18 +99,11 @@ enum Format {
     Json,
 }
 
-impl<T: Enveloped> Request for T {
-    fn answer(self, context: &Context) -> Result<String, Failure> {
-        self.reply(context).map(|reply| reply.text)
-    }
-
-    fn reply(self, context: &Context) -> Result<Reply, Failure> {
-        self.enveloped(context)
-    }
-}
-
-impl<Q: Question> Enveloped for Graph<Q> {
-    fn enveloped(self, context: &Context) -> Result<Reply, Failure> {
+impl<Q: Question> Request for Graph<Q> {
+    fn answer(mut self, context: &Context) -> Result<Reply, Failure> {
+        if self.output.format == Format::Markdown {
+            self.question.for_reading();
+        }
         let view = context.at(self.rev.as_deref().unwrap_or_default())?;
         let context = view.context();
         let resolver = Resolver::new(context.snapshot);
@@ -198,4 +190,10 @@ fn markdown(answer: &impl Answer, note: &str, kept: usize) -> String {
 
 fn binding_note(language: &Language) -> String {
     format!("Calls are bound from source alone, so {}.", language.blind_spots)
+}
+
+/// It quotes files, so it stands in a block.
+fn unlisted_markdown(unlisted: &Unlisted) -> String {
+    let lines: String = unlisted.lines().into_iter().map(|line| line + "\n").collect();
+    if lines.is_empty() { lines } else { format!("\n\n{}", super::text::fenced("text", &lines)) }
 }

@@ -99,8 +99,7 @@ impl<'a> Plan<'a> {
         let [base, target, head, merged] = std::array::from_fn(|place| &*commits[place].snapshot);
         let conflicts = self.conflicts(&merge);
         let trees = review::Merge { base, target, head, merged, conflicts: &conflicts };
-        let findings =
-            review::review(trees, &|file| self.project.source(file), &|tree| self.project.contents(tree))?;
+        let (findings, unlisted) = review::review(self.project, trees)?;
         let findings = self.placed(findings, merged, head)?;
         let brief = brief(&review::diff(base, head, &Scope::Changed, &|file| self.project.source(file))?);
 
@@ -121,6 +120,7 @@ impl<'a> Plan<'a> {
             commits: own_commits.iter().take(COMMITS_STORED).map(row).collect(),
             findings,
             brief,
+            unlisted,
         };
         self.names.runs.put(&run)?;
         Ok(run)

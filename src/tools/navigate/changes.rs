@@ -34,10 +34,8 @@ pub struct CheckChanges {
 /// The whole answer, with the blocking rows first.
 pub fn checked(context: &Context, base: &str) -> Result<Checked, Failure> {
     let [before, edited] = context.to_compare([base, ""])?;
-    let read = |file: &_| context.project.source(file);
-    let open = |tree: &_| context.project.contents(tree);
-    let Check { changed, findings, unread } =
-        review::check(before.context().snapshot, edited.context().snapshot, &read, &open)?;
+    let Check { changed, findings, unread, unlisted } =
+        review::check(context.project, before.context().snapshot, edited.context().snapshot)?;
     let rows = findings.into_iter().sorted_by_key(|finding| !finding.blocking).map(row).collect_vec();
     Ok(Checked {
         base: base.into(),
@@ -46,6 +44,7 @@ pub fn checked(context: &Context, base: &str) -> Result<Checked, Failure> {
         changed_total: changed.len(),
         truncated: false,
         notes: before.note().into_iter().chain(unread_note(&unread)).collect(),
+        unlisted,
         changed,
         rows,
     })
@@ -76,11 +75,14 @@ impl Request for CheckChanges {
         let rows = rows.get(self.offset..).unwrap_or_default();
         // The least answer has a row, or going on by offset would never get past a long one.
         let (least, leading) = (rows.len().min(1), symbols.len().min(LEADING_SYMBOLS));
-        let render = |kept: usize| {
+        let places = whole.unlisted.unseen.len();
+        let render = |parts: usize| {
+            let kept = parts.saturating_sub(places);
             let shown = (least + kept.saturating_sub(leading)).min(rows.len());
             let named = kept - (shown - least);
             let mut answer =
                 Checked { changed: symbols[..named].to_vec(), rows: rows[..shown].to_vec(), ..whole.clone() };
+            answer.unlisted.unseen.truncate(parts);
             if shown < rows.len() {
                 answer.notes.push(format!(
                     "truncated: {} more; go on with offset {}",
@@ -100,7 +102,7 @@ impl Request for CheckChanges {
                 Format::Json => json!(answer).to_string(),
             }
         };
-        Ok(Budget(self.max_tokens).fit(symbols.len() + rows.len() - least, render)?)
+        Ok(Budget(self.max_tokens).fit(places + symbols.len() + rows.len() - least, render)?)
     }
 }
 
@@ -119,5 +121,6 @@ fn as_text(answer: &Checked) -> String {
         .chain([broken])
         .chain(rows)
         .chain(answer.notes.iter().cloned())
+        .chain(answer.unlisted.lines())
         .join("\n")
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{Navigation, Window};
 use crate::index::File;
 use crate::paths;
-use crate::protocol::Error;
 use crate::protocol::navigation::{DependencyRow, FolderRow, Landmark, Listing, Reached};
+use crate::protocol::{Error, unread_summary};
 use crate::query::dependencies::{self, Chain};
 use crate::query::map;
 use crate::resolve::Resolver;
@@ -77,7 +77,14 @@ impl Navigation for FileDependencies {
             }))
         };
         let title = title + if self.transitive { ", directly or not" } else { " directly" };
-        window.listing(title, "none found among the files of the project", shown, row)
+        let mut listing = window.listing(title, "none found among the files of the project", shown, row)?;
+        let light =
+            start.iter().filter(|it| it.rules().is_light()).map(|it| it.language().name).unique().join(", ");
+        listing.notes.extend(
+            (!light.is_empty())
+                .then(|| format!("imports are not read in {light}; ask for a symbol's references")),
+        );
+        Ok(listing)
     }
 }
 
@@ -148,6 +155,8 @@ fn project_map(context: &Context, window: Window) -> Result<Listing<DependencyRo
         let rest = entry_points.len() - ENTRY_POINTS_SHOWN;
         listing.notes.push(format!("entry points left out: {rest}; a search for `main` lists more"));
     }
+    let unread = unread_summary(&context.project.texts(context.snapshot).unread());
+    listing.notes.extend(unread.map(|it| format!("not parsed: {it}")));
     Ok(listing)
 }
 

@@ -15,14 +15,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::arguments::{Object, Parameters, excerpt, number};
+use super::arguments::number;
 use super::budget::{Budget, DEFAULT_TOKENS, MAX_TOKENS};
 use super::table::Request;
 use super::{Context, Failure};
-use crate::protocol::Error;
 use crate::protocol::navigation::{Listing, Row};
 use crate::query::Found;
-use crate::query::callers::Page;
+use crate::query::page::Page;
 pub(super) use changes::{CheckChanges, checked};
 pub(super) use dependencies::FileDependencies;
 pub(super) use implementations::FindImplementations;
@@ -69,6 +68,7 @@ enum Format {
 pub(super) struct Window {
     offset: usize,
     limit: Option<usize>,
+    is_for_reading: bool,
 }
 
 impl Window {
@@ -80,7 +80,16 @@ impl Window {
         items: Vec<T>,
         row: impl FnMut(T) -> Result<R, Failure>,
     ) -> Result<Listing<R>, Failure> {
-        let page = Page::of(items, self.offset, self.limit);
+        self.listing_of(title, if_none, Page::of(items, self.offset, self.limit), row)
+    }
+
+    fn listing_of<T, R>(
+        self,
+        title: String,
+        if_none: &str,
+        page: Page<T>,
+        row: impl FnMut(T) -> Result<R, Failure>,
+    ) -> Result<Listing<R>, Failure> {
         let note = match page.total {
             0 => Some(if_none),
             total => (self.offset >= total).then_some("the offset is past the last row"),
@@ -90,6 +99,7 @@ impl Window {
             total: page.total,
             truncated: page.next_offset().is_some(),
             notes: note.into_iter().map(str::to_owned).collect(),
+            unlisted: page.unlisted,
             rows: page.rows.into_iter().map(row).try_collect()?,
         })
     }
@@ -97,12 +107,16 @@ impl Window {
 
 impl<T: Navigation> Request for Budgeted<T> {
     fn answer(self, context: &Context) -> Result<String, Failure> {
-        let window = Window { offset: self.offset, limit: Some(self.max_tokens / LEAST_TOKENS_A_ROW + 1) };
-        let Listing { title, total, truncated, notes, rows } = self.question.list(context, window)?;
+        let window = self.window(Some(self.max_tokens / LEAST_TOKENS_A_ROW + 1));
+        let Listing { title, total, truncated, notes, rows, unlisted } =
+            self.question.list(context, window)?;
         // The least answer has a row, or going on by offset would never get past a long one.
         let least = rows.len().min(1);
+        // The likeliest unseen places come before the later rows.
+        let places = unlisted.as_ref().map_or(0, |it| it.unseen.len());
         let render = |more: usize| {
-            let shown = &rows[..least + more];
+            let (shown, unlisted) =
+                (&rows[..least + more.saturating_sub(places)], unlisted.as_ref().map(|it| it.first(more)));
             let (mut notes, next) = (notes.clone(), self.offset + shown.len());
             if next < total {
                 notes.push(format!(
@@ -112,13 +126,23 @@ impl<T: Navigation> Request for Budgeted<T> {
                 ));
             }
             let (title, truncated) = (title.clone(), truncated || next < total);
-            let listing = Listing { title, total, truncated, notes, rows: shown.iter().collect() };
+            let listing = Listing { title, total, truncated, notes, unlisted, rows: shown.iter().collect() };
             match self.format {
                 Format::Text => as_text(&listing),
                 Format::Json => json!(listing).to_string(),
             }
         };
-        Ok(Budget(self.max_tokens).fit(rows.len() - least, render)?)
+        Ok(Budget(self.max_tokens).fit(places + rows.len() - least, render)?)
+    }
+
+    fn rows(self, context: &Context, limit: Option<usize>) -> Result<Option<Value>, Failure> {
+        Ok(Some(json!(self.question.list(context, self.window(limit))?)))
+    }
+}
+
+impl<T> Budgeted<T> {
+    fn window(&self, limit: Option<usize>) -> Window {
+        Window { offset: self.offset, limit, is_for_reading: matches!(self.format, Format::Text) }
     }
 }
 
@@ -128,37 +152,11 @@ fn as_text(listing: &Listing<&impl Row>) -> String {
         [line.place, line.role, line.name, marks, line.detail].iter().filter(|it| !it.is_empty()).join("  ")
     });
     let heading = format!("{}: {}", listing.title, listing.total);
-    std::iter::once(heading).chain(rows).chain(listing.notes.iter().cloned()).join("\n")
-}
-
-/// A tool's listing with no budget, for `cgctl`.
-pub(super) fn whole_listing(
-    context: &Context,
-    tool: &str,
-    arguments: &Object,
-    limit: Option<usize>,
-) -> Result<Value, Failure> {
-    let list = match tool {
-        "find_references" => list::<FindReferences>,
-        "find_implementations" => list::<FindImplementations>,
-        "file_dependencies" => list::<FileDependencies>,
-        "call_paths" => list::<CallPaths>,
-        "find_text" => list::<FindText>,
-        _ => return Err(Error::invalid(format!("`{}` lists no rows", excerpt(tool))).into()),
-    };
-    list(context, tool, arguments, limit)
-}
-
-fn list<T: Navigation>(
-    context: &Context,
-    tool: &str,
-    arguments: &Object,
-    limit: Option<usize>,
-) -> Result<Value, Failure> {
-    let arguments = Value::Object(Parameters::of::<Budgeted<T>>().normalise(tool, arguments)?);
-    let request: Budgeted<T> =
-        serde_json::from_value(arguments).map_err(|error| Error::invalid(error.to_string()))?;
-    Ok(json!(request.question.list(context, Window { offset: request.offset, limit })?))
+    std::iter::once(heading)
+        .chain(rows)
+        .chain(listing.notes.iter().cloned())
+        .chain(listing.unlisted.iter().flat_map(|it| it.lines()))
+        .join("\n")
 }
 
 /// `ui::Widget::size (field, ui/widget.h:12)`.

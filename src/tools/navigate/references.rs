@@ -1,25 +1,25 @@
 //! `find_references`: every use of a symbol.
 
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::sources::{Paths, Sources};
 use super::{Navigation, Window, described};
 use crate::facts::Access;
+use crate::protocol::Selection;
 use crate::protocol::navigation::{Listing, ReferenceRow};
+use crate::protocol::unlisted::MinClass;
 use crate::query::locate::{self, Purpose};
-use crate::query::references::{Reference, References, references};
-use crate::query::{Found, testing};
-use crate::resolve::{Edge, Resolver, Via};
+use crate::query::{Found, uses};
+use crate::resolve::{Edge, Resolver, Use, Via};
 use crate::tools::{Context, Failure};
 
-const UNBOUND_SHOWN: usize = 5;
-
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct FindReferences {
     symbol: String,
     access: Option<AccessName>,
+    min_class: Option<MinClass>,
     #[serde(flatten)]
     paths: Paths,
 }
@@ -57,19 +57,23 @@ impl Navigation for FindReferences {
     fn list(&self, context: &Context, window: Window) -> Result<Listing<ReferenceRow>, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let subject = context.locate(&resolver, &self.symbol, Purpose::Anything)?;
-        let References { mut found, mut unbound } =
-            references(context.snapshot, &subject.symbol, self.paths.filter(context)?);
-        if self.paths.exclude_tests {
-            found.retain(|reference| !testing::holds_use(&resolver, &reference.edge));
-            unbound.retain(|edge| !testing::holds_use(&resolver, edge));
-        }
-        let wanted = self.access.map(Access::from);
-        let may_change = |reference: &&Reference| matches!(reference.access, Access::Init | Access::Address);
-        let other_changes = found.iter().filter(may_change).count();
-        found.retain(|reference| wanted.is_none_or(|access| reference.access == access));
+        let Window { offset, limit, is_for_reading } = window;
+        let selection = Selection {
+            offset,
+            limit,
+            is_for_reading,
+            min_class: self.min_class,
+            ..self.paths.selection(context)?
+        };
+        let (wanted, mut other_changes) = (self.access.map(Access::from), 0);
+        let is_wanted = |used: &Use| {
+            other_changes += usize::from(matches!(used.access, Access::Init | Access::Address));
+            wanted.is_none_or(|access| used.access == access)
+        };
+        let page = uses::page(context.project, context.snapshot, &subject.symbol, &selection, is_wanted)?;
 
         let mut sources = Sources::new(context);
-        let row = |Reference { edge, via, access, class }| {
+        let row = |Use { edge, via, access, class }| {
             let file = context.snapshot.file(edge.file);
             Ok(ReferenceRow {
                 path: file.path.to_string(),
@@ -86,11 +90,10 @@ impl Navigation for FindReferences {
         };
         let sort = wanted.map(|access| format!(" with access {}", access.as_str())).unwrap_or_default();
         let title = format!("References to {}{sort}", described(&subject));
-        let mut listing = window.listing(title, "no references found (syntactic)", found, row)?;
+        let mut listing = window.listing_of(title, "no references found (syntactic)", page, row)?;
         if wanted == Some(Access::Write) && other_changes > 0 {
             listing.notes.push(format!("{other_changes} more, with access init or address, may set it too"));
         }
-        listing.notes.extend(unbound_note(context, &unbound));
         Ok(listing)
     }
 }
@@ -102,13 +105,4 @@ fn enclosing<'s>(resolver: &Resolver<'s>, edge: &Edge) -> Option<Found<'s>> {
         return Some(owner);
     }
     locate::enclosing(resolver, owner.file, edge.site.position)
-}
-
-fn unbound_note(context: &Context, unbound: &[Edge]) -> Option<String> {
-    let place =
-        |edge: &Edge| format!("{}:{}", context.snapshot.file(edge.file).path, edge.site.position.line);
-    let places = unbound.iter().map(place).dedup().take(UNBOUND_SHOWN).join(", ");
-    let more = if unbound.len() > UNBOUND_SHOWN { ", …; a text search lists all" } else { "" };
-    let count = unbound.len();
-    (count > 0).then(|| format!("uses of this name that could not be bound: {count} ({places}{more})"))
 }

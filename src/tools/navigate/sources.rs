@@ -8,10 +8,11 @@ use serde::Deserialize;
 use crate::facts::Position;
 use crate::index::{File, FileId};
 use crate::protocol::{Error, Selection};
+use crate::query::text::quote;
 use crate::tools::{Context, Failure};
 
 /// Of a longer line, a row shows the part around its subject.
-const MAX_QUOTED_BYTES: usize = 200;
+pub const MAX_QUOTED_BYTES: usize = 200;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -22,10 +23,14 @@ pub struct Paths {
 }
 
 impl Paths {
+    pub fn selection(&self, context: &Context) -> Result<Selection, Error> {
+        let (path_prefix, exclude_tests) = (self.path_prefix.clone(), self.exclude_tests);
+        context.normal_selection(Selection { path_prefix, exclude_tests, ..Selection::default() })
+    }
+
     /// Which paths may hold a row. Tests inside the other files are left for the caller to drop.
     pub fn filter(&self, context: &Context) -> Result<impl Fn(&str) -> bool + Sync + use<>, Error> {
-        let selection = Selection { path_prefix: self.path_prefix.clone(), ..Selection::default() };
-        let prefix = context.normal_selection(selection)?.path_prefix.unwrap_or_default();
+        let prefix = self.selection(context)?.path_prefix.unwrap_or_default();
         let (exclude_tests, languages) = (self.exclude_tests, context.snapshot.languages());
         Ok(move |path: &str| path.starts_with(&prefix) && !(exclude_tests && languages.is_test_path(path)))
     }
@@ -53,12 +58,6 @@ impl<'a> Sources<'a> {
         }
         let start_of = |line: u32| *self.line_starts.get(line as usize).unwrap_or(&self.text.len());
         let line = &self.text[start_of(position.line.saturating_sub(1))..start_of(position.line)];
-        if line.trim().len() <= MAX_QUOTED_BYTES {
-            return Ok(line.trim().into());
-        }
-        let start = line.floor_char_boundary((position.column as usize).saturating_sub(MAX_QUOTED_BYTES / 4));
-        let end = line.floor_char_boundary(start + MAX_QUOTED_BYTES);
-        let cut = |rest: &str| if rest.trim().is_empty() { "" } else { "…" };
-        Ok(format!("{}{}{}", cut(&line[..start]), line[start..end].trim(), cut(&line[end..])))
+        Ok(quote(line, position.column as usize, MAX_QUOTED_BYTES))
     }
 }

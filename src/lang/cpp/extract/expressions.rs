@@ -8,6 +8,7 @@ use super::grammar::{Field, Node, Syntax};
 use super::literals::{character_type, number};
 use super::paths::{Before, Path, unqualified};
 use crate::facts::{Access, Name, Term, TermId, UnaryOp};
+use crate::lang::cpp::preprocess::LAUNCH;
 use crate::name;
 
 impl Extractor<'_> {
@@ -153,6 +154,11 @@ impl Extractor<'_> {
             && inner.token() == "*"
         {
             function = inner.field(Field::Argument).unwrap_or(function);
+        }
+        let is_launch = |it: &Node| it.first().is_some_and(|first| first.text() == LAUNCH);
+        if let Some(configuration) = function.field(Field::Indices).filter(is_launch) {
+            self.items(configuration);
+            function = function.field(Field::Argument).unwrap_or(function);
         }
         let path = self.value_path(function, Access::Read);
         let is_operator =

@@ -332,10 +332,13 @@ fn word_kind(word: &str, is_cpp: bool) -> Kind {
 fn reserved_word_kind(word: &str) -> Kind {
     match word {
         "__attribute__" | "__attribute" | "__declspec" | "_Alignas" | "_Pragma" | "__pragma"
-        | "__extension__" | "__restrict" | "__restrict__" | "__cdecl" | "_cdecl" | "__stdcall"
-        | "_stdcall" | "__fastcall" | "__thiscall" | "__vectorcall" | "_Noreturn" | "_Nullable"
-        | "_Nonnull" | "_Null_unspecified" | "_Complex" | "__complex__" | "__unaligned" | "__volatile__"
-        | "__volatile" | "__signed__" | "__const" | "__thread" | "_Thread_local" => Kind::Attribute,
+        | "__global__" | "__device__" | "__host__" | "__shared__" | "__constant__" | "__managed__"
+        | "__forceinline__" | "__extension__" | "__restrict" | "__restrict__" | "__cdecl" | "_cdecl"
+        | "__stdcall" | "_stdcall" | "__fastcall" | "__thiscall" | "__vectorcall" | "_Noreturn"
+        | "_Nullable" | "_Nonnull" | "_Null_unspecified" | "_Complex" | "__complex__" | "__unaligned"
+        | "__volatile__" | "__volatile" | "__signed__" | "__const" | "__thread" | "_Thread_local" => {
+            Kind::Attribute
+        }
         "__inline" | "__inline__" | "__forceinline" => Kind::Specifier,
         "_Bool" | "_BitInt" | "__int8" | "__int16" | "__int32" | "__int64" | "__int128" => Kind::Type,
         "__asm" | "__asm__" | "__typeof" | "__typeof__" | "__decltype" | "_Static_assert" | "_Generic"

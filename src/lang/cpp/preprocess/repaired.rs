@@ -10,6 +10,8 @@ const MAX_INDENTATION: usize = 256;
 
 /// The name of a type that stands for `typeof(…)`, which the grammar of C cannot read.
 pub const TYPEOF: &str = "typeof_";
+/// The first index of what stands for the launch of a kernel. It is a literal, so that it names nothing.
+pub const LAUNCH: &str = "0xC0DA";
 
 /// Offsets in the methods are into `text`.
 #[derive(Debug, Default)]

@@ -24,7 +24,8 @@ impl<'t> Extractor<'t> {
         let body = node.field(Field::Body);
         heading.decl.flags.set(Flags::DEFINITION, body.is_some());
         heading.decl.flags.set(Flags::PROPERTY, node.has_token("get") || node.has_token("set"));
-        if heading.decl.kind == Kind::Function && is_component(heading.decl.name, node) {
+        let is_the_file = self.is_component_file && heading.decl.name == name!("default");
+        if heading.decl.kind == Kind::Function && (is_the_file || is_component(heading.decl.name, node)) {
             heading.decl.kind = Kind::Component;
         }
         self.scoped(|this| {

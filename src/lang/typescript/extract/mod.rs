@@ -34,6 +34,7 @@ pub fn extract(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal
     let mut extractor = Extractor {
         walk: Walk::new(language, text),
         is_javascript,
+        is_component_file: language.regions.is_some(),
         comments: if is_javascript {
             jsdoc::Comments::new(text, tree.root())
         } else {
@@ -58,6 +59,7 @@ pub fn extract(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal
 struct Extractor<'t> {
     walk: Walk<'t>,
     is_javascript: bool,
+    is_component_file: bool,
     comments: jsdoc::Comments<'t>,
     level: Level,
     /// Of the innermost function, be it a declaration or a lambda.

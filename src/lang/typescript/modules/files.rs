@@ -84,7 +84,9 @@ impl<'s> Search<'_, 's> {
                 (script, source) => script.or(source).or_else(description),
             }
         };
-        found.or_else(|| self.source_at(path)).map(|file| Module::File(file.id))
+        // Vue's bundlers try its extension last.
+        let written = || self.source_at(path).or_else(|| self.source_at(&format!("{path}.vue")));
+        found.or_else(written).map(|file| Module::File(file.id))
     }
 
     fn source_at(&self, path: &str) -> Option<&'s File> {

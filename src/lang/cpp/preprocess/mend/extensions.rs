@@ -2,9 +2,11 @@
 
 use super::super::lexer::{Kind, Origin, Token};
 use super::super::output::Place;
-use super::super::repaired::TYPEOF;
+use super::super::repaired::{LAUNCH, TYPEOF};
 use super::super::tokens::Tokens;
 use super::Mender;
+
+const MAX_LAUNCH_TOKENS: usize = 256;
 
 impl Mender<'_, '_> {
     pub(super) fn mend_extension(&mut self, index: usize) {
@@ -36,6 +38,34 @@ impl Mender<'_, '_> {
         if is_designator || self.output.head().token(0).text == "case" {
             self.replace(index, "+");
         }
+    }
+
+    /// CUDA's `kernel<<<grid, block>>>` becomes `kernel[LAUNCH, grid, block]`.
+    pub(super) fn mend_launch(&mut self, index: usize) {
+        let spells = |token: &Token, mark| {
+            token.origin == Origin::Written
+                && self.source.get(token.at as usize..).is_some_and(|it| it.starts_with(mark))
+        };
+        if !spells(&self.tokens[index], "<<<") {
+            return;
+        }
+        let mut ahead = self.tokens[index..].iter().take(MAX_LAUNCH_TOKENS).take_while(|it| it.text != ";");
+        let Some(close) = ahead.position(|it| spells(it, ">>>")).map(|it| index + it) else { return };
+        let end_of = |start: usize| {
+            start
+                + self.tokens[start..]
+                    .iter()
+                    .take(3)
+                    .take_while(|it| it.at < self.tokens[start].at + 3)
+                    .count()
+        };
+        let (inner, end) = (end_of(index), end_of(close));
+        for (start, end, bracket, kind) in [(index, inner, "[", Kind::Open), (close, end, "]", Kind::Close)] {
+            self.strike(start + 1..end);
+            self.replace(start, bracket);
+            self.tokens[start].kind = kind;
+        }
+        self.insert(inner, &[LAUNCH, ","], self.token(inner).at);
     }
 
     /// The operands of assembly stay, as a statement. A label or a block of it goes.

@@ -55,6 +55,7 @@ impl Mender<'_, '_> {
                 self.strike(index..index + 1)
             }
             "..." => self.mend_range(index),
+            "<<" | "<" if self.is_cpp && previous.text != "operator" => self.mend_launch(index),
             _ => {}
         }
     }

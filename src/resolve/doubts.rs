@@ -1,0 +1,69 @@
+//! Whether a site that is not bound to a symbol may still mean it.
+
+use super::{Basis, Class, Edge, Resolver, Symbol, last_part};
+use crate::facts::{Access, Kind, Name, Position, Term};
+use crate::index::FileId;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Doubt {
+    pub file: FileId,
+    pub position: Position,
+    /// Whether binding found the symbol among those that the site may mean.
+    pub is_candidate: bool,
+    pub is_call: bool,
+}
+
+impl Doubt {
+    pub(super) fn about(
+        resolver: &Resolver,
+        symbol: &Symbol,
+        edge: &Edge,
+        is_candidate: bool,
+    ) -> Option<Doubt> {
+        let (home, file) = (resolver.file(symbol.primary.file), resolver.file(edge.file));
+        let is_open = match edge.binding.class {
+            Class::Precise => false,
+            _ if is_candidate => true,
+            Class::Syntactic => false,
+            // The rules of a deep language do not see a light one's declarations, and take them for a library's.
+            Class::External => {
+                let holder = Name::existing(last_part(&symbol.container)).filter(|_| is_member(symbol));
+                home.rules().is_light()
+                    && !file.rules().is_light()
+                    && holder.is_none_or(|it| file.outline().mentions(it))
+            }
+            Class::Unresolved => {
+                !edge.binding.basis.contains(Basis::THROUGH_VARIABLE) && is_written_as(resolver, symbol, edge)
+            }
+        };
+        is_open.then(|| Doubt::at(edge, is_candidate))
+    }
+
+    pub fn at(edge: &Edge, is_candidate: bool) -> Doubt {
+        Doubt { file: edge.file, position: edge.site.position, is_candidate, is_call: edge.is_written_call() }
+    }
+}
+
+fn is_member(symbol: &Symbol) -> bool {
+    matches!(symbol.kind, Kind::Method | Kind::Field)
+}
+
+/// Whether a site has a form in which a symbol of this kind can be named.
+fn is_written_as(resolver: &Resolver, symbol: &Symbol, edge: &Edge) -> bool {
+    let terms = &edge.body.terms;
+    let mut named = edge.site.term;
+    while let Term::Call { callee: inner, .. } | Term::Apply { generic: inner, .. } = terms.get(named) {
+        named = inner;
+    }
+    let owner = edge.from().map(|it| resolver.decl(it).kind);
+    match (terms.get(named), edge.site.access) {
+        (_, Access::Type) if symbol.kind.is_function() => symbol.name != edge.site.name,
+        (_, Access::Init) if symbol.kind == Kind::Function => false,
+        // A dot follows a module or a namespace only where dots qualify names.
+        (Term::Member { .. }, _) => is_member(symbol) || resolver.file(edge.file).language().separator == ".",
+        (Term::Name(_), _) if is_member(symbol) && symbol.name == edge.site.name => {
+            owner.is_some_and(|it| it != Kind::Function) || resolver.file(edge.file).rules().is_light()
+        }
+        _ => true,
+    }
+}
