@@ -22,7 +22,9 @@ pub fn floor(root: &Path, status: &Value) -> f64 {
         skipped.iter().filter_map(|row| Some(root.join(row["path"].as_str()?))).collect();
     let walk = ignore::WalkBuilder::new(root).hidden(false).parents(false).require_git(false).build();
     let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    let paths = files.map(ignore::DirEntry::into_path).filter(|path| !skipped.contains(path));
+    let paths = files
+        .map(ignore::DirEntry::into_path)
+        .filter(|path| !skipped.contains(path) && !source::holds_secrets(&path.to_string_lossy()));
     let files: Vec<_> = paths.filter_map(|path| Some((grammar(&path)?, path))).collect();
     assert_eq!(status["files"], files.len(), "cgd and the floor read the same files");
 
@@ -57,6 +59,18 @@ fn grammar(path: &Path) -> Option<Language> {
         "tree-sitter-tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
         "tree-sitter-javascript" => tree_sitter_javascript::LANGUAGE.into(),
         "tree-sitter-python" => tree_sitter_python::LANGUAGE.into(),
+        "tree-sitter-bash" => tree_sitter_bash::LANGUAGE.into(),
+        "tree-sitter-dart" => tree_sitter_dart::LANGUAGE.into(),
+        "tree-sitter-elixir" => tree_sitter_elixir::LANGUAGE.into(),
+        "tree-sitter-kotlin" => tree_sitter_kotlin_ng::LANGUAGE.into(),
+        "tree-sitter-lua" => tree_sitter_lua::LANGUAGE.into(),
+        "tree-sitter-objc" => tree_sitter_objc::LANGUAGE.into(),
+        "tree-sitter-php" => tree_sitter_php::LANGUAGE_PHP.into(),
+        "tree-sitter-protobuf" => tree_sitter_proto::LANGUAGE.into(),
+        "tree-sitter-ruby" => tree_sitter_ruby::LANGUAGE.into(),
+        "tree-sitter-scala" => tree_sitter_scala::LANGUAGE.into(),
+        "tree-sitter-swift" => tree_sitter_swift::LANGUAGE.into(),
+        "tree-sitter-zig" => tree_sitter_zig::LANGUAGE.into(),
         other => panic!("the floor has no grammar for {other}"),
     })
 }

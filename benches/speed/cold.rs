@@ -8,7 +8,8 @@ use crate::tree::Tree;
 
 pub fn measure(table: &mut Table, corpora: &[String]) {
     for name in corpora {
-        let (tree, daemon) = (Tree::copy(&corpus(name)), Daemon::with_empty_cache());
+        let folder = if name.contains('/') { name.into() } else { corpus(name) };
+        let (tree, daemon) = (Tree::copy(&folder), Daemon::with_empty_cache());
         let cold = daemon.index(&tree.root);
         let floor = baselines::floor(&tree.root, &cold.status);
         table.record(&format!("{name}: floor, CPU time"), floor, SECONDS);

@@ -34,7 +34,7 @@ struct Options {
     /// Compare with this `codegraph` program instead, on LevelDB and RxJS.
     #[arg(long, value_name = "PROGRAM", conflicts_with = "linux")]
     codegraph: Option<PathBuf>,
-    /// Measure only a cold index, of each of these corpora.
+    /// Measure only a cold index, of each of these corpora or folders.
     #[arg(long, value_name = "CORPUS", num_args = 1.., conflicts_with_all = ["linux", "codegraph"])]
     cold: Vec<String>,
     /// Cargo passes it.

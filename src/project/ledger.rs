@@ -109,7 +109,7 @@ impl Ledger {
             Err(skip) => return Some((Entry::skipped(skip), None)),
         };
         let (hash, text) = (source::content_hash(&bytes), source::decode(&bytes));
-        let content = match source::check_text(&text) {
+        let content = match source::check_text(&text, file.language) {
             Ok(()) => self.content(file.language, bytes.len() as u64, hash, Some(&text))?,
             Err(skip) => Err(skip),
         };

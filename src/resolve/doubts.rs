@@ -21,17 +21,28 @@ impl Doubt {
         is_candidate: bool,
     ) -> Option<Doubt> {
         let (home, file) = (resolver.file(symbol.primary.file), resolver.file(edge.file));
+        let holder = Name::existing(last_part(&symbol.container)).filter(|_| is_member(symbol));
+        // Code that names a class may have narrowed a value to it, in a way that typing did not follow.
+        let names_holder = || {
+            let has_bases = resolver
+                .parent(symbol.primary)
+                .is_some_and(|it| !home.outline().terms.items(resolver.decl(it).bases).is_empty());
+            has_bases
+                && edge.is_written_call()
+                && edge.body.sites.iter().any(|it| Some(it.name) == holder && it.access != Access::Call)
+        };
         let is_open = match edge.binding.class {
             Class::Precise => false,
             _ if is_candidate => true,
-            Class::Syntactic => false,
-            // The rules of a deep language do not see a light one's declarations, and take them for a library's.
-            Class::External => {
-                let holder = Name::existing(last_part(&symbol.container)).filter(|_| is_member(symbol));
-                home.rules().is_light()
-                    && !file.rules().is_light()
-                    && holder.is_none_or(|it| file.outline().mentions(it))
+            Class::Syntactic => {
+                let is_near = file.id == home.id || holder.is_some_and(|it| file.outline().mentions(it));
+                edge.binding.basis.contains(Basis::GUESSED_RECEIVER) && is_near && is_member(symbol)
             }
+            // The rules of a deep language do not see a light one's declarations, and take them for a library's.
+            Class::External if home.rules().is_light() => {
+                !file.rules().is_light() && holder.is_none_or(|it| file.outline().mentions(it))
+            }
+            Class::External => is_on_object(edge) && names_holder(),
             Class::Unresolved => {
                 !edge.binding.basis.contains(Basis::THROUGH_VARIABLE) && is_written_as(resolver, symbol, edge)
             }
@@ -50,13 +61,8 @@ fn is_member(symbol: &Symbol) -> bool {
 
 /// Whether a site has a form in which a symbol of this kind can be named.
 fn is_written_as(resolver: &Resolver, symbol: &Symbol, edge: &Edge) -> bool {
-    let terms = &edge.body.terms;
-    let mut named = edge.site.term;
-    while let Term::Call { callee: inner, .. } | Term::Apply { generic: inner, .. } = terms.get(named) {
-        named = inner;
-    }
     let owner = edge.from().map(|it| resolver.decl(it).kind);
-    match (terms.get(named), edge.site.access) {
+    match (named(edge), edge.site.access) {
         (_, Access::Type) if symbol.kind.is_function() => symbol.name != edge.site.name,
         (_, Access::Init) if symbol.kind == Kind::Function => false,
         // A dot follows a module or a namespace only where dots qualify names.
@@ -66,4 +72,17 @@ fn is_written_as(resolver: &Resolver, symbol: &Symbol, edge: &Edge) -> bool {
         }
         _ => true,
     }
+}
+
+fn is_on_object(edge: &Edge) -> bool {
+    matches!(named(edge), Term::Member { object, .. } if edge.body.terms.get(object) != Term::Super)
+}
+
+/// The term that spells the site's name.
+fn named(edge: &Edge) -> Term {
+    let mut term = edge.body.terms.get(edge.site.term);
+    while let Term::Call { callee: inner, .. } | Term::Apply { generic: inner, .. } = term {
+        term = edge.body.terms.get(inner);
+    }
+    term
 }

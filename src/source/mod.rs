@@ -14,6 +14,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::index::language::Language;
 use crate::platform::open_unlinked;
 pub use encodings::EncodingRule;
 pub use filter::{IgnoreFile, RepositoryRules, Scope, Tracked};
@@ -136,12 +137,12 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 /// Refuses text that no person wrote, or that is no program.
-pub fn check_text(text: &str) -> Result<(), Skip> {
+pub fn check_text(text: &str, language: &Language) -> Result<(), Skip> {
     let head = &text.as_bytes()[..text.len().min(BINARY_PROBE_BYTES)];
     if memchr::memchr(0, head).is_some() {
         return Err(Skip::Binary);
     }
-    if let Some(format) = formats::other_format(text) {
+    if let Some(format) = formats::other_format(text).filter(|_| !language.conventions.is_template) {
         return Err(Skip::OtherFormat(format.into()));
     }
     let is_dense = |line: &&str| {

@@ -1,11 +1,11 @@
-//! No answer of the `codegraph` family is longer than it may be, and none leaves something out in silence.
+//! No answer is longer than it may be, and none leaves something out in silence.
 
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::harness::Sandbox;
+use crate::harness::{Random, Sandbox};
 
 /// A tool, its arguments, its limits in bytes and lines, and what an answer with nothing cut holds.
 type Call = (&'static str, Value, (usize, usize), Vec<String>);
@@ -151,5 +151,49 @@ fn no_answer_exceeds_its_size_and_every_cut_is_announced() {
     TestRunner::new(config).run(&shapes(), check).unwrap();
     for tool in ["explore", "search", "callers", "impact", "node", "file_symbols", "files"] {
         assert!([true, false].iter().all(|&is_cut| outcomes.borrow().contains(&(tool, is_cut))), "{tool}");
+    }
+}
+
+#[test]
+fn no_default_answer_passes_ten_thousand_tokens() {
+    let tokens = |text: &str| tiktoken_rs::cl100k_base_singleton().count_ordinary(text);
+    let (sandbox, mut random) = (Sandbox::new(), Random::seeded());
+    for _ in 0..2 {
+        // Names of random letters and digits take many tokens for their length.
+        let tail: String =
+            (0..10 + random.below(40)).map(|_| random.pick(&['q', '7', 'Z', '_', 'x'])).collect();
+        let names = (0..250 + random.below(300)).map(|it| format!("f{it}_{tail}")).collect_vec();
+        let others =
+            names.iter().map(|name| format!("int {name}(int {tail}) {{ return hub(); }}\n")).join("");
+        let calls = names.iter().map(|name| format!("  if ({name}(1)) {name}(2);\n")).join("");
+        sandbox.write("a.c", format!("int hub(void);\n{others}int hub(void) {{\n{calls}}}\n"));
+        sandbox.write("a.y", format!("{tail}: hub({tail});\n").repeat(300));
+        for tool in sandbox.shim(&["--tools", "all"]).ask("tools/list", json!({}))["result"]["tools"]
+            .as_array()
+            .unwrap()
+        {
+            let name = tool["name"].as_str().unwrap();
+            let value = |key: &str| match key {
+                "file" => "a.c",
+                "query" | "text" if name != "codebase_edit_context" => &tail,
+                _ => "hub",
+            };
+            let required =
+                tool["inputSchema"]["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            let arguments = match name {
+                "codegraph_node" => json!({"file": "a.c"}),
+                "read_range" => json!({"file": "a.c", "startLine": 1, "endLine": 2000}),
+                "get_context_pack" => json!({"symbolId": "hub", "budget": "normal"}),
+                _ => required.map(|key| (key, value(key))).collect(),
+            };
+            let answer = sandbox.shim(&[]).call(name, arguments);
+            let needs_more = name.starts_with("graph_") || name == "check_changes";
+            let text = answer.inspect_err(|error| assert!(needs_more, "{name}: {error}")).unwrap_or_default();
+            assert!(tokens(&text) <= 10_000, "{name}: {}", tokens(&text));
+        }
+        let pack = sandbox.call_json("get_context_pack", json!({"symbolId": "hub"}));
+        assert!(tokens(&pack.to_string()) <= 4000 + tokens(&pack["source"].to_string()));
+        assert_eq!([&pack["graph"]["truncated"], &pack["neighborhood"]["truncated"]], [true, true]);
+        assert!(pack["graph"]["edges"].as_array().unwrap().len() > 3);
     }
 }

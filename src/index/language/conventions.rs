@@ -34,6 +34,8 @@ pub struct Conventions {
     pub fragments: Words,
     /// The extensions of files that only describe code, and that nothing checks when it runs.
     pub stub_extensions: Words,
+    /// Whether a file is any text at all, with code inside tags.
+    pub is_template: bool,
     pub failures: Failures,
 }
 
@@ -55,6 +57,7 @@ impl Conventions {
         linked_files: Words::NONE,
         fragments: Words::NONE,
         stub_extensions: Words::NONE,
+        is_template: false,
         failures: Failures::NONE,
     };
 

@@ -21,7 +21,7 @@
 (interfaces (type . (type_identifier) @base))
 (mixins (type . (type_identifier) @base))
 (formal_parameter (type)? @of_type name: (identifier) @local)
-(local_variable_declaration (type)? @of_type (_ name: (identifier) @local))
+(initialized_variable_declaration (type)? @of_type name: (identifier) @local)
 
 (call_expression function: (identifier) @apply)
 (call_expression function: [(member_expression object: (_) @owner property: (identifier) @call)

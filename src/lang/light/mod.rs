@@ -78,7 +78,7 @@ const PLAIN_CUSTOMS: Conventions = Conventions {
 const THIS_CUSTOMS: Conventions = Conventions { own_type_names: Words("this super"), ..PLAIN_CUSTOMS };
 const SELF_CUSTOMS: Conventions = Conventions { own_type_names: Words("self Self super"), ..PLAIN_CUSTOMS };
 const PHP_CUSTOMS: Conventions =
-    Conventions { own_type_names: Words("$this self static parent"), ..PLAIN_CUSTOMS };
+    Conventions { own_type_names: Words("$this self static parent"), is_template: true, ..PLAIN_CUSTOMS };
 const ELIXIR_CUSTOMS: Conventions = Conventions { own_type_names: Words("__MODULE__"), ..PLAIN_CUSTOMS };
 
 const FUNCTIONS: ByName = ByName {

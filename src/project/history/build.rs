@@ -127,8 +127,9 @@ impl Builder<'_> {
         language: &'static Language,
     ) -> Result<Result<Content, Skip>, Error> {
         let (ledger, tree) = (&self.live.ledger, &self.recipe.tree);
+        let key = [blob.as_bytes(), &[u8::from(language.conventions.is_template)]].concat();
         let seen: Option<BlobRecord> =
-            ledger.records.store.get(Kind::Blob, blob.as_bytes()).and_then(|record| unpack(&record));
+            ledger.records.store.get(Kind::Blob, &key).and_then(|record| unpack(&record));
         let size = seen.as_ref().map_or_else(|| self.repository.size(tree, blob, path), |seen| Ok(seen.0))?;
         let content = |hash: Result<u128, Skip>, text| match hash {
             Ok(hash) => ledger.content(language, size, hash, text),
@@ -142,8 +143,9 @@ impl Builder<'_> {
         }
         let bytes = self.repository.blob(tree, blob, path)?;
         let text = source::decode(&bytes);
-        let record: BlobRecord = (size, source::check_text(&text).map(|()| source::content_hash(&bytes)));
-        ledger.records.store.put(Kind::Blob, blob.as_bytes(), &pack(&record));
+        let record: BlobRecord =
+            (size, source::check_text(&text, language).map(|()| source::content_hash(&bytes)));
+        ledger.records.store.put(Kind::Blob, &key, &pack(&record));
         Ok(content(record.1, Some(&text)).unwrap_or(Err(Skip::Panicked)))
     }
 

@@ -189,6 +189,5 @@ impl Contents<'_> {
 }
 
 fn as_text(bytes: Option<Vec<u8>>) -> Held {
-    let text = bytes.map(|bytes| source::decode(&bytes));
-    text.filter(|text| source::check_text(text) != Err(Skip::Binary)).map_or(Held::Unseen, Held::Text)
+    bytes.and_then(|bytes| source::quotable(&bytes)).map_or(Held::Unseen, Held::Text)
 }
