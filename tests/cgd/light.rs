@@ -5,7 +5,8 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::components::check_uses;
-use crate::harness::{Random, Sandbox};
+use crate::harness::Sandbox;
+use crate::harness::random::Random;
 
 const SAMPLES: &str = r#"
 //- a.dart

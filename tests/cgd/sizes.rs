@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::harness::{Random, Sandbox};
+use crate::harness::Sandbox;
+use crate::harness::random::Random;
 
 /// A tool, its arguments, its limits in bytes and lines, and what an answer with nothing cut holds.
 type Call = (&'static str, Value, (usize, usize), Vec<String>);

@@ -4,7 +4,8 @@ use expect_test::expect;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::harness::{Random, Sandbox};
+use crate::harness::Sandbox;
+use crate::harness::random::Random;
 
 const SHOP: &str = r#"
 //- shop.py

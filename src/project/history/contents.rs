@@ -14,7 +14,7 @@ use crate::project::Project;
 use crate::project::checkout::IGNORE_FILE;
 use crate::project::texts::MAX_TEXT_BYTES;
 use crate::project::tree::and_above;
-use crate::source::{self, Scope, Skip};
+use crate::source::{self, Scope};
 
 const MAX_LINKS: usize = 16;
 
