@@ -86,7 +86,12 @@ pub fn impact(answer: &Impact) -> Diagram {
         let to = diagram.node(&row.through_id, &row.through, "");
         let from = diagram.node(row.symbol_id.as_ref().unwrap_or(&row.path), &row.qualified_name, &row.path);
         let label = if row.relation == "calls" { String::new() } else { row.relation.clone() };
-        diagram.arrows.push(Arrow { from, to, label, is_guess: row.class != "precise" });
+        diagram.arrows.push(Arrow {
+            from,
+            to,
+            label,
+            is_guess: row.class != "precise" || row.relation == "calls a base of",
+        });
     }
     diagram.note = answer.truncated.then(|| "truncated: the search reached its limit".into());
     diagram

@@ -159,7 +159,8 @@ impl Ledger {
             self.shared
                 .files_parsed
                 .fetch_add(u64::from(!content.language.is_speculative()), Ordering::Relaxed);
-            let source = Source { language: content.language, text, scan: &content.scan, context: &context };
+            let own = Source { language: content.language, text, scan: &content.scan, context: &context };
+            let source = self.shared.languages.claiming(path, text).map_or(own, |it| Source::alone(it, text));
             self.records.quarantine.extract(key, &source)
         };
         let parsed = self.records.facts(key, || match text {

@@ -39,6 +39,8 @@ pub fn choose<'s>(mut found: Vec<Found<'s>>, purpose: Purpose) -> Result<Found<'
         .collect();
     found.retain(|each| !classes.iter().any(|class| stands_for(class, each)));
     prefer(&mut found, |each| !each.decl.has(Flags::DELETED));
+    // A test may have the name of what it tests for its title.
+    prefer(&mut found, |each| !(each.decl.has(Flags::TEST) && each.file.rules().is_light()));
     match found.as_slice() {
         [] => Err(Miss::Nothing),
         [first, ..] if purpose == Purpose::Function && !first.is_callable() => {

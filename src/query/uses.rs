@@ -72,6 +72,8 @@ fn weak_cause(used: &Use) -> Option<&'static str> {
     let basis = used.edge.binding.basis;
     match used.class {
         Class::Precise => None,
+        // A bare name that only one declaration has is seldom another's.
+        _ if !used.edge.is_on_object() && !used.edge.binding.ambiguous => None,
         _ if basis.contains(Basis::NAME_ONLY) => Some("name_only"),
         _ if basis.contains(Basis::GUESSED_RECEIVER) => Some("guessed_receiver"),
         _ => (used.via == Via::Rival).then_some("ambiguous"),

@@ -15,6 +15,8 @@ const MAX_ANCESTORS: usize = 16;
 pub struct ByName {
     /// Whether a bare name may be a member of the class around it.
     pub has_implicit_receiver: bool,
+    /// Whether several files may declare parts of one type.
+    pub reopens_types: bool,
     /// The other families whose declarations its code may name.
     pub neighbours: &'static [&'static str],
     /// Methods of the standard library, which a receiver of unknown type more likely has.
@@ -47,6 +49,7 @@ impl ByName {
             };
             fits && (theirs == family || self.neighbours.contains(&theirs))
                 && resolver.snapshot().is_listed(at)
+                && !decl.has(Flags::TEST)
                 && (at.file == file || !decl.has(Flags::PRIVATE))
                 && !(decl.has(Flags::CONSTRUCTOR)
                     && resolver.parent(at).is_some_and(|it| resolver.decl(it).name == name))
@@ -60,7 +63,8 @@ impl ByName {
         let (mut names, mut next) = (vec![ty], 0);
         while let Some(&name) = names.get(next).filter(|_| next < MAX_ANCESTORS) {
             let nearest = self.search(resolver, file, name, Access::Type).nearest();
-            let bases = nearest.into_iter().flat_map(|it| base_names(resolver, it)).unique();
+            let parts = nearest.into_iter().flat_map(|it| resolver.symbol(it).declarations.clone());
+            let bases = parts.flat_map(|it| base_names(resolver, it)).unique();
             names.extend(bases.filter(|it| !names.contains(it)).collect_vec());
             next += 1;
         }
@@ -169,7 +173,8 @@ impl Search<'_, '_> {
 
     fn by_name_alone(&self, name: Name, passes: impl Fn(&Decl) -> bool) -> Binding {
         let fitting = self.namesakes.iter().copied().filter(|&it| passes(self.resolver.decl(it)));
-        let homes = fitting.unique_by(|&it| (it.file, self.resolver.decl(it).scope)).collect_vec();
+        let primaries = fitting.map(|it| self.resolver.symbol(it).primary);
+        let homes = primaries.unique_by(|&it| (it.file, self.resolver.decl(it).scope)).collect_vec();
         let guess = self.resolver.guess(self.file, homes, self.rules.common_names.has(&name), Basis::empty());
         // Each overload is as likely as the first.
         let overloads = guess.target.filter(|_| !guess.ambiguous).and_then(|home| {
@@ -253,14 +258,23 @@ impl Rules for ByName {
     /// The overloads and the clauses that one file gives a name are one symbol, since no call tells them apart.
     fn symbol(&self, resolver: &Resolver, at: DeclRef) -> Symbol {
         let (file, decl) = (resolver.file(at.file), resolver.decl(at));
+        let is_shared = self.reopens_types
+            && (decl.kind.is_class() || decl.kind == Kind::Module || !decl.scope.is_empty());
         let is_same = |it: &DeclRef| {
             let other = resolver.decl(*it);
-            it.file == at.file && (other.scope, other.kind) == (decl.scope, decl.kind)
+            (it.file == at.file || is_shared && resolver.file(it.file).language().id == file.language().id)
+                && (other.scope, other.kind, other.has(Flags::TEST))
+                    == (decl.scope, decl.kind, decl.has(Flags::TEST))
         };
         let own = resolver.entries(decl.name).iter().map(|entry| entry.decl).filter(is_same);
-        let declarations = own.chain([at]).sorted().dedup().collect_vec();
+        let declarations =
+            own.chain([at]).sorted_by_key(|&it| resolver.snapshot().place(it)).dedup().collect_vec();
+        let home = if is_shared { file.language().name } else { &file.path };
         Symbol {
-            id: SymbolId::new(decl.name, digest(&(&file.path, decl.scope, decl.name, decl.kind))),
+            id: SymbolId::new(
+                decl.name,
+                digest(&(home, decl.scope, decl.name, decl.kind, decl.has(Flags::TEST))),
+            ),
             name: decl.name,
             container: decl.scope,
             qualified_name: qualified(decl, file.language().separator),
@@ -292,7 +306,8 @@ impl Rules for ByName {
             search.namesakes.retain(|&it| it != ty);
             search.nearest()
         };
-        base_names(resolver, ty).filter_map(nearest).collect()
+        let parts = resolver.symbol(ty).declarations.clone();
+        parts.into_iter().flat_map(|it| base_names(resolver, it)).unique().filter_map(nearest).collect()
     }
 
     fn is_called_implicitly(&self, resolver: &Resolver, function: &Symbol) -> bool {

@@ -1,8 +1,8 @@
 //! Whether a site that is not bound to a symbol may still mean it.
 
 use super::{Basis, Class, Edge, Resolver, Symbol, last_part};
-use crate::facts::{Access, Kind, Name, Position, Term};
-use crate::index::FileId;
+use crate::facts::{Access, Flags, Kind, Name, Position, Term};
+use crate::index::{Entry, FileId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Doubt {
@@ -34,6 +34,8 @@ impl Doubt {
         let is_open = match edge.binding.class {
             Class::Precise => false,
             _ if is_candidate => true,
+            // Such as the name of a default export, or of the type around a place.
+            _ if !is_member(symbol) && file.language().lexicon.keywords.has(&edge.site.name) => false,
             Class::Syntactic => {
                 let is_near = file.id == home.id || holder.is_some_and(|it| file.outline().mentions(it));
                 edge.binding.basis.contains(Basis::GUESSED_RECEIVER) && is_near && is_member(symbol)
@@ -42,7 +44,16 @@ impl Doubt {
             Class::External if home.rules().is_light() => {
                 !file.rules().is_light() && holder.is_none_or(|it| file.outline().mentions(it))
             }
-            Class::External => is_on_object(edge) && names_holder(),
+            Class::External if edge.is_on_object() => names_holder(),
+            // A framework or a bundler may put a module's names in scope with no import.
+            Class::External => {
+                let is_declared =
+                    |it: &Entry| it.decl.file == file.id || resolver.file(it.decl.file).is_prelude;
+                matches!(edge.named(), Term::Name(_))
+                    && resolver.decl(symbol.primary).has(Flags::EXPORTED)
+                    && symbol.container.is_empty()
+                    && !resolver.entries(edge.site.name).iter().any(is_declared)
+            }
             Class::Unresolved => {
                 !edge.binding.basis.contains(Basis::THROUGH_VARIABLE) && is_written_as(resolver, symbol, edge)
             }
@@ -62,7 +73,7 @@ fn is_member(symbol: &Symbol) -> bool {
 /// Whether a site has a form in which a symbol of this kind can be named.
 fn is_written_as(resolver: &Resolver, symbol: &Symbol, edge: &Edge) -> bool {
     let owner = edge.from().map(|it| resolver.decl(it).kind);
-    match (named(edge), edge.site.access) {
+    match (edge.named(), edge.site.access) {
         (_, Access::Type) if symbol.kind.is_function() => symbol.name != edge.site.name,
         (_, Access::Init) if symbol.kind == Kind::Function => false,
         // A dot follows a module or a namespace only where dots qualify names.
@@ -72,17 +83,4 @@ fn is_written_as(resolver: &Resolver, symbol: &Symbol, edge: &Edge) -> bool {
         }
         _ => true,
     }
-}
-
-fn is_on_object(edge: &Edge) -> bool {
-    matches!(named(edge), Term::Member { object, .. } if edge.body.terms.get(object) != Term::Super)
-}
-
-/// The term that spells the site's name.
-fn named(edge: &Edge) -> Term {
-    let mut term = edge.body.terms.get(edge.site.term);
-    while let Term::Call { callee: inner, .. } | Term::Apply { generic: inner, .. } = term {
-        term = edge.body.terms.get(inner);
-    }
-    term
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::recent::RecentUses;
 use super::{Basis, Binding, Class, Doubt, Frame, Resolver, Symbol, ask_of_each};
-use crate::facts::{Access, Body, Kind, Name, Site};
+use crate::facts::{Access, Body, Kind, Name, Site, Term};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 
 /// A site and what it binds to.
@@ -28,6 +28,20 @@ impl Edge {
     /// Whether the site is written as a call, and is not a cast that looks like one.
     pub fn is_written_call(&self) -> bool {
         self.site.access == Access::Call && !self.binding.basis.contains(Basis::CAST)
+    }
+
+    /// The term that spells the site's name.
+    pub fn named(&self) -> Term {
+        let mut term = self.body.terms.get(self.site.term);
+        while let Term::Call { callee: inner, .. } | Term::Apply { generic: inner, .. } = term {
+            term = self.body.terms.get(inner);
+        }
+        term
+    }
+
+    /// Whether it names a member of some value.
+    pub fn is_on_object(&self) -> bool {
+        matches!(self.named(), Term::Member { object, .. } if self.body.terms.get(object) != Term::Super)
     }
 
     /// The callee or datum as written.

@@ -11,7 +11,7 @@ use crate::protocol::Selection;
 use crate::protocol::review::Finding;
 use crate::protocol::unlisted::Unlisted;
 use crate::query::unseen::{Search, Sought};
-use crate::resolve::{Basis, Class, Doubt, Resolver, may_meet, uses_of};
+use crate::resolve::{Basis, Binding, Class, Doubt, Resolver, may_meet, uses_of};
 
 /// The places in the tree that a delta leads to. Findings say more of their own lines.
 pub fn places(project: &Project, delta: &Delta, findings: &[Finding]) -> Result<Unlisted, Stale> {
@@ -37,9 +37,11 @@ pub fn places(project: &Project, delta: &Delta, findings: &[Finding]) -> Result<
         };
         for &file in delta.new_files.iter().filter(may_have_one) {
             let edges = now.edges_named(file, &[symbol.name]).into_iter();
-            let unbound = edges.filter(|it| {
-                it.binding.class == Class::Unresolved && !it.binding.basis.contains(Basis::THROUGH_VARIABLE)
-            });
+            let is_open = |binding: &Binding| match binding.class {
+                Class::Unresolved => !binding.basis.contains(Basis::THROUGH_VARIABLE),
+                _ => binding.basis.contains(Basis::NAME_ONLY) && delta.fate(symbol.primary).is_none(),
+            };
+            let unbound = edges.filter(|it| is_open(&it.binding));
             unbound.for_each(|edge| search.add_doubt(sought, file, &Doubt::at(&edge, false)));
         }
         search.add_words(sought);

@@ -26,7 +26,7 @@ pub struct Trees<'t, 's> {
     after: &'s Snapshot,
     /// Whether a file that differs includes a fragment, to which a name may have moved.
     has_fragments: bool,
-    /// The paths that are not indexed, by the first letter of their names.
+    /// The paths that a deep language's imports do not follow, by the first letter of their names.
     unread: OnceCell<FxHashMap<Option<char>, Vec<String>>>,
 }
 
@@ -142,11 +142,18 @@ impl<'t, 's> Trees<'t, 's> {
             }
         };
         let unread = self.unread.get_or_init(|| {
-            let paths = self.now.paths().filter(|path| self.after.file_at(path).is_none());
+            let paths = self.now.paths().filter(|path| {
+                self.after
+                    .file_at(path)
+                    .is_none_or(|it| it.rules().is_light() || it.language().regions.is_some())
+            });
             paths.map(str::to_owned).into_group_map_by(|path| initial(path)).into_iter().collect()
         });
         let groups = unread.iter().filter(|(first, _)| [**first, Some('*')].contains(&initial(pattern)));
-        groups.flat_map(|(_, paths)| paths).filter(stands_in).any(|other| self.has_unread(other))
+        groups
+            .flat_map(|(_, paths)| paths)
+            .filter(stands_in)
+            .any(|other| !matches!(self.now.held(other), Held::Nothing))
     }
 
     /// Whether a submodule has come that is named as the file or one of its folders was.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::facts::leftovers::{Leftovers, Shape, Word, words_in};
 use crate::index::language::conventions::Words;
-use crate::paths::file_name;
+use crate::paths::{file_name, folder};
 
 /// Prose, what a program wrote, and what cannot name code.
 const NO_CODE: Words = Words(
@@ -19,6 +19,7 @@ const PROSE_STEMS: Words =
     Words("readme changelog changes history news authors contributors license licence copying notice todo");
 /// Prose, but for the lines that a template fills in.
 const LETTERS: Words = Words("*.txt *.mdx");
+const MANUAL_FOLDERS: Words = Words("doc docs documentation apidocs javadoc");
 const BUILD_SCRIPTS: Words = Words("cmakelists.txt entry_points.txt");
 /// Formats in which a name before `:` or `=` is a key, and no label or definition.
 const KEYED: Words =
@@ -40,8 +41,9 @@ impl Unparsed {
     pub fn at(path: &str) -> Option<Unparsed> {
         let name = file_name(path).to_ascii_lowercase();
         let is_prose = NO_CODE.has(&name) || PROSE_STEMS.has(name.trim_end_matches(".txt"));
+        let is_manual = name.ends_with(".html") && folder(path).split('/').any(|it| MANUAL_FOLDERS.has(it));
         (!is_prose).then(|| Unparsed {
-            is_letter: LETTERS.has(&name) && !BUILD_SCRIPTS.has(&name),
+            is_letter: is_manual || LETTERS.has(&name) && !BUILD_SCRIPTS.has(&name),
             has_keys: KEYED.has(&name),
         })
     }

@@ -39,6 +39,8 @@ fn vue() {
 export class Pen { draw() {} }
 export const pens: Pen[] = [];
 export function useInk() {}
+//- auto.ts
+export const ink = useInk();
 //- PenTip.vue
 <template><b @click="sharpen">it's {{ width() }}</b></template>
 <script>
@@ -66,11 +68,38 @@ b(@click="dim")
 function dim(level) { let left = level; return left }
 </script>
 "#,
-        expect![""],
+        expect![[r#"
+            Desk.vue:2 read pens -> pen.ts:2 precise
+            Desk.vue:2 call draw -> pen.ts:1 precise
+            Desk.vue:2 call tidy -> Desk.vue:11 precise
+            Desk.vue:3 call PenTip -> PenTip.vue:3 syntactic
+            Desk.vue:6 call Lamp -> Lamp.vue:1 precise
+            Desk.vue:6 call useInk -> pen.ts:3 syntactic
+            PenTip.vue:1 read sharpen -> PenTip.vue:3 syntactic
+            PenTip.vue:1 call width -> PenTip.vue:3 syntactic
+            pen.ts:2 type Pen -> pen.ts:1 precise
+        "#]],
     );
-    let answers =
-        [&["callers", "Lamp"][..], &["callers", "PenTip"], &["callers", "dim"], &["def-use", "left", "dim"]];
-    expect![""].assert_eq(&answers.map(|it| sandbox.stdout(it)).concat());
+    let answers = [
+        &["callers", "Lamp"][..],
+        &["callers", "PenTip"],
+        &["callers", "useInk"],
+        &["callers", "dim"],
+        &["def-use", "left", "dim"],
+    ];
+    expect![[r#"
+        Callers of default (Lamp.vue:1): 1 site
+          Desk.vue:6  (top level)
+        Callers of default (PenTip.vue:3): 1 site
+          Desk.vue:3  (top level)  [guess: name_only]
+        Callers of dim (Lamp.vue:5)
+          no callers found (syntactic)
+        Not ruled out: 1
+          Lamp.vue:2  string  b(@click="dim")
+        Lamp.vue:5  def  function dim(level) { let left = level; return left }
+          Lamp.vue:5  use  function dim(level) { let left = level; return left }
+    "#]]
+    .assert_eq(&answers.map(|it| sandbox.stdout(it)).concat());
 }
 
 #[test]
@@ -104,7 +133,21 @@ import Tip from "./Tip.svelte";
 <ul class="{no}">{pens.map((pen) => <li>it's {pen.draw()}</li>)}</ul>
 <Tip size={pens.length} />
 "#,
-        expect![""],
+        expect![[r#"
+            Desk.svelte:5 read pens -> pen.ts:2 precise
+            Desk.svelte:6 call draw -> pen.ts:1 precise
+            Desk.svelte:7 call Tip -> Tip.svelte:1 precise
+            Desk.svelte:7 call glow -> pen.ts:3 precise
+            Desk.svelte:7 call glow -> pen.ts:3 precise
+            Desk.svelte:7 call draw -> pen.ts:1 precise
+            Desk.svelte:11 call glow -> pen.ts:3 precise
+            Desk.svelte:12 call row -> Desk.svelte:11 syntactic
+            Page.astro:5 read pens -> pen.ts:2 precise
+            Page.astro:5 call draw -> pen.ts:1 precise
+            Page.astro:6 call Tip -> Tip.svelte:1 precise
+            Page.astro:6 read pens -> pen.ts:2 precise
+            pen.ts:2 type Pen -> pen.ts:1 precise
+        "#]],
     );
 }
 
@@ -121,6 +164,10 @@ void run(int *cells) {
   blur<3><<<1, dim3(2, 2), 0>>>(cells);
 }
 ",
-        expect![""],
+        expect![[r#"
+            a.cu:5 call fill -> a.cu:1 precise
+            a.cu:5 call blocks -> a.cu:3 precise
+            a.cu:6 call blur -> a.cu:2 precise
+        "#]],
     );
 }

@@ -49,7 +49,16 @@ fn places(answer: &Value) -> Vec<String> {
 #[test]
 fn every_list_of_uses_has_the_same_places() {
     let sandbox = Sandbox::with(SHOP);
-    expect![""].assert_eq(&sandbox.stdout(&["callers", "Door.latch"]));
+    expect![[r#"
+        Callers of Door.latch (shop.py:2): 1 site
+          shop.py:11  night
+        Not ruled out: 4
+          shop.py:9  unbound  thing.latch()
+          page.html:3  unread  <p>{{ door.latch() }}</p>
+          plan.yaml:2  unread  hook: shop.Door.latch
+          shop.py:12  string  getattr(thing, "latch")
+    "#]]
+    .assert_eq(&sandbox.stdout(&["callers", "Door.latch"]));
     let expected = places(&json_of(&sandbox, &["callers", "Door.latch"]));
     assert_eq!(expected.len(), 4);
     let answers = [
@@ -134,7 +143,9 @@ fn all_text_is_searched_but_secrets() {
     sandbox.write("logo.png", "\0rotate() hush");
     sandbox.commit();
     for rev in ["worktree", "HEAD"] {
-        expect![""].assert_eq(&sandbox.stdout(&["text", "call rotate", "--rev", rev]));
+        let lines =
+            "Lines with \"call rotate\": 2\n  db/a.sql:1  text  call rotate();\n  db/a.sql:2  text  call\n";
+        assert_eq!(sandbox.stdout(&["text", "call rotate", "--rev", rev]), lines);
         assert_eq!(json_of(&sandbox, &["text", "hush", "--rev", rev])["total"], 0);
         assert_eq!(places(&json_of(&sandbox, &["callers", "rotate", "--rev", rev])).len(), 2);
     }
@@ -147,9 +158,23 @@ fn guesses_come_last_and_many_are_summed_up() {
         "//- door.py\nclass Door:\n    def latch(self): pass\n    def shut(self): self.latch()\n",
     );
     sandbox.write("any.py", guesses);
-    expect![""].assert_eq(&sandbox.stdout(&["callers", "latch"]));
-    expect![""]
-        .assert_eq(&sandbox.call("find_references", json!({"symbol": "latch", "minClass": "precise"})));
+    expect![[r#"
+        Callers of Door.latch (door.py:2): 6 sites
+          door.py:3  Door.shut
+          any.py:1   guess0  [guess: virtual_call name_only]
+          any.py:2   guess1  [guess: virtual_call name_only]
+          any.py:3   guess2  [guess: virtual_call name_only]
+          any.py:4   guess3  [guess: virtual_call name_only]
+          any.py:5   guess4  [guess: virtual_call name_only]
+        25 more guesses (name_only) in 1 file; minClass syntactic, or --guesses, lists them
+    "#]]
+    .assert_eq(&sandbox.stdout(&["callers", "latch"]));
+    expect![[r#"
+        References to Door.latch (method, door.py:2): 1
+        door.py:3  call  Door.shut  def shut(self): self.latch()
+        Guesses left out: 30
+    "#]]
+    .assert_eq(&sandbox.call("find_references", json!({"symbol": "latch", "minClass": "precise"})));
     assert_eq!(json_of(&sandbox, &["callers", "latch"])["total"], 31);
     assert_eq!(sandbox.stdout(&["refs", "latch", "--guesses"]).lines().count(), 32);
     assert_eq!(json_of(&sandbox, &["impact", "latch", "--precise"])["guessesLeftOut"], 30);

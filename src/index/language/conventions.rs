@@ -34,6 +34,8 @@ pub struct Conventions {
     pub fragments: Words,
     /// The extensions of files that only describe code, and that nothing checks when it runs.
     pub stub_extensions: Words,
+    /// Whether a path and a text are of this language, though the extension is another's.
+    pub claims: fn(&str, &str) -> bool,
     /// Whether a file is any text at all, with code inside tags.
     pub is_template: bool,
     pub failures: Failures,
@@ -57,6 +59,7 @@ impl Conventions {
         linked_files: Words::NONE,
         fragments: Words::NONE,
         stub_extensions: Words::NONE,
+        claims: |_, _| false,
         is_template: false,
         failures: Failures::NONE,
     };

@@ -62,6 +62,11 @@ impl Languages {
         })
     }
 
+    /// The language that a file's text shows it to be in, where its name suggests another.
+    pub fn claiming(&self, path: &str, text: &str) -> Option<&'static Language> {
+        self.sources().find(|language| (language.conventions.claims)(path, text))
+    }
+
     pub fn by_extension(&self, extension: &str) -> Option<&'static Language> {
         let exact = self.all().find(|language| language.extensions.contains(&extension));
         exact.or_else(|| {

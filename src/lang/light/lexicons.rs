@@ -142,7 +142,7 @@ pub static SWIFT: Lexicon = Lexicon {
 pub static ZIG: Lexicon = Lexicon {
     keywords: Words(
         "and break catch comptime const continue defer else enum errdefer error export extern false fn for if inline \
-         null or orelse pub return struct switch test true try undefined union unreachable var void while",
+         null or orelse pub return struct switch true try undefined union unreachable var void while",
     ),
     block_comments: BlockComments::None,
     special: |_, rest| {

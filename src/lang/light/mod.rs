@@ -51,13 +51,13 @@ rows! {
     LUA = 104, "lua", ["lua"], tree_sitter_lua::LANGUAGE, ".",
         private "local", SELF_CUSTOMS, FUNCTIONS;
     OBJC = 105, "objc", ["m", "mm"], tree_sitter_objc::LANGUAGE, ".",
-        private "static", SELF_CUSTOMS, OBJC_RULES;
+        private "", OBJC_CUSTOMS, OBJC_RULES;
     PHP = 106, "php", ["php"], tree_sitter_php::LANGUAGE_PHP, "::",
         private "private", PHP_CUSTOMS, FUNCTIONS;
     PROTOBUF = 107, "protobuf", ["proto"], tree_sitter_proto::LANGUAGE, ".",
         private "", PLAIN_CUSTOMS, FUNCTIONS;
     RUBY = 108, "ruby", ["rb", "rake"], tree_sitter_ruby::LANGUAGE, "::",
-        private "", SELF_CUSTOMS, METHODS;
+        private "", SELF_CUSTOMS, RUBY_RULES;
     SCALA = 109, "scala", ["scala", "sc"], tree_sitter_scala::LANGUAGE, ".",
         private "", THIS_CUSTOMS, ON_JVM;
     SWIFT = 110, "swift", ["swift"], tree_sitter_swift::LANGUAGE, ".",
@@ -77,12 +77,21 @@ const PLAIN_CUSTOMS: Conventions = Conventions {
 };
 const THIS_CUSTOMS: Conventions = Conventions { own_type_names: Words("this super"), ..PLAIN_CUSTOMS };
 const SELF_CUSTOMS: Conventions = Conventions { own_type_names: Words("self Self super"), ..PLAIN_CUSTOMS };
+const OBJC_CUSTOMS: Conventions = Conventions {
+    claims: |path, text| {
+        path.ends_with(".h")
+            && (text.contains("\n@interface ") || text.contains("\n@protocol "))
+            && !text.contains("__OBJC__")
+    },
+    ..SELF_CUSTOMS
+};
 const PHP_CUSTOMS: Conventions =
     Conventions { own_type_names: Words("$this self static parent"), is_template: true, ..PLAIN_CUSTOMS };
 const ELIXIR_CUSTOMS: Conventions = Conventions { own_type_names: Words("__MODULE__"), ..PLAIN_CUSTOMS };
 
 const FUNCTIONS: ByName = ByName {
     has_implicit_receiver: false,
+    reopens_types: false,
     neighbours: &[],
     common_names: Words(
         "add all any append apply call clear close concat contains count delete each equals fetch filter find first \
@@ -93,7 +102,8 @@ const FUNCTIONS: ByName = ByName {
 };
 const METHODS: ByName = ByName { has_implicit_receiver: true, ..FUNCTIONS };
 const ON_JVM: ByName = ByName { neighbours: &["java", "kotlin", "scala"], ..METHODS };
-const OBJC_RULES: ByName = ByName { neighbours: &["c", "swift"], ..FUNCTIONS };
+const RUBY_RULES: ByName = ByName { reopens_types: true, ..METHODS };
+const OBJC_RULES: ByName = ByName { reopens_types: true, neighbours: &["c", "swift"], ..FUNCTIONS };
 const SWIFT_RULES: ByName = ByName { neighbours: &["c", "objc"], ..METHODS };
 
 fn is_test(path: &str, _: &Outline, decl: &Decl) -> bool {

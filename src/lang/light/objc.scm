@@ -3,7 +3,7 @@
 (protocol_declaration "@protocol" . (identifier) @name) @interface
 ; A method goes by the first part of its selector.
 (method_definition (method_type) . (identifier) @name) @method
-(method_declaration (method_type) . (identifier) @name) @prototype
+(method_declaration (method_type) . (identifier) @name) @promised
 (property_declaration (struct_declaration (struct_declarator [(identifier) @name (_ (identifier) @name)]))) @field
 (function_definition declarator: [(function_declarator declarator: (identifier) @name)
   (pointer_declarator (function_declarator declarator: (identifier) @name))]) @function

@@ -130,7 +130,7 @@ impl Capture {
             "constructor" => declaration(Method, Flags::CONSTRUCTOR),
             "test" => declaration(Function, Flags::TEST),
             "extension" => declaration(Impl, Flags::empty()),
-            "prototype" => Capture::Declaration(Function, Flags::empty()),
+            "promised" => Capture::Declaration(Function, Flags::empty()),
             "name" => Capture::Name,
             "owner" => Capture::Owner,
             "of_type" => Capture::Type,

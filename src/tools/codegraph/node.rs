@@ -169,7 +169,16 @@ fn trail<'s>(
     let label = |calls: &Vec<Reached>| {
         let (name, place) = far_end(context, &calls[0], |found| found.symbol.name.to_string());
         let is_guess = calls.iter().all(|call| call.class != Class::Precise);
-        format!("{name} ({place}){}", if is_guess { " [syntactic]" } else { "" })
+        format!(
+            "{name} ({place}){}",
+            if is_guess {
+                " [syntactic]"
+            } else if calls.iter().all(|call| call.is_through_base) {
+                " [through a base]"
+            } else {
+                ""
+            }
+        )
     };
     let render = |named: usize| {
         let calls = (!callees.is_empty())

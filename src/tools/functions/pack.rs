@@ -26,8 +26,9 @@ use crate::tools::{Context, Failure};
 const MATCHES_TRIED: usize = 8;
 const MATCHES_SHOWN: usize = 5;
 const MAX_PRIMITIVE_STEPS: usize = 6;
-/// For all of a compact pack but its source.
+/// For all of a pack but its source.
 const COMPACT: Tokens = Tokens(4000);
+const NORMAL: Tokens = Tokens(5000);
 /// Escapes make the source longer inside JSON.
 const SOURCE: Tokens = Tokens(4000);
 
@@ -111,7 +112,7 @@ impl Request for GetContextPack {
         let (function, matches) = self.select(context, &resolver)?;
         let (lines, edges, calls, tokens) = match self.budget {
             Budget::Compact => (80, 80, 20, COMPACT),
-            Budget::Normal => (160, 120, 50, Tokens::UNASKED),
+            Budget::Normal => (160, 120, 50, NORMAL),
         };
         let (rows, edges) = (EdgeRows::brief(&resolver), self.max_edges.unwrap_or(edges));
         let source_tokens = SOURCE.unless_given(self.max_source_lines);
