@@ -92,6 +92,7 @@ fn index_and_status_describe_the_project() {
     expect![[r#"
         ROOT  ready
           index    1 file, 1 symbol
+          unread   1 file (1 .toml)
           work     1 file parsed, 0 graphs computed
           changes  watched
           skipped  blob.c: binary: it holds NUL bytes

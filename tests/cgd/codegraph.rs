@@ -116,7 +116,7 @@ fn node_gives_each_namesake_its_doc_source_and_calls() {
         6	}
         ```
         **Calls →** square (src/shapes.cc:3)
-        **Called by ←** total (src/shapes.cc:7) [syntactic]
+        **Called by ←** total (src/shapes.cc:7) [through a base]
 
         **area** (method) in geo::Shape
         **Location:** src/shapes.h:3
@@ -189,7 +189,7 @@ fn callers_and_callees_have_a_row_for_each_function() {
     expect![[r#"
         **Callers of area (1 found)** — geo::Circle::area (src/shapes.cc:4)
 
-        - total (function) - src/shapes.cc:7 · in geo · line 7 [syntactic: receiver_type virtual_call]
+        - total (function) - src/shapes.cc:7 — through a base · in geo · line 7 [precise: receiver_type virtual_call]
 
         **Callers of area (1 found)** — geo::Shape::area (src/shapes.h:3)
 
@@ -225,7 +225,7 @@ fn impact_says_how_each_symbol_is_reached() {
         **src/app/main.cc:**
         main:3 (references square)
         **src/shapes.cc:**
-        area:4 (calls square), total:7 (calls a base of area; syntactic)
+        area:4 (calls square), total:7 (calls a base of area)
 
         **Tests that reach it (1, the nearest, at depth 3):**
         - test/shapes_test.cc: test_total:2
@@ -261,7 +261,7 @@ fn impact_says_how_each_symbol_is_reached() {
         Impact of geo::Circle::radius (src/shapes.h:10): 4 symbols to depth 3
           src/app/main.cc:3      main               depth 3  calls geo::total
           src/shapes.cc:4        geo::Circle::area  depth 1  reads geo::Circle::radius
-          src/shapes.cc:7        geo::total         depth 2  calls a base of geo::Circle::area  [syntactic]
+          src/shapes.cc:7        geo::total         depth 2  calls a base of geo::Circle::area
           test/shapes_test.cc:2  test_total         depth 3  calls geo::total
         Tests that reach it: 1
           test/shapes_test.cc:2  test_total  depth 3

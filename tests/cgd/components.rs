@@ -92,6 +92,10 @@ function dim(level) { let left = level; return left }
           Desk.vue:6  (top level)
         Callers of default (PenTip.vue:3): 1 site
           Desk.vue:3  (top level)  [guess: name_only]
+        Callers of useInk (pen.ts:3): 1 site
+          Desk.vue:6  (top level)  [guess: name_only]
+        Not ruled out: 1
+          auto.ts:1  unbound  export const ink = useInk();
         Callers of dim (Lamp.vue:5)
           no callers found (syntactic)
         Not ruled out: 1

@@ -163,7 +163,7 @@ fn a_bad_configuration_is_reported_with_its_line_until_it_is_corrected() {
     check(
         "[extensions]\n\ncu = 'cobol'",
         expect![
-            "/.cgd.toml:3: unknown language `cobol`, expected one of `cpp`, `c`, `c-or-cpp`, `csharp`, `go`, `java`, `python`, `rust`, `typescript`, `tsx`, `javascript`; correct line 3 and ask again"
+            "/.cgd.toml:3: unknown language `cobol`, expected one of `cpp`, `c`, `c-or-cpp`, `csharp`, `go`, `java`, `bash`, `dart`, `elixir`, `kotlin`, `lua`, `objc`, `php`, `protobuf`, `ruby`, `scala`, `swift`, `zig`, `python`, `rust`, `typescript`, `tsx`, `javascript`, `vue`, `svelte`, `astro`; correct line 3 and ask again"
         ],
     );
     check(

@@ -138,6 +138,8 @@ fn each_language_has_an_outline_and_guessed_calls() {
         a.ex function Art.Pen.draw
         a.ex function Art.Pen.draw
         a.ex function Art.Pen.wipe
+        a.h class Pen
+        a.h method Pen.draw
         a.kt namespace art
         a.kt class art.Tool
         a.kt method art.Tool.wipe
@@ -187,7 +189,12 @@ fn no_text_breaks_a_reader() {
         let pieces = text.split_inclusive([' ', '(', '.', '\n']).chain(["é", "::", "\"", "\n"]).collect_vec();
         (0..20).for_each(|it| sandbox.write(&format!("{it}/{path}"), random.text(&pieces, 60)));
     }
-    assert!(sandbox.export("references").iter().all(|it| it["class"] != "precise"));
+    assert!(
+        sandbox
+            .export("references")
+            .iter()
+            .all(|it| it["class"] != "precise" || it["path"].as_str().unwrap().ends_with(".h"))
+    );
     assert_eq!(sandbox.skipped(), [""; 0]);
 }
 

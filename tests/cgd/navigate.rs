@@ -139,7 +139,6 @@ template <class T> void count(T some) { some.ticks(); }
             a.cc:7  address  run  void run(void (*later)()) { tick(); ticks += 1; run(tick); }
             References to ticks (variable, a.cc:2): 1
             a.cc:7  write  run  void run(void (*later)()) { tick(); ticks += 1; run(tick); }
-            uses of this name that could not be bound: 1 (a.cc:8)
             References to Hand (enum, a.h:3): 2
             a.cc:5  type  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
             a.cc:5  type  make  Box make(Side side = Side::Left, Hand hand = Hand::Left) { return Box(FAST); }
@@ -161,23 +160,23 @@ fn references_are_filtered_paged_and_cut_to_the_budget() {
         "find_references",
         &questions,
         expect![[r#"
-        References to Tank::level (field, tank.h:10) with access write: 3
-        tank.cc:3  write  run  tank.level = level + gauge.level;
-        tank.cc:4  write  run  tank.level++;
-        tank.cc:18  write  run  RESET(tank.level, tank.gauge.level);
-        5 more, with access init or address, may set it too
-        References to Tank::level (field, tank.h:10) with access read: 2
-        tank.cc:6  read  run  show(tank.level);
-        tank.cc:9  read  run  const int& view = tank.level;
-        {"title":"References to Tank::level (field, tank.h:10)","total":1,"truncated":false,"rows":[{"path":"tests/tank.cc","line":2,"access":"read","class":"precise","in":"peek","text":"int peek(Tank* tank) { return tank->level; }"}]}
-        References to Tank::level (field, tank.h:10): 11
-        tank.cc:5  address  run  fill(tank.level);
-        tank.cc:6  read  run  show(tank.level);
-        tank.cc:7  address  run  int* pointer = &tank.level;
-        truncated: 6 more; go on with offset 5, or narrow with access, pathPrefix or excludeTests
-        References to Tank::level (field, tank.h:10) with access call: 0
-        no references found (syntactic)
-    "#]],
+            References to Tank::level (field, tank.h:10) with access write: 3
+            tank.cc:3  write  run  tank.level = level + gauge.level;
+            tank.cc:4  write  run  tank.level++;
+            tank.cc:18  write  run  RESET(tank.level, tank.gauge.level);
+            5 more, with access init or address, may set it too
+            References to Tank::level (field, tank.h:10) with access read: 2
+            tank.cc:6  read  run  show(tank.level);
+            tank.cc:9  read  run  const int& view = tank.level;
+            {"title":"References to Tank::level (field, tank.h:10)","total":1,"truncated":false,"rows":[{"path":"tests/tank.cc","line":2,"access":"read","class":"precise","in":"peek","text":"int peek(Tank* tank) { return tank->level; }"}],"unseen":[],"unseenTotal":0}
+            References to Tank::level (field, tank.h:10): 11
+            tank.cc:5  address  run  fill(tank.level);
+            tank.cc:6  read  run  show(tank.level);
+            tank.cc:7  address  run  int* pointer = &tank.level;
+            truncated: 6 more; go on with offset 5, or narrow with access, pathPrefix or excludeTests
+            References to Tank::level (field, tank.h:10) with access call: 0
+            no references found (syntactic)
+        "#]],
     );
     let question = json!({"symbol": "Tank::level", "max_tokens": 5});
     assert_eq!(Sandbox::with(TANK).call_error("find_references", question)["code"], "budget_exceeded");
@@ -506,7 +505,7 @@ void open_table(int table) {
             Lines with "Corruption: bad record length": 1
             log.cc:8  format  open_table  fail("bad record length", '"');  /* "table" */
             Lines with "cannot open the window": 0
-            not found in the indexed source files; try a shorter part
+            not found in any text file; try a shorter part
             Comments with "table": 2
             log.cc:1  comment  (top level)  // A table is opened once.
             log.cc:8  comment  open_table  fail("bad record length", '"');  /* "table" */
