@@ -19,8 +19,12 @@ from score_calls import Row
 
 # Keeps a pair cheap to compile.
 MAX_BODIES = 16
-PROSE = re.compile(r'//[^\n]*|/\*.*?\*/|`[^`]*`|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\[^\']{1,9}|\\\'|[^\'\\])\'', re.DOTALL)
-NUMBER = re.compile(r"\b(?:bool|char|int|long|double|float|size_t|byte|rune|u?int\d+(?:_t)?|[iuf]\d+|[iu]size)\b(?!\s*[*>\]])")
+PROSE = re.compile(
+    r'//[^\n]*|/\*.*?\*/|`[^`]*`|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\[^\']{1,9}|\\\'|[^\'\\])\'', re.DOTALL
+)
+NUMBER = re.compile(
+    r"\b(?:bool|char|int|long|double|float|size_t|byte|rune|u?int\d+(?:_t)?|[iuf]\d+|[iu]size)\b(?!\s*[*>\]])"
+)
 SORTS = {
     "function": ("function", "method"),
     "type": ("class", "struct", "enum", "trait", "interface", "type"),

@@ -103,7 +103,9 @@ def main() -> int:
         parser.error(f"no labels for {', '.join(unknown)}; choose from {', '.join(labels)}")
     cgctl = os.environ.get("CGCTL") or build_cgctl()
 
-    print("| Corpus | Missed calls | Shown | Places of the median function | Functions with none |\n|---|--:|--:|--:|--:|")
+    print(
+        "| Corpus | Missed calls | Shown | Places of the median function | Functions with none |\n|---|--:|--:|--:|--:|"
+    )
     all_figures = []
     for name in options.names or labels:
         with tempfile.TemporaryDirectory() as home:

@@ -14,9 +14,11 @@ use crate::resolve::{Certainty, Fault, FaultKind, Frame, MemberSort, Memo};
 /// How many locals a value is followed through, to the place that wants a type of it.
 const MAX_STEPS_BACK: usize = 4;
 
+type Demands = Rc<[(TermId, Demand)]>;
+
 #[derive(Default)]
 struct Memos {
-    demands: Memo<(FileId, Option<DeclId>), Rc<[(TermId, Demand)]>>,
+    demands: Memo<(FileId, Option<DeclId>), Demands>,
 }
 
 /// What its place asks of a value.
@@ -112,7 +114,7 @@ impl Checks for Go {
         match is_unnamed(from) || is_unnamed(to) {
             true => {
                 typing.sameness(&source, &goal) == Fit::No
-                    && !typing.built_in(&source).is_some_and(|it| it == "__array")
+                    && typing.built_in(&source).is_none_or(|it| it != "__array")
             }
             false => typing.sameness(given, wanted) == Fit::No,
         }
@@ -124,7 +126,7 @@ impl Checks for Go {
 
     fn must_be_unique(&self, infer: &Infer, decl: DeclRef) -> bool {
         let declared = infer.decl(decl);
-        !(declared.kind == Kind::Function && &*declared.name == "init") && !declared.name.starts_with('"')
+        !(declared.kind == Kind::Function && &*declared.name == "init" || declared.name.starts_with('"'))
     }
 
     fn collide(&self, infer: &Infer, one: DeclRef, other: DeclRef) -> bool {

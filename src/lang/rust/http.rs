@@ -42,7 +42,7 @@ pub fn read<'t>(walk: &'t Walk<'t>, root: Node<'t>) -> Found {
     let is_deep = ["Router", "axum"]
         .iter()
         .any(|word| memchr::memmem::find(root.text().as_bytes(), word.as_bytes()).is_some());
-    let (mut scopes, mut calls, mut skipped_to) = (Scopes::new(), Vec::new(), 0);
+    let (mut scopes, mut calls, mut skipped_to) = (Scopes::default(), Vec::new(), 0);
     for node in root.descendants() {
         match node.kind() {
             _ if node.start() < skipped_to => {}

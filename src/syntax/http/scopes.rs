@@ -84,13 +84,15 @@ pub struct Scopes<'t, K: NodeKind> {
     defaults: FxHashMap<u32, Node<'t, K>>,
 }
 
-impl<'t, K: NodeKind> Scopes<'t, K> {
-    pub fn new() -> Self {
+impl<'t, K: NodeKind> Default for Scopes<'t, K> {
+    fn default() -> Self {
         let file = Scope { range: 0..usize::MAX, sort: Sort::File, parent: None };
         let (names, returns, defaults) = Default::default();
         Scopes { scopes: vec![file], names, returns, defaults }
     }
+}
 
+impl<'t, K: NodeKind> Scopes<'t, K> {
     /// Scopes must be opened in source order.
     pub fn open(&mut self, node: Node<'t, K>, sort: Sort) {
         let parent = self.around(node.start()).next();

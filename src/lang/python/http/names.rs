@@ -7,7 +7,7 @@ const ANY_BLOCK: &[Sort] = &[Sort::File, Sort::Class, Sort::Function];
 
 /// Looks into functions only if it `is_deep`.
 pub fn collect(root: Node<'_>, is_deep: bool) -> Scopes<'_, Syntax> {
-    let (mut scopes, mut skipped_to) = (Scopes::new(), 0);
+    let (mut scopes, mut skipped_to) = (Scopes::default(), 0);
     for node in root.descendants() {
         match node.kind() {
             _ if node.start() < skipped_to => {}

@@ -20,7 +20,7 @@ struct Collector<'t> {
 /// Looks into functions only if it `is_deep`.
 pub fn collect(root: Node<'_>, is_deep: bool) -> (Scopes<'_, Syntax>, Vec<Export<'_>>) {
     let mut collector =
-        Collector { scopes: Scopes::new(), exports: Vec::new(), assignments: Vec::new(), looping: None };
+        Collector { scopes: Scopes::default(), exports: Vec::new(), assignments: Vec::new(), looping: None };
     let mut skipped_to = 0;
     for node in root.descendants() {
         match node.kind() {

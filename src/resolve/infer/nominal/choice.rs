@@ -445,10 +445,11 @@ impl Typing<'_, '_, '_> {
 
     /// What a library has been handed, with the type that is wanted of its call.
     fn with_target(&self, frame: &Frame, id: TermId, handed: Type) -> Type {
-        let wanted = self
-            .may_infer_in_library(&self.callees(frame, id))
-            .then(|| self.wanted(frame, id))
-            .unwrap_or_default();
+        let wanted = if self.may_infer_in_library(&self.callees(frame, id)) {
+            self.wanted(frame, id)
+        } else {
+            Default::default()
+        };
         if wanted.is_empty() {
             return handed;
         }

@@ -178,12 +178,14 @@ pub struct Typing<'a, 'r, 's> {
 /// A term of a body.
 type TermKey = (FileId, Option<DeclId>, TermId);
 
+type FoundMembers = Rc<[(DeclRef, usize)]>;
+
 #[derive(Default)]
 struct Memos {
     prelude: Memo<(crate::facts::LanguageId, Name, usize), Option<DeclRef>>,
     parts: Memo<DeclRef, Rc<[DeclRef]>>,
     ancestries: CyclicMemo<DeclRef, Rc<hierarchy::Ancestry>>,
-    members: CyclicMemo<(DeclRef, Name, Sought), Rc<[(DeclRef, usize)]>>,
+    members: CyclicMemo<(DeclRef, Name, Sought), FoundMembers>,
     functions: CyclicMemo<DeclRef, Option<Rc<Signature>>>,
     names: CyclicMemo<(Place, bool, Name, Sought), Option<Meaning>>,
     contexts: Memo<(FileId, Option<DeclId>), Rc<contexts::Contexts>>,

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -69,8 +70,8 @@ impl Units {
         let reached = self.reached.get_or(from, || {
             let (mut reached, mut pending) = (FxHashMap::default(), VecDeque::from([(from, 0)]));
             while let Some((unit, steps)) = pending.pop_front() {
-                if !reached.contains_key(&unit) {
-                    reached.insert(unit, steps);
+                if let Entry::Vacant(place) = reached.entry(unit) {
+                    place.insert(steps);
                     pending.extend(self.needed_by(unit).map(|it| (it, steps + 1)));
                 }
             }
