@@ -40,17 +40,17 @@ pub fn floor(root: &Path, status: &Value) -> f64 {
 
 /// The one that cgd uses, which for a header depends on its text.
 fn grammar(path: &Path) -> Option<Language> {
-    let language = lang::all().by_extension(path.extension()?.to_str()?)?;
+    let language = lang::all().by_file_name(path.file_name()?.to_str()?).filter(|it| !it.is_manifest())?;
     let read_as = || {
         let text = source::decode(&std::fs::read(path).expect("the corpus is readable"));
-        let facts = Source::alone(language, &text).facts();
+        let claimed = lang::all().claiming(&path.to_string_lossy(), &text);
+        let facts = Source::alone(claimed.unwrap_or(language), &text).facts();
         facts.map_or(language, |facts| lang::all().by_id(facts.outline.language))
     };
+    let language = if language.name == "c-or-cpp" { read_as() } else { language };
     Some(match language.parser_id {
-        "tree-sitter-cpp" if language.name == "cpp" || read_as().name == "cpp" => {
-            tree_sitter_cpp::LANGUAGE.into()
-        }
-        "tree-sitter-c" | "tree-sitter-cpp" => tree_sitter_c::LANGUAGE.into(),
+        "tree-sitter-cpp" => tree_sitter_cpp::LANGUAGE.into(),
+        "tree-sitter-c" => tree_sitter_c::LANGUAGE.into(),
         "tree-sitter-c-sharp" => tree_sitter_c_sharp::LANGUAGE.into(),
         "tree-sitter-java" => tree_sitter_java::LANGUAGE.into(),
         "tree-sitter-go" => tree_sitter_go::LANGUAGE.into(),

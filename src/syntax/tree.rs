@@ -21,13 +21,8 @@ thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
-/// How many reports of progress the work on a text may take.
-pub(super) fn work_limit(bytes: usize) -> usize {
-    SPARE_REPORTS + bytes / BYTES_PER_REPORT
-}
-
 pub(super) fn parse_within_limit(language: &Language, text: &[u8]) -> Result<tree_sitter::Tree, Refusal> {
-    let mut reports_left = work_limit(text.len());
+    let mut reports_left = SPARE_REPORTS + text.len() / BYTES_PER_REPORT;
     let mut progress = |_: &ParseState| {
         reports_left = reports_left.saturating_sub(1);
         if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -88,9 +88,9 @@ function dim(level) { let left = level; return left }
         &["def-use", "left", "dim"],
     ];
     expect![[r#"
-        Callers of default (Lamp.vue:1): 1 site
+        Callers of Lamp (Lamp.vue:1): 1 site
           Desk.vue:6  (top level)
-        Callers of default (PenTip.vue:3): 1 site
+        Callers of PenTip (PenTip.vue:3): 1 site
           Desk.vue:3  (top level)  [guess: name_only]
         Callers of useInk (pen.ts:3): 1 site
           Desk.vue:6  (top level)  [guess: name_only]

@@ -135,7 +135,15 @@ impl Infer<'_, '_> {
             ),
             name,
             container,
-            qualified_name: format!("{container}{separator}{name}"),
+            qualified_name: match file
+                .language()
+                .regions
+                .and_then(|_| self.dialect.other_spellings(self, decl).pop())
+            {
+                // A component that is a whole file goes by that file's name.
+                Some(tag) => tag.to_string(),
+                _ => format!("{container}{separator}{name}"),
+            },
             kind,
             primary: self.shown(decl).unwrap_or(decl),
             declarations: (self.descriptions(&declarations).into_iter().chain(declarations))

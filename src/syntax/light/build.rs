@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::marks::{Mark, Role};
 use crate::facts::leftovers::is_in_word;
@@ -24,6 +25,7 @@ struct Builder<'t> {
     language: &'static Language,
     text: &'t str,
     private_words: Words,
+    reserved: &'t FxHashSet<&'static str>,
     line_starts: Vec<usize>,
     facts: FactsBuilder,
     /// The file, and then the declarations around the present place.
@@ -44,6 +46,7 @@ struct Open<'t> {
 pub fn facts(
     &Source { language, text, .. }: &Source,
     private_words: Words,
+    reserved: &FxHashSet<&'static str>,
     marks: Vec<Mark>,
     errors: Vec<Range<usize>>,
 ) -> Result<Facts, Refusal> {
@@ -51,7 +54,7 @@ pub fn facts(
         [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
     let (facts, open) =
         (FactsBuilder::new(language.id, text), vec![Open { whole: 0..usize::MAX, ..Open::default() }]);
-    let mut builder = Builder { language, text, private_words, line_starts, facts, open };
+    let mut builder = Builder { language, text, private_words, reserved, line_starts, facts, open };
     for mark in marks {
         builder.take(mark);
         if builder.open.len() > MAX_DEPTH {
@@ -204,7 +207,7 @@ impl<'t> Builder<'t> {
         let local = may_be_local.then(|| self.find_local(word)).flatten();
         if word.is_empty()
             || local.is_some() && mark.role != Role::Apply
-            || mark.owner.is_none() && self.is_reserved(word)
+            || mark.owner.is_none() && self.reserved.contains(word)
         {
             return;
         }
@@ -229,21 +232,17 @@ impl<'t> Builder<'t> {
         open.body.sites.push(Site { name, access, term, condition: Name::EMPTY, position });
     }
 
-    fn is_reserved(&self, word: &str) -> bool {
-        self.language.conventions.own_type_names.has(word) || self.language.lexicon.keywords.has(word)
-    }
-
     /// Only a plain path says anything of what it holds.
     fn receiver(&mut self, range: &Range<usize>) -> TermId {
         let path = self.spelt(range).trim_end_matches(['?', '!']);
-        let is_joint = |it: char| ".:\\->?".contains(it);
+        let is_joint = |it: char| matches!(it, '.' | ':' | '\\' | '-' | '>' | '?');
         if path.len() > MAX_PATH_BYTES
             || !path.chars().all(|it| is_in_word(it) || is_joint(it) || "$@".contains(it))
         {
             return TermId::UNKNOWN;
         }
         let own_names = self.language.conventions.own_type_names;
-        let term = match path.split(is_joint).filter(|it| !it.is_empty()).collect::<Vec<_>>()[..] {
+        let term = match path.split(is_joint).filter(|it| !it.is_empty()).collect::<SmallVec<[_; 4]>>()[..] {
             [word] if BASE_NAMES.has(word) && own_names.has(word) => Term::Super,
             [word] if own_names.has(word) => Term::This,
             [word] => self.find_local(word).map_or_else(|| Term::Name(Name::new(word)), Term::Local),
