@@ -10,7 +10,7 @@ use super::testing;
 use super::text::quote;
 use crate::facts::leftovers::{Shape, Word, bare, is_in_word};
 use crate::facts::{Flags, Name, Position};
-use crate::index::{File, Snapshot};
+use crate::index::{DeclRef, File, Snapshot};
 use crate::paths::shared_folders;
 use crate::project::{Project, Stale, Texts};
 use crate::protocol::Selection;
@@ -29,6 +29,8 @@ pub struct Sought<'s> {
     /// The name of the type that holds it.
     holder: Option<Name>,
     is_data: bool,
+    /// Whether only its own file can name it.
+    is_confined: bool,
     home: &'s File,
 }
 
@@ -85,7 +87,14 @@ impl<'s> Sought<'s> {
             _ => holder.filter(|_| is_constructor).map_or(own, Name::as_str),
         };
         let holder = holder.filter(|it| !it.is_empty());
-        Sought { label: None, word: bare(word), holder, is_data: symbol.kind.is_data(), home }
+        Sought {
+            label: None,
+            word: bare(word),
+            holder,
+            is_data: symbol.kind.is_data(),
+            is_confined: is_of_one_test(resolver, symbol.primary),
+            home,
+        }
     }
 
     /// A key can name only data.
@@ -144,7 +153,7 @@ impl<'a> Search<'a> {
         let unread = self
             .texts
             .spelling(word)
-            .filter(|(path, _, shape)| sought.may_have(*shape) && self.selects(path));
+            .filter(|(path, _, shape)| sought.may_have(*shape) && self.selects(sought, path));
         let place = |(path, count, shape): (&Arc<str>, u32, Shape)| {
             let (path, likelihood) = (path.clone(), sought.likelihood(shape));
             Place { sought, path, line: None, count: count as usize, why: Why::Unread, likelihood }
@@ -156,15 +165,16 @@ impl<'a> Search<'a> {
     fn add_in_source(&mut self, sought: &'a Sought, file: &File, line: u32, why: Why, likelihood: u8) {
         let is_in_test =
             || testing::holds_place(&Resolver::new(self.snapshot), file, Position { line, column: 0 });
-        if self.selects(&file.path) && !(self.selection.exclude_tests && is_in_test()) {
+        if self.selects(sought, &file.path) && !(self.selection.exclude_tests && is_in_test()) {
             let (path, likelihood) = (file.path.clone(), likelihood + sought.affinity(file));
             self.places.push(Place { sought, path, line: Some(line), count: 1, why, likelihood });
         }
     }
 
-    fn selects(&self, path: &str) -> bool {
+    fn selects(&self, sought: &Sought, path: &str) -> bool {
         let Selection { path_prefix, exclude_tests, .. } = self.selection;
-        path.starts_with(path_prefix.as_deref().unwrap_or_default())
+        (!sought.is_confined || *sought.home.path == *path)
+            && path.starts_with(path_prefix.as_deref().unwrap_or_default())
             && !(*exclude_tests && self.snapshot.languages().is_test_path(path))
     }
 
@@ -243,4 +253,18 @@ fn is_compound(word: &str) -> bool {
 fn order(place: &Place) -> impl Ord + use<> {
     let nearness = shared_folders(&place.path, &place.sought.home.path);
     (Reverse(place.likelihood), place.why, Reverse(nearness), place.path.clone(), place.line)
+}
+
+/// Whether a test declares it inside a function or a value of its own, as it does a mock.
+fn is_of_one_test(resolver: &Resolver, decl: DeclRef) -> bool {
+    let is_inside_code = |it: DeclRef| {
+        let holder = resolver.decl(it);
+        holder.kind.is_function() || holder.kind.is_data() || !holder.is_listed() && holder.kind.is_class()
+    };
+    let mut around = std::iter::successors(resolver.parent(decl), |&it| resolver.parent(it));
+    let is_exported = around
+        .clone()
+        .last()
+        .is_some_and(|it| resolver.decl(it).has(Flags::EXPORTED) && !resolver.decl(it).kind.is_function());
+    resolver.file(decl.file).has_test_path && !is_exported && around.any(is_inside_code)
 }

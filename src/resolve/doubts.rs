@@ -33,7 +33,7 @@ impl Doubt {
         };
         let is_open = match edge.binding.class {
             Class::Precise => false,
-            _ if is_candidate => true,
+            _ if is_candidate && edge.site.access != Access::Init => true,
             // Such as the name of a default export, or of the type around a place.
             _ if !is_member(symbol) && file.language().lexicon.keywords.has(&edge.site.name) => false,
             Class::Syntactic => {
@@ -75,7 +75,13 @@ fn is_written_as(resolver: &Resolver, symbol: &Symbol, edge: &Edge) -> bool {
     let owner = edge.from().map(|it| resolver.decl(it).kind);
     match (edge.named(), edge.site.access) {
         (_, Access::Type) if symbol.kind.is_function() => symbol.name != edge.site.name,
-        (_, Access::Init) if symbol.kind == Kind::Function => false,
+        // A key gives a value to a member, and calls none.
+        (_, Access::Init)
+            if symbol.kind.is_function()
+                && !resolver.parent(symbol.primary).is_some_and(|it| resolver.decl(it).kind.is_type()) =>
+        {
+            false
+        }
         // A dot follows a module or a namespace only where dots qualify names.
         (Term::Member { .. }, _) => is_member(symbol) || resolver.file(edge.file).language().separator == ".",
         (Term::Name(_), _) if is_member(symbol) && symbol.name == edge.site.name => {

@@ -6,7 +6,7 @@ use itertools::{Either, Itertools};
 use rustc_hash::FxHashMap;
 
 use super::recent::RecentUses;
-use super::{Basis, Binding, Class, Doubt, Frame, Resolver, Symbol, ask_of_each};
+use super::{Basis, Binding, Class, Doubt, Frame, Resolver, Symbol, ask_of_each, last_part};
 use crate::facts::{Access, Body, Kind, Name, Site, Term};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 
@@ -163,7 +163,21 @@ fn find_uses(snapshot: &Snapshot, symbol: &Symbol) -> Uses {
                 .then_some((Via::Rival, Class::Syntactic)),
         }
     };
-    let sort = |resolver: &Resolver, edge: Edge| match way(&edge.binding) {
+    // A constructor that is inherited is a use of the class that was named.
+    let makes_it = |resolver: &Resolver, edge: &Edge| {
+        let holder = edge.binding.target.filter(|_| {
+            edge.binding.basis.contains(Basis::CONSTRUCTOR)
+                && edge.site.name == symbol.name
+                && symbol.kind.is_class()
+        })?;
+        let holder = resolver.symbol(holder).container;
+        let is_base =
+            resolver.ancestors(symbol).iter().any(|it| *resolver.symbol(it.at).qualified_name == *holder);
+        (is_base && last_part(&holder) != &*symbol.name).then_some((Via::Direct, edge.binding.class))
+    };
+    let sort = |resolver: &Resolver, edge: Edge| match way(&edge.binding)
+        .or_else(|| makes_it(resolver, &edge))
+    {
         Some((via, class)) => Some(Either::Left(Use { access: resolver.access(&edge), edge, via, class })),
         None => {
             let is_candidate = edge.binding.rivals.iter().any(|it| ways.contains_key(it));

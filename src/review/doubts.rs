@@ -169,17 +169,8 @@ fn gained_library(delta: &Delta, file: &File, is_global: bool) -> bool {
         && Declared::all_in(file).filter(is_new).any(brings_all)
 }
 
-/// Whether a file takes in all the names of a package or a class that the project does not have.
+/// Whether a file imports all the names of a package or a class that the project does not have.
 pub fn takes_all_of_library(delta: &Delta, file: &File) -> bool {
-    let (outline, snapshot) = (file.outline(), delta.after);
-    let is_own = |name: Name, scope: Option<Name>| {
-        let mut own = snapshot.entries(name).iter().filter(|it| !snapshot.file(it.decl.file).is_prelude);
-        own.any(|it| it.kind != Kind::Namespace || scope.is_none_or(|scope| it.scope.ends_with(&*scope)))
-    };
-    file.directives.iter().any(|&id| match outline.terms.get(outline[id].ty) {
-        Term::Scoped { scope, name } | Term::Member { object: scope, name, .. } => {
-            !is_own(name, outline.terms.last_name(scope))
-        }
-        _ => false,
-    })
+    let mut imports = file.imports.iter().map(|&id| &file.outline()[id]);
+    imports.any(|it| it.name.ends_with('*') && file.links(delta.after, it).is_empty())
 }

@@ -227,3 +227,27 @@ fn the_map_opens_a_folder_that_holds_most_of_the_project() {
     let map = sandbox.stdout(&["deps"]);
     assert!(map.contains("src/main/part7/") && map.contains("not parsed: 1 file (1 .sql)"), "{map}");
 }
+
+#[test]
+fn an_inherited_constructor_is_a_use_of_the_class_that_is_named() {
+    let sandbox = Sandbox::with(
+        "//- a.cc\nstruct Tool { Tool(int); };\nstruct Pen : Tool { using Tool::Tool; };\nvoid f() { new Pen(1); }\n",
+    );
+    assert_eq!(json_of(&sandbox, &["callers", "Pen"])["rows"][0]["line"], 3);
+}
+
+#[test]
+fn a_title_an_address_and_the_mocks_of_other_tests_are_ruled_out() {
+    let sandbox = Sandbox::with(
+        "
+//- a.spec.js
+it('login', () => { const mock = { login() {} }; go('/login', mock); });
+//- b.js
+export function go(to, auth) { auth.login(); }
+//- c.js
+export const one = { login() {} }, two = { login() {} }, three = { login() {} };
+",
+    );
+    assert_eq!(places(&json_of(&sandbox, &["callers", "a.spec.js:login"])), [""; 0]);
+    assert_eq!(places(&json_of(&sandbox, &["callers", "one.login"])), ["b.js:1 unbound"]);
+}

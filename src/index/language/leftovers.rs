@@ -58,8 +58,11 @@ impl Search<'_> {
     fn string(&mut self, content: Range<usize>) {
         let (text, string) = (self.text, &self.text[content.clone()]);
         let is_path = string.len() <= MAX_PATH_BYTES && !string.contains(char::is_whitespace);
-        if string.contains("://") && is_path || !is_path && !string.contains([';', '=', '{', '<', '\\', '$'])
-        {
+        // An address, or the title of the code that follows it.
+        let is_label = string.starts_with('/')
+            || string.contains("://")
+            || text[content.end..].get(1..).is_some_and(|it| it.starts_with(", ()"));
+        if is_label && is_path || !is_path && !string.contains([';', '=', '{', '<', '\\', '$']) {
             return;
         }
         for word in words_in(text, content) {
