@@ -33,14 +33,24 @@ fn in_body(judge: &Judge, file: &File, body: &Arc<Body>, places: &[usize]) -> Ve
             _ => on_before[place].clone(),
         };
         let broken = judge.now.site_fault(file.id, body, &used.site).and_then(|fault| {
-            let past =
-                |earlier: &Earlier| origin(earlier).map_or(Past::Absent, |old| past(earlier, &old, fault));
+            let past = |earlier: &Earlier| match origin(earlier) {
+                Some(old) if imports_namesake(&old, &used) => Past::Unbound,
+                Some(old) => past(earlier, &old, fault),
+                None => Past::Absent,
+            };
             judge.weigh(Spot::of_use(&judge.now, &used), fault, past)
         });
         let may_rebind = judge.head.is_some() && used.site.access == Access::Call;
         broken.or_else(|| if may_rebind { rebound(judge, &used, origin) } else { None })
     };
     places.iter().filter_map(examine).collect()
+}
+
+/// Whether an import now starts from another package.
+fn imports_namesake(old: &Use, new: &Use) -> bool {
+    let root =
+        |it: &Use| it.body.spelling(&it.site).split([':', '.']).find(|it| !it.is_empty()).map(str::to_owned);
+    new.site.access == Access::Import && root(old) != root(new)
 }
 
 fn past(earlier: &Earlier, old: &Use, fault: Fault) -> Past {
