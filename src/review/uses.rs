@@ -10,10 +10,10 @@ use super::doubts::takes_all_of_library;
 use super::findings::{Draft, Grounds, Spot, described};
 use super::suspects::Suspects;
 use super::trial::{Earlier, Judge, Past, Trial, Witness};
-use crate::facts::{Access, Body, Kind, Term};
-use crate::index::{DeclRef, File};
+use crate::facts::{Access, Body, Kind, Term, TermId};
+use crate::index::{DeclRef, Entry, File};
 use crate::protocol::review::{Evidence, FindingClass, FindingKind, Side};
-use crate::resolve::{Basis, Certainty, Class, Edge, Fault, FaultKind};
+use crate::resolve::{Basis, Certainty, Class, Edge, Fault, FaultKind, last_part};
 
 pub fn faults(trial: Trial, suspects: &Suspects) -> Vec<Draft> {
     let in_file = |judge: &mut Judge, file: &File| {
@@ -34,7 +34,7 @@ fn in_body(judge: &Judge, file: &File, body: &Arc<Body>, places: &[usize]) -> Ve
         };
         let broken = judge.now.site_fault(file.id, body, &used.site).and_then(|fault| {
             let past = |earlier: &Earlier| match origin(earlier) {
-                Some(old) if imports_namesake(&old, &used) => Past::Unbound,
+                _ if imports_namesake(earlier, &used) => Past::Unbound,
                 Some(old) => past(earlier, &old, fault),
                 None => Past::Absent,
             };
@@ -46,11 +46,15 @@ fn in_body(judge: &Judge, file: &File, body: &Arc<Body>, places: &[usize]) -> Ve
     places.iter().filter_map(examine).collect()
 }
 
-/// Whether an import now starts from another package.
-fn imports_namesake(old: &Use, new: &Use) -> bool {
-    let root =
-        |it: &Use| it.body.spelling(&it.site).split([':', '.']).find(|it| !it.is_empty()).map(str::to_owned);
-    new.site.access == Access::Import && root(old) != root(new)
+/// Whether an import spells a whole path that the project never had, so that it can only be a library's.
+fn imports_namesake(earlier: &Earlier, import: &Use) -> bool {
+    let terms = &import.body.terms;
+    let outer =
+        |&id: &TermId| if let Term::Scoped { scope, .. } = terms.get(id) { Some(scope) } else { None };
+    let path: Vec<TermId> = std::iter::successors(Some(import.site.term), outer).collect();
+    let (Access::Import, [_, holder, .., root]) = (import.site.access, &path[..]) else { return false };
+    let is_there = |it: &Entry| terms.last_name(*holder).is_some_and(|name| last_part(&it.scope) == &*name);
+    terms.get(*root) == Term::Root && !earlier.delta.before.entries(import.site.name).iter().any(is_there)
 }
 
 fn past(earlier: &Earlier, old: &Use, fault: Fault) -> Past {
