@@ -49,8 +49,13 @@ fn in_body(judge: &Judge, file: &File, body: &Arc<Body>, places: &[usize]) -> Ve
 /// Whether an import spells a whole path that the project never had, so that it can only be a library's.
 fn imports_namesake(earlier: &Earlier, import: &Use) -> bool {
     let terms = &import.body.terms;
-    let outer =
-        |&id: &TermId| if let Term::Scoped { scope, .. } = terms.get(id) { Some(scope) } else { None };
+    let outer = |&id: &TermId| {
+        if let Term::Scoped { scope, .. } | Term::Member { object: scope, .. } = terms.get(id) {
+            Some(scope)
+        } else {
+            None
+        }
+    };
     let path: Vec<TermId> = std::iter::successors(Some(import.site.term), outer).collect();
     let (Access::Import, [_, holder, .., root]) = (import.site.access, &path[..]) else { return false };
     let is_there = |it: &Entry| terms.last_name(*holder).is_some_and(|name| last_part(&it.scope) == &*name);
