@@ -132,3 +132,11 @@ def test_the_colours_follow_the_system(page: Page, sandbox: Sandbox) -> None:
     expect(page.locator("body")).to_have_css("background-color", "rgb(244, 245, 248)")
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(13, 15, 20)")
+
+
+def test_callers_say_what_is_not_ruled_out(page: Page, sandbox: Sandbox) -> None:
+    sandbox.write("lone.c", "void lonely(void) {}\n")
+    sandbox.write("parse.y", "e: { lonely(); }\n")
+    open_symbol(page, sandbox, "lonely")
+    expect(page.locator("#callers")).to_contain_text("Not ruled out: 1")
+    expect(page.locator("#callers")).to_contain_text("parse.y:1 unread")
