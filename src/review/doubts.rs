@@ -35,9 +35,7 @@ pub fn may_be_supplied(sound: &Earlier, spot: &Spot, fault: Fault, target: DeclR
     // What a project declares in the standard library's namespace stands in for a newer library's own.
     let root = symbol.container.split(['.', ':']).next().and_then(Name::existing).unwrap_or_default();
     let is_standard = |it: &Entry| it.kind == Kind::Namespace && delta.before.file(it.decl.file).is_prelude;
-    if homes().next().is_none()
-        && delta.before.entries(root).iter().any(|it| it.scope.is_empty() && is_standard(it))
-    {
+    if delta.before.entries(root).iter().any(|it| it.scope.is_empty() && is_standard(it)) {
         return true;
     }
     if declarations().any(|old| delta.is_renamed(old.at)) {
