@@ -27,3 +27,8 @@ pub fn shared_folders(one: &str, other: &str) -> usize {
     let folders = |path| folder(path).split('/').filter(|part| !part.is_empty());
     folders(one).zip(folders(other)).take_while(|(one, other)| one == other).count()
 }
+
+/// A path, then each folder above it, ending with the root.
+pub fn and_above(start: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::successors(Some(start), |&it| (!it.is_empty()).then(|| folder(it)))
+}

@@ -78,7 +78,13 @@ pub fn callers(answer: &Calls) -> String {
             .as_ref()
             .filter(|_| call.through_base)
             .map(|base| format!("through {}", base.qualified_name));
-        let marks = call.reference.then(|| "reference".to_owned()).into_iter().chain(base).chain(doubt(call));
+        let marks = call
+            .reference
+            .then(|| "reference".to_owned())
+            .into_iter()
+            .chain(call.origin.clone())
+            .chain(base)
+            .chain(doubt(call));
         vec![(PATH, format!("{}:{}", call.path, call.line)), (NAME, caller), (WARNING, bracketed(marks))]
     };
     let mut text = heading("Callers of", answer) + &table("  ", answer.rows.iter().map(cells).collect());
@@ -110,7 +116,7 @@ pub fn callees(answer: &Calls) -> String {
                 site,
                 (NAME, target.qualified_name.clone()),
                 (PLAIN, place(target)),
-                (WARNING, bracketed(doubt(call))),
+                (WARNING, bracketed(call.origin.clone().into_iter().chain(doubt(call)))),
             ],
             None => vec![site, (PLAIN, call.text.clone()), (DIM, bracketed([call.class.clone()]))],
         };

@@ -56,7 +56,7 @@ pub struct Local {
     pub value: TermId,
 }
 
-/// One use of a name that the source spells. Reads and writes of locals are not sites; calls are.
+/// One use of a name. Reads and writes of locals are not sites; calls are.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Site {
     /// The last identifier as written.
@@ -67,6 +67,38 @@ pub struct Site {
     /// As for [`super::Decl::condition`].
     pub condition: Name,
     pub position: Position,
+    pub origin: Origin,
+}
+
+/// What makes a use. One that is not written counts only where it binds to something of the project's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Origin {
+    #[default]
+    Written,
+    /// The language, as for an operator. The site's name and term mean what its language says.
+    Implied,
+    /// A macro, at whose use the site stands.
+    Expanded,
+    Framework,
+}
+
+impl Origin {
+    /// As answers show it.
+    pub fn label(self) -> Option<&'static str> {
+        match self {
+            Origin::Written => None,
+            Origin::Implied => Some("implied"),
+            Origin::Expanded => Some("expanded"),
+            Origin::Framework => Some("framework"),
+        }
+    }
+}
+
+impl Site {
+    /// Whether the source has its name at its position.
+    pub fn is_spelled(&self) -> bool {
+        matches!(self.origin, Origin::Written | Origin::Framework)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -114,6 +146,10 @@ pub struct BlockUsing {
 }
 
 impl Body {
+    pub fn spelled_sites(&self) -> impl Iterator<Item = &Site> {
+        self.sites.iter().filter(|site| site.is_spelled())
+    }
+
     pub fn add_local(&mut self, local: Local) -> LocalId {
         self.locals.push(local);
         LocalId(self.locals.len() as u32 - 1)
@@ -170,6 +206,7 @@ impl Body {
     /// The callee or datum of a site, as written but for its arguments: `db->table(…).Get`.
     pub fn spelling(&self, site: &Site) -> String {
         let named = match self.terms.get(site.term) {
+            _ if site.origin == Origin::Implied => return site.name.to_string(),
             Term::Call { callee, .. } => callee,
             Term::New { ty, .. } | Term::Construct { ty, .. } => ty,
             _ => site.term,

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::leftovers::{Accounted, Word, bare, is_in_word};
 use super::{
-    Attribute, Body, BodyId, Decl, DeclId, Facts, Flags, Guard, Kind, LanguageId, Name, Outline,
+    Attribute, Body, BodyId, Decl, DeclId, Facts, Flags, Guard, Kind, LanguageId, Name, Origin, Outline,
     PackedBodies, Param, Signatures, Term, TermId, Terms, digest,
 };
 
@@ -98,7 +98,12 @@ impl FactsBuilder {
         if body.sites.is_empty() && body.markers.is_empty() && body.results.is_empty() {
             return;
         }
-        body.sites.sort_by_key(|site| site.position);
+        body.sites.sort_by_key(|site| (site.position, site.origin));
+        // A macro may repeat its argument.
+        body.sites.dedup_by(|later, first| {
+            later.origin == Origin::Expanded
+                && (later.position, later.name, later.access) == (first.position, first.name, first.access)
+        });
         if let Some(owner) = body.owner {
             self.decl_mut(owner).body = Some(BodyId::at(self.bodies.len()));
         }
@@ -156,7 +161,7 @@ impl FactsBuilder {
 
     fn account(&mut self) -> Accounted {
         let (mut accounted, word) = (std::mem::take(&mut self.accounted), |name: Name| Word::of(bare(&name)));
-        let sites = self.bodies.iter().flat_map(|body| &body.sites);
+        let sites = self.bodies.iter().flat_map(Body::spelled_sites);
         accounted.names.extend(sites.map(|site| (word(site.name), site.position.line)));
         for decl in &self.outline.decls {
             accounted.names.push((word(decl.name), decl.position.line));

@@ -83,6 +83,11 @@ impl Decl {
         self.kind == Kind::Method || self.kind == Kind::Field && self.has(Flags::PROPERTY)
     }
 
+    /// Whether reading or writing it runs its code.
+    pub fn is_accessor(&self) -> bool {
+        self.kind.is_function() && self.has(Flags::PROPERTY)
+    }
+
     /// Whether users see it as a symbol. The rest only steer lookups.
     pub fn is_listed(&self) -> bool {
         !self.has(Flags::HIDDEN) && !matches!(self.kind, Kind::Using | Kind::Impl | Kind::Setting)
@@ -136,6 +141,8 @@ pub enum Kind {
     Import,
     Route,
     Component,
+    /// A test that is written as a call, under its title.
+    Test,
     /// Brings the name `ty` into its scope or, when it has no name itself, all the names in `ty`.
     Using,
     /// Gives the type `ty` members from outside its own declaration, and the trait in `bases` if any.
@@ -165,6 +172,7 @@ impl Kind {
             Kind::Import => "import",
             Kind::Route => "route",
             Kind::Component => "component",
+            Kind::Test => "test",
             Kind::Using => "using",
             Kind::Impl => "impl",
             Kind::Setting => "setting",
@@ -182,6 +190,15 @@ impl Kind {
 
     pub fn is_type(self) -> bool {
         self.is_class() || matches!(self, Kind::Enum | Kind::Type)
+    }
+
+    pub fn is_member(self) -> bool {
+        matches!(self, Kind::Method | Kind::Field)
+    }
+
+    /// Whether its name is a label, by which no code can name it.
+    pub fn is_titled(self) -> bool {
+        matches!(self, Kind::Route | Kind::Test)
     }
 
     pub fn is_data(self) -> bool {
@@ -234,6 +251,8 @@ bitflags! {
         const NOMINAL = 1 << 26;
         /// A field whose own members are named through the object that holds it, too.
         const EMBEDDED = 1 << 27;
+        /// Made by the expansion of a macro.
+        const SUPPLIED = 1 << 55;
         /// Has a parameter that only some builds have.
         const CONFIGURED = 1 << 58;
         /// An import that gives all files beside and below it all the macros of another.

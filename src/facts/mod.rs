@@ -28,7 +28,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 pub use bodies::Bodies;
 use bodies::PackedBodies;
-pub use body::{Access, BlockUsing, Body, BodyId, Local, LocalId, Marker, Site};
+pub use body::{Access, BlockUsing, Body, BodyId, Local, LocalId, Marker, Origin, Site};
 pub use builder::FactsBuilder;
 pub use comment_index::{CommentIndex, Topic};
 pub use decl::{Decl, DeclId, Flags, Kind, Param, ParamList, Passing};
@@ -102,6 +102,15 @@ impl Outline {
     pub fn attributes(&self, owner: DeclId) -> &[Attribute] {
         let from = &self.attributes[self.attributes.partition_point(|it| it.owner < owner)..];
         &from[..from.partition_point(|it| it.owner == owner)]
+    }
+
+    /// The same, last first, while the outline is being built.
+    pub fn last_attributes(&self, owner: DeclId) -> impl Iterator<Item = &Attribute> {
+        self.attributes
+            .iter()
+            .rev()
+            .take_while(move |it| it.owner >= owner)
+            .filter(move |it| it.owner == owner)
     }
 
     /// The head of a declaration as written, on one line.

@@ -183,6 +183,8 @@ pub enum UnaryOp {
     Braced,
     /// A pack expansion, which stands for any number of items.
     Spread,
+    /// The end of the operand's life.
+    Destroy,
     /// A name that need not be defined: one that a directive asks about, or that is a whole pattern.
     Tested,
 }
@@ -299,8 +301,13 @@ impl Terms {
 
     /// For each term, by [`TermId::index`], the first term or list that holds it; unknown if none does.
     pub fn parents(&self) -> Vec<TermId> {
+        self.parents_but(&[])
+    }
+
+    /// The same, where some terms, in order, hold nothing.
+    pub fn parents_but(&self, ignored: &[TermId]) -> Vec<TermId> {
         let mut parents = vec![TermId::UNKNOWN; self.next_id().index()];
-        for id in self.ids().rev() {
+        for id in self.ids().rev().filter(|id| ignored.binary_search(id).is_err()) {
             let mut adopt = |child: TermId| {
                 if child.0 >= TermId::FIRST_STORED && child < id {
                     parents[child.index()] = id;

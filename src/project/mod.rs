@@ -246,7 +246,7 @@ impl Project {
     /// Why a path, or a folder above it, was skipped.
     pub fn skip_reason(&self, path: &str) -> Option<String> {
         let report = self.report.lock();
-        tree::and_above(path).find_map(|path| report.skipped.get(path)).map(Skip::to_string)
+        crate::paths::and_above(path).find_map(|path| report.skipped.get(path)).map(Skip::to_string)
     }
 
     pub fn progress(&self) -> Progress {

@@ -8,12 +8,12 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::notices::Notices;
-use super::tree::and_above;
 use super::{Commit, Project};
 use crate::facts::leftovers::{Leftovers, Shape, Word};
 use crate::git::{Id, Repository};
 use crate::index::Snapshot;
 use crate::index::language::Language;
+use crate::paths::and_above;
 use crate::paths::file_name;
 use crate::source::{self, Skip, Stamp, Unparsed};
 

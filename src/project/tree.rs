@@ -16,6 +16,7 @@ use super::checkout::{ATTRIBUTES_FILE, Checkout, IGNORE_FILE, MAX_IGNORE_FILE_BY
 use super::notices::{Look, Notices};
 use super::texts::Sort;
 use crate::index::language::Language;
+use crate::paths::and_above;
 use crate::paths::{file_name, folder as parent_of};
 use crate::platform::inode;
 use crate::source::{self, Scope, Selection, Skip};
@@ -326,11 +327,6 @@ impl Walk<'_> {
 /// Unlike `join`, it gives the root without a final `/`.
 fn absolute(root: &Path, folder: &str) -> std::path::PathBuf {
     root.join(folder).components().collect()
-}
-
-/// A path, then each folder above it, ending with the root.
-pub(super) fn and_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent_of(path)))
 }
 
 /// The keys that are at or below a path.

@@ -134,6 +134,9 @@ pub struct CallRow {
     pub caller_id: Option<String>,
     pub class: String,
     pub basis: Vec<String>,
+    /// What makes the call, if the source does not spell it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
     /// Whether a candidate is as likely as the target.
     pub ambiguous: bool,
     /// Whether the function is named here without being called.

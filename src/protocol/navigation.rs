@@ -50,6 +50,9 @@ pub struct ReferenceRow {
     /// The base's method that is called here, which the symbol overrides.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub through: Option<String>,
+    /// What makes the use, if the source does not spell it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -158,7 +161,7 @@ impl Row for ReferenceRow {
     fn lines(&self) -> Vec<Columns> {
         vec![Columns {
             detail: self.text.clone(),
-            caveats: caveats(&self.class, &self.through),
+            caveats: self.origin.iter().cloned().chain(caveats(&self.class, &self.through)).collect(),
             ..Columns::new(&self.path, self.line, &self.access, enclosing(&self.r#in))
         }]
     }

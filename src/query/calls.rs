@@ -41,12 +41,8 @@ impl Step {
     }
 }
 
-/// Whether a site calls its target. An initialiser does when it names a base, and not a field.
 pub fn is_call(snapshot: &Snapshot, edge: &Edge) -> bool {
-    let kind = edge.binding.target.map(|target| snapshot.decl(target).kind);
-    edge.is_written_call()
-        || (edge.site.access == Access::Init
-            && kind.is_some_and(|kind| kind.is_function() || kind.is_class()))
+    Resolver::new(snapshot).is_call(edge)
 }
 
 /// The calls in a body, in source order.
@@ -88,9 +84,11 @@ impl<'r, 's> Alternatives<'r, 's> {
         Alternatives { resolver, implementations: RefCell::default() }
     }
 
-    /// The rivals of a binding's target, then what may run in its place.
-    pub fn of(&self, binding: &Binding) -> Vec<Found<'s>> {
-        let mut found: Vec<_> = binding.rivals.iter().map(|&rival| Found::at(self.resolver, rival)).collect();
+    /// The rivals of a call's target, then what may run in its place.
+    pub fn of(&self, edge: &Edge) -> Vec<Found<'s>> {
+        let (binding, instances) = (&edge.binding, self.resolver.instances(edge));
+        let rivals = if instances.is_empty() { &binding.rivals } else { &instances };
+        let mut found: Vec<_> = rivals.iter().map(|&rival| Found::at(self.resolver, rival)).collect();
         if let Some(slot) = dispatched_on(binding) {
             let mut known = self.implementations.borrow_mut();
             let find = || self.resolver.implementations(&self.resolver.symbol(slot));

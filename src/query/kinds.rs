@@ -3,11 +3,11 @@
 use crate::facts::Kind;
 
 /// The kinds that users see.
-pub const LISTED: [Kind; 18] = {
+pub const LISTED: [Kind; 19] = {
     use Kind::*;
     [
         Function, Method, Class, Struct, Union, Enum, EnumMember, Interface, Trait, Type, Variable, Field,
-        Macro, Namespace, Module, Import, Route, Component,
+        Macro, Namespace, Module, Import, Route, Component, Test,
     ]
 };
 
@@ -23,5 +23,5 @@ pub fn covers(wanted: Kind, kind: Kind) -> bool {
 
 /// Whether it only points at something defined elsewhere, so that a definition of its name comes first.
 pub fn is_secondary(kind: Kind) -> bool {
-    matches!(kind, Kind::Import | Kind::Route | Kind::Module)
+    matches!(kind, Kind::Import | Kind::Route | Kind::Test | Kind::Module)
 }

@@ -117,7 +117,7 @@ fn first_export(file: &File) -> Option<u32> {
 fn first_statement(resolver: &Resolver, file: &File) -> Option<u32> {
     let bodies = file.facts.bodies();
     bodies.iter().filter(|body| body.owner.is_none()).find_map(|body| {
-        let mut calls = body.sites.iter().filter(|site| site.access == Access::Call);
+        let mut calls = body.spelled_sites().filter(|site| site.access == Access::Call);
         let is_function = |target| resolver.decl(target).kind.is_function();
         let call = calls.find(|site| resolver.bind(file.id, body, site).target.is_some_and(is_function))?;
         Some(call.position.line)
@@ -162,7 +162,7 @@ fn used_by(resolver: &Resolver, file: &File, names: &FxHashSet<Name>) -> FxHashS
     }
     let is_in_tests = |id| resolver.is_test_code(file.id, Some(DeclRef { file: file.id, id }));
     for body in file.facts.bodies().iter().filter(|body| !body.owner.is_some_and(is_in_tests)) {
-        for site in body.sites.iter().filter(|site| names.contains(&site.name)) {
+        for site in body.spelled_sites().filter(|site| names.contains(&site.name)) {
             let times = bound.entry(site.name).or_default();
             *times += 1;
             let binding = (*times <= SITES_BOUND).then(|| resolver.bind(file.id, body, site));

@@ -75,7 +75,9 @@ impl<'s> Found<'s> {
     /// Whether it can have calls of its own: a function, or a macro that stands for code.
     pub fn is_callable(&self) -> bool {
         let is_code = self.decl.has(Flags::FUNCTION_LIKE) || self.decl.body.is_some();
-        self.symbol.kind.is_function() || (self.symbol.kind == Kind::Macro && is_code)
+        self.symbol.kind.is_function()
+            || self.symbol.kind == Kind::Test
+            || (self.symbol.kind == Kind::Macro && is_code)
     }
 
     /// Whether a runner takes it for a test, and not just for a helper of tests.

@@ -10,10 +10,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::calls::{dispatched_on, is_call};
-use crate::facts::Access;
+use super::calls::dispatched_on;
 use crate::index::{DeclRef, Snapshot};
-use crate::resolve::{Class, Edge, Relative, Resolver, Symbol};
+use crate::resolve::{Class, Relative, Resolver, Symbol};
 
 /// No path has more calls.
 pub const MAX_LENGTH: usize = 64;
@@ -143,17 +142,21 @@ impl<'a> CallGraph<'a> {
             return Vec::new();
         };
         let mut steps = Vec::new();
-        for site in body.sites.iter().filter(|site| matches!(site.access, Access::Call | Access::Init)) {
-            let binding = resolver.bind(caller.file, body, site);
-            let edge = Edge { file: caller.file, body: body.clone(), site: *site, binding };
-            if !is_call(self.snapshot, &edge) {
+        for edge in resolver.edges_of(caller.file, body, |site| resolver.may_call(site)) {
+            if !resolver.is_call(&edge) {
                 continue;
             }
-            let (binding, line) = (&edge.binding, site.position.line);
+            let (binding, line) = (&edge.binding, edge.site.position.line);
             let (through, class) = (dispatched_on(binding), binding.named().1);
             let step = |callee, least: Class| Step { caller, line, callee, class: class.max(least), through };
             let rivals = binding.rivals.iter().filter(|_| binding.ambiguous);
             steps.extend(binding.target.iter().chain(rivals).map(|&callee| step(callee, Class::Precise)));
+            steps.extend(
+                resolver
+                    .instances(&edge)
+                    .into_iter()
+                    .map(|callee| Step { class: Class::Syntactic, ..step(callee, class) }),
+            );
             if let Some(slot) = through {
                 steps.extend(self.implementations(resolver, slot).iter().map(|it| step(it.at, it.class)));
             }

@@ -58,6 +58,8 @@ bitflags! {
         const IMPORT = 1 << 18;
         /// What looked like a call converts a value, as `(Count)(n)` does when `Count` is a number type.
         const CAST = 1 << 19;
+        /// The target is in another language, which offers it under this name.
+        const FOREIGN_FUNCTION = 1 << 20;
 
         // Each of the rest is a guess, and makes the binding syntactic.
         const NAME_ONLY = 1 << 24;
@@ -68,6 +70,8 @@ bitflags! {
         const GUESSED_DEFINITION = 1 << 29;
         /// In a light language, where neither imports nor types are followed.
         const NAME_AND_SCOPE = 1 << 30;
+        /// It holds once something has been connected at run time: a route to its handler, a signal to its slot.
+        const CONNECTED = 1 << 31;
     }
 }
 

@@ -95,8 +95,9 @@ impl Search<'_, '_> {
 
     fn in_scopes(&self, frame: &Frame) -> Option<Binding> {
         let (resolver, separator) = (self.resolver, self.resolver.file(self.file).language().separator);
-        let is_seen =
-            |decl: &Decl| self.rules.has_implicit_receiver || !is_member(decl) && !decl.qualifier.is_known();
+        let is_seen = |decl: &Decl| {
+            self.rules.has_implicit_receiver || !decl.kind.is_member() && !decl.qualifier.is_known()
+        };
         let around =
             std::iter::successors(frame.owner, |&it| resolver.parent(it)).map(|it| resolver.decl(it));
         let in_scope =
@@ -156,10 +157,12 @@ impl Search<'_, '_> {
         match found {
             Some(found) => found,
             // Only a function that extends a type can be called on a library's.
-            None if stated.is_some_and(is_library) => match self.by_name_alone(name, |it| !is_member(it)) {
-                guess if ty.is_some() && (guess.target.is_some() || !guess.rivals.is_empty()) => guess,
-                _ => Binding::external(),
-            },
+            None if stated.is_some_and(is_library) => {
+                match self.by_name_alone(name, |it| !it.kind.is_member()) {
+                    guess if ty.is_some() && (guess.target.is_some() || !guess.rivals.is_empty()) => guess,
+                    _ => Binding::external(),
+                }
+            }
             None => self.by_name_alone(name, |_| true),
         }
     }
@@ -231,7 +234,7 @@ impl Rules for ByName {
             _ if search.namesakes.is_empty() => Binding::external(),
             Term::Member { object, .. } => search.on_receiver(frame, terms, object, site.name),
             _ => search.in_scopes(frame).unwrap_or_else(|| {
-                let is_free = |it: &Decl| !is_member(it) && !it.qualifier.is_known();
+                let is_free = |it: &Decl| !it.kind.is_member() && !it.qualifier.is_known();
                 let has_free = search.namesakes.iter().any(|&it| is_free(resolver.decl(it)));
                 // A method may be imported, or mixed in.
                 let may_be_member = !has_free && self.has_implicit_receiver && site.access == Access::Call;
@@ -328,10 +331,6 @@ impl Rules for ByName {
 fn base_names<'s>(resolver: &Resolver<'s>, ty: DeclRef) -> impl Iterator<Item = Name> + use<'s> {
     let terms = &resolver.file(ty.file).outline().terms;
     terms.items(resolver.decl(ty).bases).iter().filter_map(|&it| terms.last_name(it))
-}
-
-fn is_member(decl: &Decl) -> bool {
-    matches!(decl.kind, Kind::Method | Kind::Field)
 }
 
 fn qualified(decl: &Decl, separator: &str) -> String {

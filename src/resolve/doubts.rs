@@ -21,24 +21,24 @@ impl Doubt {
         is_candidate: bool,
     ) -> Option<Doubt> {
         let (home, file) = (resolver.file(symbol.primary.file), resolver.file(edge.file));
-        let holder = Name::existing(last_part(&symbol.container)).filter(|_| is_member(symbol));
+        let holder = Name::existing(last_part(&symbol.container)).filter(|_| symbol.kind.is_member());
         // Code that names a class may have narrowed a value to it, in a way that typing did not follow.
         let names_holder = || {
             let has_bases = resolver
                 .parent(symbol.primary)
                 .is_some_and(|it| !home.outline().terms.items(resolver.decl(it).bases).is_empty());
             has_bases
-                && edge.is_written_call()
+                && edge.is_plain_call()
                 && edge.body.sites.iter().any(|it| Some(it.name) == holder && it.access != Access::Call)
         };
         let is_open = match edge.binding.class {
             Class::Precise => false,
             _ if is_candidate && edge.site.access != Access::Init => true,
             // Such as the name of a default export, or of the type around a place.
-            _ if !is_member(symbol) && file.language().lexicon.keywords.has(&edge.site.name) => false,
+            _ if !symbol.kind.is_member() && file.language().lexicon.keywords.has(&edge.site.name) => false,
             Class::Syntactic => {
                 let is_near = file.id == home.id || holder.is_some_and(|it| file.outline().mentions(it));
-                edge.binding.basis.contains(Basis::GUESSED_RECEIVER) && is_near && is_member(symbol)
+                edge.binding.basis.contains(Basis::GUESSED_RECEIVER) && is_near && symbol.kind.is_member()
             }
             // The rules of a deep language do not see a light one's declarations, and take them for a library's.
             Class::External if home.rules().is_light() => {
@@ -62,12 +62,8 @@ impl Doubt {
     }
 
     pub fn at(edge: &Edge, is_candidate: bool) -> Doubt {
-        Doubt { file: edge.file, position: edge.site.position, is_candidate, is_call: edge.is_written_call() }
+        Doubt { file: edge.file, position: edge.site.position, is_candidate, is_call: edge.is_plain_call() }
     }
-}
-
-fn is_member(symbol: &Symbol) -> bool {
-    matches!(symbol.kind, Kind::Method | Kind::Field)
 }
 
 /// Whether a site has a form in which a symbol of this kind can be named.
@@ -83,8 +79,10 @@ fn is_written_as(resolver: &Resolver, symbol: &Symbol, edge: &Edge) -> bool {
             false
         }
         // A dot follows a module or a namespace only where dots qualify names.
-        (Term::Member { .. }, _) => is_member(symbol) || resolver.file(edge.file).language().separator == ".",
-        (Term::Name(_), _) if is_member(symbol) && symbol.name == edge.site.name => {
+        (Term::Member { .. }, _) => {
+            symbol.kind.is_member() || resolver.file(edge.file).language().separator == "."
+        }
+        (Term::Name(_), _) if symbol.kind.is_member() && symbol.name == edge.site.name => {
             owner.is_some_and(|it| it != Kind::Function) || resolver.file(edge.file).rules().is_light()
         }
         _ => true,

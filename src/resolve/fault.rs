@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::{Frame, Resolver};
-use crate::facts::{Body, Kind, Site};
+use crate::facts::{Body, Kind, Origin, Site};
 use crate::index::{DeclRef, FileId};
 
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,13 @@ impl Fault {
 impl Resolver<'_> {
     pub fn site_fault(&self, file: FileId, body: &Arc<Body>, site: &Site) -> Option<Fault> {
         let frame = Frame::of_body(file, body.clone());
-        self.fuel.unless_spent(|| self.rules(file).site_fault(self, &frame, site))
+        let fault = self.fuel.unless_spent(|| self.rules(file).site_fault(self, &frame, site))?;
+        // What nobody wrote may be supplied in ways that are not followed, and keeps to no rule of privacy.
+        match site.origin {
+            Origin::Written => Some(fault),
+            Origin::Framework if fault.kind != FaultKind::Missing => None,
+            _ => Some(fault.doubtful_if(true)),
+        }
     }
 
     pub fn declaration_fault(&self, decl: DeclRef) -> Option<Fault> {

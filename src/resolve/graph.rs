@@ -53,7 +53,8 @@ impl FunctionGraph {
         digest(&(self.source_fingerprint, self.visibility_fingerprint, &self.bindings))
     }
 
-    /// The calls and data accesses in source order, at their current lines. The graph must be valid.
+    /// The calls and data accesses in source order, at their current lines. The graph must be valid. What they
+    /// entail may rest on any file, and so is never stored.
     pub fn edges(&self, snapshot: &Snapshot, owner: DeclRef) -> Vec<Edge> {
         let body = body_of(snapshot, owner);
         let edge = |(site, binding): (&Site, &Binding<DeclKey>)| Edge {
@@ -62,7 +63,7 @@ impl FunctionGraph {
             site: *site,
             binding: binding.map(|key| key.find(snapshot)),
         };
-        graph_sites(&body).zip(&self.bindings).map(edge).collect()
+        Resolver::new(snapshot).completed(graph_sites(&body).zip(&self.bindings).map(edge))
     }
 
     /// The control keywords of a body, which need no resolving.

@@ -5,6 +5,7 @@
 mod binding;
 mod by_name;
 mod doubts;
+mod edges;
 mod fault;
 mod frame;
 mod graph;
@@ -13,6 +14,7 @@ mod hierarchy;
 pub mod infer;
 mod lookups;
 mod memo;
+pub mod offers;
 pub mod overloads;
 mod parallel;
 mod recent;
@@ -32,6 +34,7 @@ use crate::index::{DeclRef, File, FileId, Snapshot, View};
 pub use binding::{Basis, Binding, Class};
 pub use by_name::{ByName, last_part};
 pub use doubts::Doubt;
+pub use edges::{Cues, Edge, Entailed};
 pub use fault::{Certainty, Fault, FaultKind};
 pub use frame::Frame;
 pub use graph::FunctionGraph;
@@ -41,7 +44,7 @@ pub use lookups::MemberSort;
 pub use memo::{CyclicMemo, Fuel, Memo};
 pub use parallel::ask_of_each;
 pub use symbol::{Symbol, SymbolId};
-pub use uses::{Edge, Use, Uses, Via, may_meet, uses_of};
+pub use uses::{Use, Uses, Via, may_meet, uses_of};
 
 /// Names what made a function graph. A graph of another version is never used.
 pub const RESOLVER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("CGD_RESOLVER_HASH"));
@@ -127,7 +130,23 @@ pub trait Rules: Sync {
         None
     }
 
-    /// Whether syntax can call a function without naming it, as an operator does. Such calls have no sites.
+    /// The calls that a bound site brings with it: conversions of its arguments, or those in its macro. It may
+    /// leave out any whose callee has none of the `wanted` names.
+    fn entailed(&self, _resolver: &Resolver, _edge: &Edge, _wanted: Option<&[Name]>) -> Vec<Entailed> {
+        Vec::new()
+    }
+
+    /// The sites that may entail a call of a function.
+    fn cues(&self, _resolver: &Resolver, _function: &Symbol) -> Cues {
+        Cues::default()
+    }
+
+    /// What a call in a template means for each set of arguments that the project gives the template.
+    fn instances(&self, _resolver: &Resolver, _edge: &Edge) -> Vec<DeclRef> {
+        Vec::new()
+    }
+
+    /// Whether the language or a library may call a function in ways that have no site.
     fn is_called_implicitly(&self, resolver: &Resolver, function: &Symbol) -> bool;
 
     /// The declarations that a construction of this type may bind to.
@@ -180,6 +199,8 @@ pub struct Resolver<'s> {
     lookups: Option<RefCell<FxHashSet<Lookup>>>,
     pub fuel: Fuel,
     symbols: Memo<DeclRef, Arc<Symbol>>,
+    /// Whether reading a name may run code.
+    active_names: Memo<Name, bool>,
     views: Memo<FileId, Arc<View>>,
     language_memos: RefCell<Vec<Rc<dyn Any>>>,
 }
@@ -191,6 +212,7 @@ impl<'s> Resolver<'s> {
             lookups: None,
             fuel: Fuel::default(),
             symbols: Memo::default(),
+            active_names: Memo::default(),
             views: Memo::default(),
             language_memos: RefCell::default(),
         }

@@ -1,54 +1,14 @@
-//! Finds every use of a symbol, by binding the sites that spell its name and no others.
+//! Finds every use of a symbol, by binding the sites that spell its name or may entail a call of it, and no others.
 
 use std::sync::Arc;
 
-use itertools::{Either, Itertools};
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::recent::RecentUses;
-use super::{Basis, Binding, Class, Doubt, Frame, Resolver, Symbol, ask_of_each, last_part};
-use crate::facts::{Access, Body, Kind, Name, Site, Term};
-use crate::index::{DeclRef, File, FileId, Snapshot};
-
-/// A site and what it binds to.
-#[derive(Clone, Debug)]
-pub struct Edge {
-    pub file: FileId,
-    pub body: Arc<Body>,
-    pub site: Site,
-    pub binding: Binding,
-}
-
-impl Edge {
-    /// The declaration that the site is written in; `None` at the top of a file.
-    pub fn from(&self) -> Option<DeclRef> {
-        self.body.owner.map(|id| DeclRef { file: self.file, id })
-    }
-
-    /// Whether the site is written as a call, and is not a cast that looks like one.
-    pub fn is_written_call(&self) -> bool {
-        self.site.access == Access::Call && !self.binding.basis.contains(Basis::CAST)
-    }
-
-    /// The term that spells the site's name.
-    pub fn named(&self) -> Term {
-        let mut term = self.body.terms.get(self.site.term);
-        while let Term::Call { callee: inner, .. } | Term::Apply { generic: inner, .. } = term {
-            term = self.body.terms.get(inner);
-        }
-        term
-    }
-
-    /// Whether it names a member of some value.
-    pub fn is_on_object(&self) -> bool {
-        matches!(self.named(), Term::Member { object, .. } if self.body.terms.get(object) != Term::Super)
-    }
-
-    /// The callee or datum as written.
-    pub fn text(&self) -> String {
-        self.body.spelling(&self.site)
-    }
-}
+use super::{Basis, Binding, Class, Cues, Doubt, Edge, Resolver, Symbol, ask_of_each, last_part, offers};
+use crate::facts::{Access, Body, Kind, Name, Origin, Site, Term};
+use crate::index::{DeclRef, File, Snapshot};
 
 /// How a use reaches the symbol that was asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,58 +18,6 @@ pub enum Via {
     Base(DeclRef),
     /// The site is bound elsewhere by a guess, and the symbol is as likely.
     Rival,
-}
-
-impl Resolver<'_> {
-    /// The sites of a file that `wanted` accepts, bound, in source order.
-    pub fn edges_in(&self, file: &File, wanted: impl Fn(&Site) -> bool) -> Vec<Edge> {
-        self.edges_among(file, file.facts.bodies().iter(), wanted)
-    }
-
-    /// The sites of a file that have one of these names, bound, in source order.
-    pub fn edges_named(&self, file: &File, names: &[Name]) -> Vec<Edge> {
-        self.edges_among(file, file.facts.bodies().mentioning(names), |site| names.contains(&site.name))
-    }
-
-    fn edges_among<'b>(
-        &self,
-        file: &File,
-        bodies: impl Iterator<Item = &'b Arc<Body>>,
-        wanted: impl Fn(&Site) -> bool,
-    ) -> Vec<Edge> {
-        let mut edges = Vec::new();
-        for body in bodies {
-            for site in body.sites.iter().filter(|site| wanted(site)) {
-                let binding = self.bind(file.id, body, site);
-                edges.push(Edge { file: file.id, body: body.clone(), site: *site, binding });
-            }
-        }
-        edges.sort_by_key(|edge| edge.site.position);
-        edges
-    }
-
-    pub fn is_called_implicitly(&self, function: &Symbol) -> bool {
-        self.rules(function.primary.file).is_called_implicitly(self, function)
-    }
-
-    /// What a use does with its target. Syntax alone takes `sizeof(T)` for a read, and `Base(…)` for a field's
-    /// initialiser.
-    pub fn access(&self, edge: &Edge) -> Access {
-        let written = if edge.binding.basis.contains(Basis::CAST) { Access::Type } else { edge.site.access };
-        let Some(target) = edge.binding.target else { return written };
-        let kind = self.decl(target).kind;
-        match written {
-            Access::Call | Access::Import => written,
-            Access::Init if kind.is_type() || kind.is_function() => Access::Call,
-            _ if kind.is_type() => Access::Type,
-            Access::Type if kind.is_data() || kind == Kind::Macro => Access::Read,
-            _ if kind.is_data() || kind.is_function() => {
-                let frame = Frame::of_body(edge.file, edge.body.clone());
-                self.rules(edge.file).access(self, &frame, &edge.site, target)
-            }
-            _ => written,
-        }
-    }
 }
 
 /// One use of a symbol. Every tool shows these, so a use has one class wherever it is shown.
@@ -142,29 +50,179 @@ pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Arc<Uses> {
 
 fn find_uses(snapshot: &Snapshot, symbol: &Symbol) -> Uses {
     let resolver = Resolver::new(snapshot);
-    let (home, rules) = (snapshot.file(symbol.primary.file), resolver.rules(symbol.primary.file));
-    // Each way in, and the surest that a use by that way can be.
-    let mut ways: FxHashMap<DeclRef, (Via, Class)> = FxHashMap::default();
-    for base in resolver.overridden(symbol) {
-        let class = resolver.class_of_relation(symbol.primary, base.primary);
-        ways.extend(base.declarations.iter().map(|&decl| (decl, (Via::Base(base.primary), class))));
+    let search = Search::new(&resolver, symbol);
+    let (home, foreign_names) =
+        (snapshot.file(symbol.primary.file), offers::foreign_names(&resolver, symbol));
+    let mut files = snapshot.files_mentioning(&search.spellings);
+    files.retain(|file| may_meet(file, home));
+    let mut haul = search.in_files(&files, |resolver, file| search.spelling(resolver, file));
+    if symbol.kind.is_function() {
+        search.add_entailed(&resolver, &mut haul);
     }
-    let direct = symbol.declarations.iter().copied().chain(rules.constructors(&resolver, symbol.primary));
-    ways.extend(direct.map(|decl| (decl, (Via::Direct, Class::Precise))));
-    let spellings: Vec<Name> = rules.spellings(&resolver, symbol);
+    let callers = snapshot.files_mentioning(&foreign_names).into_iter().filter(|file| !may_meet(file, home));
+    let foreign = callers.flat_map(|file| resolver.edges_named(file, &foreign_names));
+    haul.found.extend(foreign.filter_map(|edge| search.use_by(&resolver, edge).ok()));
+    let Haul { mut found, doubts, .. } = haul;
+    found.sort_by_key(|it| (&snapshot.file(it.edge.file).path, it.edge.site.position));
+    Uses { found, doubts }
+}
 
-    let way = |binding: &Binding| {
-        let is_direct = |decl: &DeclRef| ways.get(decl).is_some_and(|it| it.0 == Via::Direct);
-        match binding.target.and_then(|target| ways.get(&target)) {
+struct Search<'s> {
+    snapshot: &'s Snapshot,
+    symbol: &'s Symbol,
+    spellings: Vec<Name>,
+    /// Each way in, and the surest that a use by that way can be.
+    ways: FxHashMap<DeclRef, (Via, Class)>,
+}
+
+#[derive(Default)]
+struct Haul {
+    found: Vec<Use>,
+    doubts: Vec<Doubt>,
+    /// The macros whose bodies have one of the sites that were looked at.
+    macros: Vec<Name>,
+}
+
+impl Haul {
+    fn add(&mut self, more: Haul) {
+        self.found.extend(more.found);
+        self.doubts.extend(more.doubts);
+        self.macros.extend(more.macros);
+    }
+
+    fn note_macro(&mut self, file: &File, body: &Body) {
+        let owner = body.owner.map(|id| &file.outline()[id]);
+        self.macros.extend(owner.filter(|it| it.kind == Kind::Macro).map(|it| it.name));
+    }
+}
+
+impl<'s> Search<'s> {
+    fn new(resolver: &Resolver<'s>, symbol: &'s Symbol) -> Search<'s> {
+        let (rules, mut ways) = (resolver.rules(symbol.primary.file), FxHashMap::default());
+        for base in resolver.overridden(symbol) {
+            let class = resolver.class_of_relation(symbol.primary, base.primary);
+            ways.extend(base.declarations.iter().map(|&decl| (decl, (Via::Base(base.primary), class))));
+        }
+        let direct = symbol.declarations.iter().copied().chain(rules.constructors(resolver, symbol.primary));
+        ways.extend(direct.map(|decl| (decl, (Via::Direct, Class::Precise))));
+        let spellings = if symbol.kind.is_titled() { Vec::new() } else { rules.spellings(resolver, symbol) };
+        Search { snapshot: resolver.snapshot(), symbol, spellings, ways }
+    }
+
+    fn in_files(&self, files: &[&'s File], search: impl Fn(&Resolver<'s>, &'s File) -> Haul + Sync) -> Haul {
+        let mut all = Haul::default();
+        ask_of_each(Resolver::new(self.snapshot), files, search).into_iter().for_each(|haul| all.add(haul));
+        all
+    }
+
+    /// The sites of a file that have one of the symbol's names.
+    fn spelling(&self, resolver: &Resolver, file: &File) -> Haul {
+        let mut haul = Haul::default();
+        for body in file.facts.bodies().mentioning(&self.spellings) {
+            // A type is used by what makes one, and not by each end or conversion of one.
+            let may_be_use = |site: &&Site| {
+                self.spellings.contains(&site.name)
+                    && (site.origin != Origin::Implied
+                        || self.symbol.kind.is_function()
+                        || matches!(body.terms.get(site.term), Term::Construct { .. }))
+            };
+            for site in body.sites.iter().filter(may_be_use) {
+                haul.note_macro(file, body);
+                match self.use_by(resolver, resolver.edge(file.id, body, site)) {
+                    Ok(used) => haul.found.push(used),
+                    Err(edge) if site.is_spelled() => {
+                        let is_candidate = edge.binding.rivals.iter().any(|it| self.ways.contains_key(it));
+                        haul.doubts.extend(Doubt::about(resolver, self.symbol, &edge, is_candidate));
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+        haul
+    }
+
+    /// Follows the language's cues, and then each macro that calls the symbol to where it is used.
+    fn add_entailed(&self, resolver: &Resolver, haul: &mut Haul) {
+        let (snapshot, home) = (self.snapshot, self.snapshot.file(self.symbol.primary.file));
+        let mut wanted = self.spellings.clone();
+        let mut cues = match home.rules().cues(resolver, self.symbol) {
+            Cues::None => Vec::new(),
+            Cues::Named(names) => names,
+            Cues::CallsSeeing(seen) => {
+                let sees = |file: &&File| may_meet(file, home) && snapshot.view(file.id).sees(seen);
+                let files = snapshot.files().filter(sees).collect_vec();
+                return haul
+                    .add(self.in_files(&files, |resolver, file| self.entailing(resolver, file, None, None)));
+            }
+        };
+        let mut seen = FxHashSet::default();
+        loop {
+            wanted.extend(haul.macros.iter().unique());
+            cues.append(&mut haul.macros);
+            cues.retain(|&name| seen.insert(name));
+            if cues.is_empty() {
+                return;
+            }
+            let (names, mut files) = (cues.iter().copied().collect(), snapshot.files_mentioning(&cues));
+            files.retain(|file| may_meet(file, home));
+            haul.add(self.in_files(&files, |resolver, file| {
+                self.entailing(resolver, file, Some(&names), Some(&wanted))
+            }));
+            cues.clear();
+        }
+    }
+
+    /// With no `cues`, it looks at every call.
+    fn entailing(
+        &self,
+        resolver: &Resolver,
+        file: &File,
+        cues: Option<&FxHashSet<Name>>,
+        wanted: Option<&[Name]>,
+    ) -> Haul {
+        let is_cue = |name: &Name| cues.is_none_or(|cues| cues.contains(name));
+        let (names, mut haul) =
+            (file.outline().mentioned().iter().copied().filter(is_cue).collect_vec(), Haul::default());
+        for body in file.facts.bodies().mentioning(&names) {
+            for site in body.sites.iter().filter(|site| is_cue(&site.name) && resolver.may_call(site)) {
+                if wanted.is_some_and(|wanted| wanted.contains(&site.name)) {
+                    haul.note_macro(file, body);
+                }
+                let entailed = resolver.entailed(&resolver.edge(file.id, body, site), wanted);
+                haul.found.extend(entailed.into_iter().filter_map(|edge| self.use_by(resolver, edge).ok()));
+            }
+        }
+        haul
+    }
+
+    /// Gives the edge back if it is no use of the symbol.
+    fn use_by(&self, resolver: &Resolver, edge: Edge) -> Result<Use, Box<Edge>> {
+        let instantiated = || {
+            let is_it = resolver.instances(&edge).iter().any(|it| self.ways.contains_key(it));
+            is_it.then_some((Via::Rival, Class::Syntactic))
+        };
+        match self.way(&edge.binding).or_else(|| self.by_heir(resolver, &edge)).or_else(instantiated) {
+            Some((via, class)) => {
+                Ok(Use { access: resolver.access(&edge), edge: resolver.under_own_name(edge), via, class })
+            }
+            None => Err(edge.into()),
+        }
+    }
+
+    fn way(&self, binding: &Binding) -> Option<(Via, Class)> {
+        let is_direct = |decl: &DeclRef| self.ways.get(decl).is_some_and(|it| it.0 == Via::Direct);
+        match binding.target.and_then(|target| self.ways.get(&target)) {
             Some((Via::Base(_), _)) if !binding.basis.contains(Basis::VIRTUAL_CALL) => None,
             Some(&(via, class)) => Some((via, class.max(binding.class))),
             None if binding.through.as_ref().is_some_and(is_direct) => Some((Via::Direct, binding.named().1)),
             None => (binding.ambiguous && binding.rivals.iter().any(is_direct))
                 .then_some((Via::Rival, Class::Syntactic)),
         }
-    };
-    // A constructor that is inherited is a use of the class that was named.
-    let makes_it = |resolver: &Resolver, edge: &Edge| {
+    }
+
+    /// A constructor that is inherited is a use of the class that was named.
+    fn by_heir(&self, resolver: &Resolver, edge: &Edge) -> Option<(Via, Class)> {
+        let symbol = self.symbol;
         let holder = edge.binding.target.filter(|_| {
             edge.binding.basis.contains(Basis::CONSTRUCTOR)
                 && edge.site.name == symbol.name
@@ -174,23 +232,7 @@ fn find_uses(snapshot: &Snapshot, symbol: &Symbol) -> Uses {
         let is_base =
             resolver.ancestors(symbol).iter().any(|it| *resolver.symbol(it.at).qualified_name == *holder);
         (is_base && last_part(&holder) != &*symbol.name).then_some((Via::Direct, edge.binding.class))
-    };
-    let sort = |resolver: &Resolver, edge: Edge| match way(&edge.binding)
-        .or_else(|| makes_it(resolver, &edge))
-    {
-        Some((via, class)) => Some(Either::Left(Use { access: resolver.access(&edge), edge, via, class })),
-        None => {
-            let is_candidate = edge.binding.rivals.iter().any(|it| ways.contains_key(it));
-            Doubt::about(resolver, symbol, &edge, is_candidate).map(Either::Right)
-        }
-    };
-    let mut files = snapshot.files_mentioning(&spellings);
-    files.retain(|file| may_meet(file, home));
-    let uses_in = |resolver: &Resolver, file: &File| {
-        resolver.edges_named(file, &spellings).into_iter().filter_map(|it| sort(resolver, it)).collect_vec()
-    };
-    let (found, doubts) = ask_of_each(resolver, &files, uses_in).into_iter().flatten().partition_map(|it| it);
-    Uses { found, doubts }
+    }
 }
 
 /// Whether the code of either file may name what the other declares.

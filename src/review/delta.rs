@@ -187,8 +187,8 @@ impl<'s> Delta<'s> {
             old_bodies.iter().flat_map(Spelled::all_in).collect(),
             Spelled::all_in(body).collect(),
         );
-        pairing.by(|it| Some((it.site().name, it.site().access, it.digest)));
-        pairing.by(|it| Some((it.site().access, it.body.spelling(it.site()))));
+        pairing.by(|it| Some((it.site().name, it.site().access, it.site().origin, it.digest)));
+        pairing.by(|it| it.site().is_spelled().then(|| (it.site().access, it.body.spelling(it.site()))));
         let mut origins = vec![None; body.sites.len()];
         for (old, new) in pairing.take() {
             origins[new.index] = old_use(old.body, old.site());

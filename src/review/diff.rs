@@ -179,7 +179,10 @@ fn trace(
     let mut traced = Traced::default();
     for (body, places) in bodies {
         let origins = delta.site_origins(file, &body);
-        for place in places.into_iter().filter(|&place| may_call(body.sites[place].access)) {
+        for place in places
+            .into_iter()
+            .filter(|&place| body.sites[place].is_spelled() && may_call(body.sites[place].access))
+        {
             let origin = origins[place].as_ref();
             traced.kept.extend(origin.map(|old| key(old.file, old.site.position, old.site.name)));
             if !scope.has_file(file) {

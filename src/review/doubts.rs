@@ -132,7 +132,7 @@ fn generators(file: &File) -> usize {
         kind.is_none_or(|kind| !kind.is_function() && !kind.is_data() && kind != Kind::Macro)
     };
     let bodies = file.facts.bodies();
-    let uses = |body: &Body| body.sites.iter().filter(|site| is_macro(body, site)).count();
+    let uses = |body: &Body| body.spelled_sites().filter(|site| is_macro(body, site)).count();
     bodies.iter().filter(|body| may_declare(body)).map(|body| uses(body)).sum()
 }
 

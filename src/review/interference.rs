@@ -76,8 +76,11 @@ impl<'s> Branch<'_, 's> {
 
 /// The first call of each of the names in a body, where the changer's version of it has none.
 fn first_calls(changer: &Branch, file: &File, body: &Arc<Body>, names: &FxHashSet<Name>) -> Vec<Use> {
-    let is_call =
-        |&place: &usize| body.sites[place].access == Access::Call && names.contains(&body.sites[place].name);
+    let is_call = |&place: &usize| {
+        body.sites[place].is_spelled()
+            && body.sites[place].access == Access::Call
+            && names.contains(&body.sites[place].name)
+    };
     let calls: Vec<usize> = (0..body.sites.len()).filter(is_call).collect();
     if calls.is_empty() {
         return Vec::new();

@@ -10,6 +10,7 @@ use super::delta::{Declared, Delta};
 use super::signature::{head_of, is_resignatured};
 use crate::facts::{Access, Body, Flags, Kind, Name, Site};
 use crate::index::{DeclRef, File, FileId};
+use crate::resolve::offers::keyed_name;
 use crate::resolve::{Relation, Resolver};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,6 +110,7 @@ impl Suspects {
 
     fn add_changed(&mut self, then: &Resolver, old: Declared, new: Option<Declared>) {
         self.names.insert(old.decl.name);
+        self.names.extend(old.decl.kind.eq(&Kind::Setting).then(|| keyed_name(old.decl)).flatten());
         self.add_holder(old);
         self.add_embedded(then, old);
         let Some(new) = new else { return };

@@ -40,7 +40,7 @@ fn in_body(judge: &Judge, file: &File, body: &Arc<Body>, places: &[usize]) -> Ve
             };
             judge.weigh(Spot::of_use(&judge.now, &used), fault, past)
         });
-        let may_rebind = judge.head.is_some() && used.site.access == Access::Call;
+        let may_rebind = judge.head.is_some() && used.site.access == Access::Call && used.site.is_spelled();
         broken.or_else(|| if may_rebind { rebound(judge, &used, origin) } else { None })
     };
     places.iter().filter_map(examine).collect()

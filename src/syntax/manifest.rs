@@ -12,7 +12,7 @@ use quick_xml::events::Event;
 use crate::facts::{Kind, LanguageId, Name};
 use crate::index::File;
 use crate::index::language::{Extract, Language, Refusal, Role};
-use crate::paths::{folder, join};
+use crate::paths::join;
 
 /// Patterns are relative to their manifests, so even a large project has few that differ.
 const GLOBS_KEPT: usize = 256;
@@ -37,11 +37,6 @@ pub fn settings_in(file: &File, key: Name) -> impl Iterator<Item = Vec<&'static 
     all.filter(move |decl| decl.name == key && decl.kind == Kind::Setting).map(|decl| {
         decl.params.iter().filter_map(|value| outline.terms.last_name(value.ty)).map(Name::as_str).collect()
     })
-}
-
-/// A folder and those above it, up to the root.
-pub fn and_above(start: &str) -> impl Iterator<Item = &str> + Clone {
-    std::iter::successors(Some(start), |&it| (!it.is_empty()).then(|| folder(it)))
 }
 
 /// The rest of a path that is in a folder, or is that folder.

@@ -4,11 +4,10 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 
-use crate::facts::{Access, Flags};
 use crate::index::{File, Snapshot};
 use crate::protocol::Export;
 use crate::query::{self, Found};
-use crate::resolve::{Edge, Resolver};
+use crate::resolve::Resolver;
 
 /// Sends one chunk for each file that has rows.
 pub fn stream(snapshot: &Snapshot, rows: Export, chunk: &mut dyn FnMut(String) -> ControlFlow<()>) {
@@ -47,6 +46,8 @@ struct CallLine<'a> {
     access: Option<&'a str>,
     caller: Option<&'a str>,
     class: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'a str>,
     target: Option<Target<'a>>,
     basis: Vec<String>,
 }
@@ -94,13 +95,8 @@ fn site_lines(resolver: &Resolver, file: &File, are_references: bool) -> String 
         Target { path: &snapshot.file(at.file).path, start_line: decl.start_line, end_line: decl.end_line }
     };
     let mut lines = Lines::default();
-    let edges =
-        resolver.edges_in(file, |site| are_references || matches!(site.access, Access::Call | Access::Init));
-    let runs_constructor =
-        |edge: &Edge| edge.binding.target.is_some_and(|it| snapshot.decl(it).has(Flags::CONSTRUCTOR));
-    for edge in edges.into_iter().filter(|edge| {
-        are_references || edge.is_written_call() || edge.site.access == Access::Init && runs_constructor(edge)
-    }) {
+    let edges = resolver.edges_in(file, |site| are_references || resolver.may_call(site));
+    for edge in edges.into_iter().filter(|edge| are_references || resolver.has_call_row(edge)) {
         let (binding, caller) = (&edge.binding, Found::around(resolver, &edge));
         let (target, class) = if are_references { binding.named() } else { (binding.target, binding.class) };
         lines.push(&CallLine {
@@ -110,6 +106,7 @@ fn site_lines(resolver: &Resolver, file: &File, are_references: bool) -> String 
             access: are_references.then(|| resolver.access(&edge).as_str()),
             caller: caller.as_ref().map(|caller| caller.symbol.qualified_name.as_str()),
             class: class.as_str(),
+            origin: resolver.origin(&edge).label(),
             target: target.map(range),
             basis: binding.basis.words(),
         });

@@ -118,7 +118,7 @@ impl<'a> Asking<'a> {
             })?;
         let call = |caller: &Use| CallRow {
             class: caller.class.as_str().into(),
-            reference: !caller.is_call(),
+            reference: !caller.is_call() && !self.resolver.is_call(&caller.edge),
             through_base: matches!(caller.via, Via::Base(_)),
             ..self.call(&caller.edge)
         };
@@ -136,7 +136,7 @@ impl<'a> Asking<'a> {
         let edges = self.context.callees(&function, GraphMode::ComputeIfMissing);
         let alternatives = Alternatives::new(&self.resolver);
         let call = |edge: &Edge| CallRow {
-            candidates: alternatives.of(&edge.binding).iter().map(row).collect(),
+            candidates: alternatives.of(edge).iter().map(row).collect(),
             ..self.call(edge)
         };
         Ok(Calls {
@@ -158,6 +158,7 @@ impl<'a> Asking<'a> {
             caller_id: caller.map(|symbol| symbol.id.to_string()),
             class: edge.binding.class.as_str().into(),
             basis: edge.binding.basis.words(),
+            origin: self.resolver.origin(edge).label().map(Into::into),
             ambiguous: edge.binding.ambiguous,
             reference: false,
             through_base: false,

@@ -41,5 +41,7 @@ pub const TEMPLATE: Flags = Flags::own(24);
 pub const SCOPED: Flags = Flags::own(30);
 /// A field that is not `const` even in a constant.
 pub const MUTABLE: Flags = Flags::own(29);
+/// A field that its own declaration gives a value.
+pub const INITIALISED: Flags = Flags::own(40);
 /// A class that lets others name its private members.
 pub const BEFRIENDS: Flags = Flags::own(57);

@@ -10,10 +10,11 @@ use super::flags::RENAMED;
 use super::manifests::Key;
 use crate::facts::{Flags, Kind, Name, Term};
 use crate::index::{DeclRef, File, FileId};
+use crate::paths::and_above;
 use crate::paths::{folder, join};
 use crate::resolve::infer::{Infer, Meaning, Member, Module, Modules, Place, Want};
 use crate::resolve::{Basis, Memo, Resolver};
-use crate::syntax::manifest::{and_above, below};
+use crate::syntax::manifest::below;
 
 /// A package of the project, as some file sees it.
 #[derive(Clone, Copy)]

@@ -1,15 +1,28 @@
 //! What fails when it runs.
 
 use super::dialect::Python;
+use super::extensions;
 use super::flags::{RECORD, REQUIRED};
 use crate::facts::{Body, Decl, Flags, Kind, Name, Site};
+use crate::index::language::conventions::Words;
 use crate::index::{DeclRef, File};
 use crate::name;
 use crate::resolve::infer::{Call, Checks, Infer, Strictness, Target};
+use crate::resolve::{Fault, Frame};
 
 impl Checks for Python {
     fn strictness(&self, _: &File) -> Strictness {
         Strictness::AtRunTime
+    }
+
+    fn site_fault(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Fault> {
+        extensions::fault(infer, frame, site).or_else(|| infer.fault_of_site(frame, site))
+    }
+
+    /// The other special methods each have another to fall back on.
+    fn implied_fault(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Fault> {
+        let is_needed = Words("__enter__ __exit__ __aenter__ __aexit__ __*item__ __call__").has(&site.name);
+        is_needed.then(|| infer.fault_of_site(frame, site))?
     }
 
     fn catch_all_member(&self) -> Option<Name> {

@@ -1,9 +1,11 @@
 //! How Python types its values.
 
-use crate::facts::{Flags, Kind, Name};
+use super::{django, extensions, pytest};
+use crate::facts::{Flags, Kind, Name, Site, TermId};
 use crate::index::DeclRef;
 use crate::name;
-use crate::resolve::infer::{Dialect, Infer, Special};
+use crate::resolve::infer::{Dialect, Infer, Meaning, Special, Type, Want};
+use crate::resolve::{Binding, Frame};
 
 pub struct Python;
 
@@ -42,22 +44,24 @@ impl Dialect for Python {
     }
 
     fn operator_method(&self, operator: &str) -> Option<&'static str> {
-        Some(match operator.trim_end_matches('=') {
-            "+" => "__add__",
-            "-" => "__sub__",
-            "*" => "__mul__",
-            "@" => "__matmul__",
-            "/" => "__truediv__",
-            "//" => "__floordiv__",
-            "%" => "__mod__",
-            "**" => "__pow__",
-            "<<" => "__lshift__",
-            ">>" => "__rshift__",
-            "&" => "__and__",
-            "|" => "__or__",
-            "^" => "__xor__",
-            _ => return None,
-        })
+        method_of_operator(operator)
+    }
+
+    fn meaning(&self, infer: &Infer, frame: &Frame, term: TermId, _: Want) -> Option<Meaning> {
+        pytest::fixture_meant(infer, frame, term)
+    }
+
+    fn value(&self, infer: &Infer, frame: &Frame, term: TermId) -> Option<Type> {
+        pytest::fixture_value(infer, frame, term).or_else(|| django::value(infer, frame, term))
+    }
+
+    fn other_spellings(&self, infer: &Infer, decl: DeclRef) -> Vec<Name> {
+        pytest::fixture_name(infer, decl).into_iter().collect()
+    }
+
+    fn bind(&self, infer: &Infer, frame: &Frame, site: &Site) -> Binding {
+        let binding = infer.bind_site(frame, site);
+        extensions::native(infer, frame, site, &binding).unwrap_or(binding)
     }
 
     /// Formats of plain data have functions of the same names.
@@ -65,4 +69,23 @@ impl Dialect for Python {
         let is_plain_data = ["json", "toml", "plist"].iter().any(|format| qualifier.contains(format));
         matches!(name, "load" | "loads" | "unsafe_load" | "import_module") && !is_plain_data
     }
+}
+
+pub fn method_of_operator(operator: &str) -> Option<&'static str> {
+    Some(match operator.trim_end_matches('=') {
+        "+" => "__add__",
+        "-" => "__sub__",
+        "*" => "__mul__",
+        "@" => "__matmul__",
+        "/" => "__truediv__",
+        "//" => "__floordiv__",
+        "%" => "__mod__",
+        "**" => "__pow__",
+        "<<" => "__lshift__",
+        ">>" => "__rshift__",
+        "&" => "__and__",
+        "|" => "__or__",
+        "^" => "__xor__",
+        _ => return None,
+    })
 }

@@ -5,6 +5,8 @@ mod bindings;
 mod checks;
 mod conventions;
 mod dialect;
+mod django;
+mod extensions;
 mod extract;
 mod flags;
 mod flow;
@@ -12,6 +14,7 @@ mod grammar;
 mod http;
 mod manifests;
 mod modules;
+mod pytest;
 mod shapes;
 mod stated_paths;
 #[cfg(test)]

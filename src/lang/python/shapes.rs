@@ -70,6 +70,22 @@ impl<'t> Node<'t> {
         list.filter(|_| generator.is_none()).into_iter().flat_map(Node::children).chain(generator)
     }
 
+    pub(super) fn positional_arguments(self) -> impl Iterator<Item = Node<'t>> {
+        self.arguments().filter(|it| it.kind() != Syntax::Keyword)
+    }
+
+    pub(super) fn keyword_argument(self, keyword: &str) -> Option<Node<'t>> {
+        let is_it =
+            |it: &Node| it.field_of(Syntax::Keyword, Field::Name).is_some_and(|name| name.text() == keyword);
+        self.arguments().find(is_it)?.field(Field::Value)
+    }
+
+    /// What stands between the quotes of a string that has no fields.
+    pub(super) fn string_content(self) -> Option<Node<'t>> {
+        let is_plain = self.kind() == Syntax::String && self.children().count() == 3;
+        self.child(Syntax::StringContent).filter(|_| is_plain)
+    }
+
     /// The operands of a chain such as `a + b - c`, in order, each with the operator before it.
     pub(super) fn operands(self) -> Vec<(&'t str, Node<'t>)> {
         let (mut operands, mut next) = (Vec::new(), Some(self));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::typing::Typing;
-use crate::facts::{Kind, Name, Term, TermId, UnaryOp};
+use crate::facts::{Access, Kind, Name, Site, Term, TermId, UnaryOp};
 use crate::index::{DeclRef, FileId};
 use crate::name;
 use crate::resolve::infer::{
@@ -104,6 +104,14 @@ impl Dialect for Rust {
         }
     }
 
+    fn bind_implied(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Binding> {
+        Typing(infer).bind_implied(frame, site)
+    }
+
+    fn access(&self, infer: &Infer, frame: &Frame, site: &Site) -> Access {
+        Typing(infer).access_of(frame, site)
+    }
+
     fn passes_receiver_through_type(&self) -> bool {
         true
     }
@@ -124,21 +132,7 @@ impl Dialect for Rust {
     }
 
     fn operator_method(&self, operator: &str) -> Option<&'static str> {
-        Some(match operator.trim_end_matches('=') {
-            "unary !" => "not",
-            "unary -" => "neg",
-            "+" => "add",
-            "-" => "sub",
-            "*" => "mul",
-            "/" => "div",
-            "%" => "rem",
-            "<<" => "shl",
-            ">>" => "shr",
-            "&" => "bitand",
-            "|" => "bitor",
-            "^" => "bitxor",
-            _ => return None,
-        })
+        super::traits::called_by(operator.trim_end_matches('=')).map(|(_, method)| method)
     }
 
     fn names_constructor(&self, name: &str) -> bool {

@@ -21,6 +21,13 @@ pub fn parse(text: &str) -> Result<Tree<'_>, Refusal> {
     Ok(recovery::recover(&GRAMMAR, tree, text, &shown))
 }
 
+/// Parses a text that nobody is editing, so that an error means that it is no code.
+pub fn parse_whole(text: &str) -> Option<Tree<'_>> {
+    let mut shown = Vec::from(text);
+    Tokens::new(text).blank_macro_arguments(&mut shown);
+    parse_respelling(text, &mut shown).ok().filter(|tree| tree.errors.is_empty())
+}
+
 /// Parses `shown` for `text`, and changes it if it holds syntax that the grammar lacks.
 pub fn parse_respelling<'t>(text: &'t str, shown: &mut Vec<u8>) -> Result<Tree<'t>, Refusal> {
     let tree = GRAMMAR.parse(text, shown)?;

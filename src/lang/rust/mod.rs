@@ -7,6 +7,7 @@ mod cfg;
 mod conventions;
 mod crates;
 mod dialect;
+mod expansion;
 mod extract;
 mod features;
 mod flags;
@@ -21,10 +22,11 @@ mod modules;
 mod platform;
 mod respelling;
 mod tokens;
+mod traits;
 mod typing;
 
 use crate::facts::LanguageId;
-use crate::index::language::{Language, Role};
+use crate::index::language::{Expansion, Language, Role};
 use crate::resolve::Binder;
 use crate::resolve::infer::Inferred;
 use crate::syntax::manifest::manifest;
@@ -44,10 +46,10 @@ pub(super) static RUST: Language = Language {
     parser_id: "tree-sitter-rust",
     prelude: include_str!("std.prelude"),
     binder: &Binder(&Inferred(dialect::Rust)),
-    blind_spots: "what macros and derives generate is not seen, and a trait's method is not followed to its impls",
+    blind_spots: "what procedural macros and derives generate is not seen, and a trait's method is not followed to its impls",
     lower: Some(flow::lower),
     route_segment: Some(http::segment),
-    expansion: None,
+    expansion: Some(&Expansion::by::<expansion::MacroTable>()),
     regions: None,
     extract: extract::extract,
 };

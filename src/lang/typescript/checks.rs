@@ -79,7 +79,7 @@ impl Checks for TypeScript {
     fn must_be_unique(&self, infer: &Infer, decl: DeclRef) -> bool {
         let (declared, is_compiled) = (infer.decl(decl), infer.strictness(decl.file) == Strictness::Compiled);
         match declared.kind {
-            Kind::Interface | Kind::Enum => false,
+            Kind::Interface | Kind::Enum | Kind::Test => false,
             Kind::Import => is_compiled && !declared.name.starts_with('"'),
             kind if kind.is_data() => is_compiled && !declared.has(REDECLARABLE),
             // A decorator may register each of several functions of one name.

@@ -219,3 +219,40 @@ declare module "react" {
   function useRef<T>(first?: T): RefObject<T>;
   function useState<T>(first?: (() => T) | T): [T, (next: (last: T) => T) => void];
 }
+
+// The state that a store holds.
+interface __Store<T> {
+  (): T;
+  <U>(select: (state: T) => U, areEqual?): U;
+  getState(): T;
+  getInitialState(): T;
+  setState(change, replace?);
+  subscribe(listen: (state: T, last: T) => void);
+}
+declare module "zustand" {
+  function create<T>(): (make: (set, get: () => T) => T) => __Store<T>;
+  function create<T>(make: (set, get: () => T) => T): __Store<T>;
+  function createStore<T>(): (make: (set, get: () => T) => T) => __Store<T>;
+  function createStore<T>(make: (set, get: () => T) => T): __Store<T>;
+  function useStore<T>(store: __Store<T>): T;
+  function useStore<T, U>(store: __Store<T>, select: (state: T) => U): U;
+}
+
+// An injector gives an instance of the class that it is asked for.
+declare module "@angular/core" {
+  function inject<T>(token: new () => T, options?): T;
+  class Injector { get<T>(token: new () => T, ...more): T }
+}
+declare module "@angular/core/testing" {
+  class TestBed { static inject<T>(token: new () => T, ...more): T }
+}
+declare module "@nestjs/core" {
+  class ModuleRef {
+    get<T>(token: new () => T, options?): T;
+    resolve<T>(token: new () => T, ...more): Promise<T>;
+    create<T>(token: new () => T): Promise<T>;
+  }
+}
+declare module "@nestjs/testing" {
+  class TestingModule { get<T>(token: new () => T, options?): T; resolve<T>(token: new () => T, ...more): Promise<T> }
+}

@@ -9,11 +9,11 @@ use super::Commit;
 use super::listing::{MAX_PATH_BYTES, MAX_PATHS, root_folder};
 use crate::git::{Id, ItemKind, Repository, WorkTree};
 use crate::index::Snapshot;
+use crate::paths::and_above;
 use crate::paths::{folder, join};
 use crate::project::Project;
 use crate::project::checkout::IGNORE_FILE;
 use crate::project::texts::MAX_TEXT_BYTES;
-use crate::project::tree::and_above;
 use crate::source::{self, Scope};
 
 const MAX_LINKS: usize = 16;

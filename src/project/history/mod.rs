@@ -227,7 +227,7 @@ impl Commit {
 
     /// Why a path that the tree has, or may have, is not in the snapshot.
     pub fn why_unindexed(&self, path: &str) -> Option<String> {
-        let is_around = |folder: &&str| super::tree::and_above(path).any(|above| above == *folder);
+        let is_around = |folder: &&str| crate::paths::and_above(path).any(|above| above == *folder);
         let in_submodule = self.submodules().find(is_around).map(|folder| {
             format!("it is in the submodule {folder}, whose files no commit here holds; ask that repository")
         });

@@ -174,7 +174,8 @@ impl Candidate {
     pub fn read_body(&mut self, snapshot: &Snapshot, words: &[Word]) {
         let (decl, bodies) = (snapshot.decl(self.at), snapshot.file(self.at.file).facts.bodies());
         let Some(body) = decl.body.and_then(|id| bodies.get(id)) else { return };
-        let names = body.sites.iter().map(|site| site.name).chain(body.locals.iter().map(|local| local.name));
+        let names =
+            body.spelled_sites().map(|site| site.name).chain(body.locals.iter().map(|local| local.name));
         let text = names.unique().map(Name::as_str).join(" ");
         self.own.add(&Evidence::of_text(words, &text), BODY * brevity(decl));
     }

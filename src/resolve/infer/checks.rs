@@ -28,6 +28,11 @@ pub trait Checks {
         infer.fault_of_site(frame, site)
     }
 
+    /// Why the syntax at an implied site has nothing to call.
+    fn implied_fault(&self, _infer: &Infer, _frame: &Frame, _site: &Site) -> Option<Fault> {
+        None
+    }
+
     /// A fault of a site whose name is found and takes its arguments, such as in the use of its result.
     fn own_fault(&self, _infer: &Infer, _frame: &Frame, _site: &Site) -> Option<Fault> {
         None

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::{Call, Checks, Infer, Instance, Meaning, Modules, Place, Side, Target, Type, Want};
-use crate::facts::{Name, Site, TermId};
+use crate::facts::{Access, Name, Site, TermId};
 use crate::index::{DeclRef, FileId};
 use crate::resolve::{Basis, Binding, Class, Frame, Resolver};
 
@@ -178,6 +178,16 @@ pub trait Dialect: Modules + Checks + Sync {
 
     fn bind(&self, infer: &Infer, frame: &Frame, site: &Site) -> Binding {
         infer.bind_site(frame, site)
+    }
+
+    /// What the language calls at a site that it implies.
+    fn bind_implied(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Binding> {
+        infer.bind_implied_method(frame, site)
+    }
+
+    /// As [`crate::resolve::Rules::access`].
+    fn access(&self, _infer: &Infer, _frame: &Frame, site: &Site) -> Access {
+        site.access
     }
 
     /// Whether a local with a declared type has the narrower type of what was last assigned to it.

@@ -55,8 +55,8 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use super::{Binding, Class, CyclicMemo, Fault, Frame, Memo, Resolver, Rules, Symbol};
-use crate::facts::{Decl, DeclId, LanguageId, Name, Site, TermId};
+use super::{Basis, Binding, Class, CyclicMemo, Fault, Frame, Memo, Resolver, Rules, Symbol};
+use crate::facts::{Access, Decl, DeclId, Kind, LanguageId, Name, Origin, Site, TermId};
 use crate::index::language::Links;
 use crate::index::{DeclRef, Entry, File, FileId, Snapshot};
 pub use calls::{Call, Form, Target};
@@ -81,11 +81,25 @@ impl<D: Dialect> Rules for Inferred<D> {
     }
 
     fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding {
-        self.0.bind(&self.on(resolver, frame.file), frame, site)
+        let infer = self.on(resolver, frame.file);
+        match site.origin {
+            Origin::Implied => {
+                self.0.bind_implied(&infer, frame, site).unwrap_or(Binding::unresolved(Basis::empty()))
+            }
+            _ => self.0.bind(&infer, frame, site),
+        }
     }
 
     fn site_fault(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Option<Fault> {
-        self.0.site_fault(&self.on(resolver, frame.file), frame, site)
+        let infer = self.on(resolver, frame.file);
+        match site.origin {
+            Origin::Implied => self.0.implied_fault(&infer, frame, site),
+            _ => self.0.site_fault(&infer, frame, site),
+        }
+    }
+
+    fn access(&self, resolver: &Resolver, frame: &Frame, site: &Site, _target: DeclRef) -> Access {
+        self.0.access(&self.on(resolver, frame.file), frame, site)
     }
 
     fn is_compiled(&self, file: &File) -> bool {
@@ -196,7 +210,9 @@ impl<'s> Infer<'_, 's> {
     /// What this family of languages declares under a name.
     pub fn named(&self, name: Name) -> impl Iterator<Item = &'s Entry> + Clone + use<'s> {
         let (family, languages) = (self.family, self.snapshot().languages());
-        self.entries(name).iter().filter(move |entry| languages.family_of(entry.language) == family)
+        self.entries(name)
+            .iter()
+            .filter(move |entry| languages.family_of(entry.language) == family && entry.kind != Kind::Test)
     }
 
     pub fn is_of_family(&self, file: &File) -> bool {

@@ -25,7 +25,7 @@ impl Want {
         let is_module = matches!(kind, Kind::Module | Kind::Namespace);
         match self {
             Want::Macro => (kind == Kind::Macro).then_some(0),
-            _ if matches!(kind, Kind::Macro | Kind::Impl | Kind::Setting | Kind::Route) => None,
+            _ if matches!(kind, Kind::Macro | Kind::Impl | Kind::Setting | Kind::Route | Kind::Test) => None,
             Want::Type if kind.is_type() => Some(3),
             Want::Type => Some(if is_module { 2 } else { 1 }),
             Want::Callee if kind.is_function() => Some(5),

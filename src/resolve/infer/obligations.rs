@@ -77,7 +77,7 @@ impl Infer<'_, '_> {
             self.decl(member).kind == Kind::Method && self.dialect.declaration_fault(self, member).is_some()
         };
         !declared.is_definition()
-            || body.is_some_and(|body| body.sites.iter().any(|site| site.access == Access::Call))
+            || body.is_some_and(|body| body.spelled_sites().any(|site| site.access == Access::Call))
             || self.children(holder).any(is_stale)
     }
 

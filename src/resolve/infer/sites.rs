@@ -7,7 +7,7 @@ use super::members::Side;
 use super::names::{Meaning, Want};
 use super::ty::{Member, Type};
 use super::{Infer, Module, Place, Strictness};
-use crate::facts::{Access, Flags, Kind, Site, Term, TermId};
+use crate::facts::{Access, Flags, Kind, Name, Origin, Site, Term, TermId};
 use crate::index::{DeclRef, Entry};
 use crate::resolve::{Basis, Binding, Frame};
 
@@ -47,9 +47,22 @@ impl Infer<'_, '_> {
                 self.bind_members(members.iter().map(|member| member.decl), basis)
             }
             Meaning::Outside | Meaning::Module(Module::Outside | Module::Prelude) => Binding::external(),
+            Meaning::Unknown if site.origin == Origin::Framework => Binding::unresolved(Basis::empty()),
             Meaning::Unknown => self.bind_by_name(frame, site, site.term, None),
             Meaning::Type(_) | Meaning::Value(_) | Meaning::Module(_) => Binding::unresolved(Basis::empty()),
         }
+    }
+
+    /// Whether the project declares anything of a name.
+    pub fn declares(&self, name: Name) -> bool {
+        self.named(name).any(|entry| !self.is_prelude(entry.decl))
+    }
+
+    /// Binds a site that [`Term::Member`] stands for. It is never guessed by its name.
+    pub fn bind_implied_method(&self, frame: &Frame, site: &Site) -> Option<Binding> {
+        let meaning = self.declares(site.name).then(|| self.meaning(frame, site.term, Want::Callee))?;
+        let Meaning::Members(members, basis) = meaning else { return None };
+        Some(self.bind_members(members.iter().map(|it| it.decl), basis | Basis::VIRTUAL_CALL))
     }
 
     pub fn referent_of(&self, frame: &Frame, term: TermId) -> Option<DeclRef> {

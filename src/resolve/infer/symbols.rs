@@ -26,7 +26,7 @@ impl Infer<'_, '_> {
                 && self.decl(*other).scope == declared.scope
         };
         // Two routers may each have a route of one name.
-        let all: Vec<DeclRef> = namesakes.filter(|it| declared.kind != Kind::Route && is_same(it)).collect();
+        let all: Vec<DeclRef> = namesakes.filter(|it| !declared.kind.is_titled() && is_same(it)).collect();
         if all.is_empty() { vec![decl] } else { all }
     }
 
@@ -115,7 +115,8 @@ impl Infer<'_, '_> {
         let file = self.file(first.file);
         let (name, container, kind) = (declared.name, declared.scope, declared.kind);
         let holder = |decl| self.dialect.distinction(self, decl);
-        let earlier = self.named(name).filter(|it| it.decl.file == first.file && it.decl.id < first.id);
+        let earlier =
+            self.entries(name).iter().filter(|it| it.decl.file == first.file && it.decl.id < first.id);
         let alike =
             earlier.filter(|it| it.kind == kind && it.scope == container && holder(it.decl) == holder(decl));
         let identity = (

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::marks::{Mark, Role};
 use crate::facts::leftovers::is_in_word;
 use crate::facts::{
-    Access, Body, Decl, DeclId, Facts, FactsBuilder, Flags, Kind, Local, LocalId, Name, Position, Site, Term,
-    TermId,
+    Access, Body, Decl, DeclId, Facts, FactsBuilder, Flags, Kind, Local, LocalId, Name, Origin, Position,
+    Site, Term, TermId,
 };
 use crate::index::language::conventions::Words;
 use crate::index::language::{Language, Refusal, Source};
@@ -229,7 +229,14 @@ impl<'t> Builder<'t> {
         let base = (mark.role == Role::Base).then(|| self.facts.term(Term::Name(name)));
         let open = self.innermost();
         open.bases.extend(base);
-        open.body.sites.push(Site { name, access, term, condition: Name::EMPTY, position });
+        open.body.sites.push(Site {
+            name,
+            access,
+            term,
+            condition: Name::EMPTY,
+            position,
+            origin: Origin::Written,
+        });
     }
 
     /// Only a plain path says anything of what it holds.

@@ -9,7 +9,7 @@ mod read;
 mod shapes;
 
 pub use flow::lower;
-pub use read::{Reader, Reading};
+pub use read::{Protocols, Reader, Reading};
 pub use shapes::*;
 
 use super::heads;

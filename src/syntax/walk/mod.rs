@@ -6,6 +6,7 @@
 
 mod locals;
 mod rounds;
+mod supplied;
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::body::BodyBuilder;
 use crate::facts::{
     Access, Allowance, Body, Decl, DeclId, Facts, FactsBuilder, Flags, Guard, Kind, LocalId, Marker, Name,
-    Position, Site, Term, TermId,
+    Origin, Position, Site, Term, TermId,
 };
 use crate::index::language::Language;
 use crate::index::language::lexicon::{self, Lexicon};
@@ -32,6 +33,7 @@ pub struct Walk<'t> {
     pub facts: FactsBuilder,
     /// The top of the file, then each declaration that is open.
     open: Vec<Open>,
+    supplied: Vec<supplied::Supplied>,
     /// The condition that holds from each of some offsets on, in order. See [`Decl::condition`].
     pub conditions: Vec<(usize, Name)>,
 }
@@ -69,6 +71,7 @@ impl<'t> Walk<'t> {
             facts: FactsBuilder::new(language.id, text),
             open: vec![Open::default()],
             conditions: Vec::new(),
+            supplied: Vec::new(),
         }
     }
 
@@ -84,6 +87,7 @@ impl<'t> Walk<'t> {
     }
 
     pub fn position(&self, offset: usize) -> Position {
+        let offset = self.in_file(offset);
         let line = self.line_starts.partition_point(|&start| start <= offset);
         Position { line: line as u32, column: (offset - self.line_starts[line - 1]) as u32 }
     }
@@ -119,14 +123,26 @@ impl<'t> Walk<'t> {
     }
 
     pub fn site(&mut self, name: Name, offset: usize, access: Access, term: TermId) {
-        let site = Site {
-            name,
-            access,
-            term,
-            condition: self.condition_at(offset),
-            position: self.position(offset),
-        };
+        self.site_of(Origin::Written, name, offset, access, term);
+    }
+
+    pub fn site_of(&mut self, origin: Origin, name: Name, offset: usize, access: Access, term: TermId) {
+        let (condition, position) = (self.condition_at(offset), self.position(offset));
+        let site = Site { name, access, term, condition, position, origin };
         self.builder().body.sites.extend((!name.is_empty()).then_some(site));
+    }
+
+    /// Whether a value is a literal of the language's own.
+    pub fn is_plain(&self, value: TermId) -> bool {
+        matches!(self.term(value), Term::Text { .. } | Term::Literal { .. } | Term::List { .. } | Term::Null)
+    }
+
+    /// Notes that the syntax at an offset calls a method of an object, if its class has one.
+    pub fn imply(&mut self, object: TermId, method: Name, offset: usize) {
+        if object.is_known() && !self.is_plain(object) {
+            let term = self.add(Term::Member { object, name: method, arrow: false });
+            self.site_of(Origin::Implied, method, offset, Access::Call, term);
+        }
     }
 
     pub fn marker(&mut self, keyword: Name, offset: usize) {
@@ -154,7 +170,11 @@ impl<'t> Walk<'t> {
 
     /// Adds a declaration that has no body. Its parent is the open one unless it names another, and
     /// its scope follows from its parent unless it has one.
-    pub fn declare(&mut self, mut decl: Decl, extent: Extent) -> DeclId {
+    pub fn declare(&mut self, mut decl: Decl, mut extent: Extent) -> DeclId {
+        if let Some(supplied) = self.supplied_at(extent.name) {
+            extent.whole = supplied.used.clone();
+            decl.flags |= Flags::SUPPLIED;
+        }
         decl.parent = decl.parent.or(self.owner());
         if decl.scope.is_empty() {
             let parent = self.open.iter().rfind(|open| open.builder.body.owner == decl.parent);
@@ -167,10 +187,13 @@ impl<'t> Walk<'t> {
         decl.start_line = self.position(extent.whole.start).line;
         decl.end_line = self.position(extent.whole.end.saturating_sub(1).max(extent.whole.start)).line;
         // On one line, a comment would seem to swallow the rest of a signature.
-        let head = self.text.get(extent.head).unwrap_or_default();
+        let head = self.text_at(extent.head);
         let head = &head[..head.floor_char_boundary(MAX_HEAD_BYTES)];
-        let head =
-            if head.contains('\n') { lexicon::without_comments(self.lexicon, head) } else { head.into() };
+        let head = if head.contains('\n') {
+            lexicon::without_comments(self.lexicon, head).to_string()
+        } else {
+            head.to_owned()
+        };
         decl.signature = self.facts.signature(&head);
         self.facts.declare(decl)
     }

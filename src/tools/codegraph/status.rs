@@ -50,7 +50,7 @@ impl Request for Status {
 
 fn call_count(file: &File) -> usize {
     let bodies = file.facts.bodies();
-    bodies.iter().flat_map(|body| &body.sites).filter(|site| site.access == Access::Call).count()
+    bodies.iter().flat_map(|body| body.spelled_sites()).filter(|site| site.access == Access::Call).count()
 }
 
 fn tally(title: &str, counts: HashMap<&str, usize>) -> impl Iterator<Item = String> {

@@ -67,7 +67,7 @@ impl<'r, 's> EdgeRows<'r, 's> {
 
     pub fn step(&self, step: &Step) -> EdgeRow<'s> {
         match step {
-            Step::Call(edge) => self.call(edge, &self.alternatives.of(&edge.binding)),
+            Step::Call(edge) => self.call(edge, &self.alternatives.of(edge)),
             Step::Read(edge) => self.data("reads_data_candidate", edge),
             Step::Write(edge) => self.data("writes_data_candidate", edge),
             Step::Control(marker) => control(marker),
@@ -75,7 +75,7 @@ impl<'r, 's> EdgeRows<'r, 's> {
     }
 
     pub fn outgoing(&self, edge: &Edge) -> EdgeRow<'s> {
-        EdgeRow { origin: Some(self.origin(edge)), ..self.call(edge, &self.alternatives.of(&edge.binding)) }
+        EdgeRow { origin: Some(self.origin(edge)), ..self.call(edge, &self.alternatives.of(edge)) }
     }
 
     /// Lists no overrides: they would be the same on every row.

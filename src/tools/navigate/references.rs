@@ -73,12 +73,13 @@ impl Navigation for FindReferences {
         let page = uses::page(context.project, context.snapshot, &subject.symbol, &selection, is_wanted)?;
 
         let mut sources = Sources::new(context);
-        let row = |Use { edge, via, access, class }| {
+        let row = |Use { edge, via, access, class }: Use| {
             let file = context.snapshot.file(edge.file);
             Ok(ReferenceRow {
                 path: file.path.to_string(),
                 line: edge.site.position.line,
                 access: access.as_str().into(),
+                origin: resolver.origin(&edge).label().map(Into::into),
                 class: class.as_str().into(),
                 r#in: enclosing(&resolver, &edge).map(|around| around.symbol.qualified_name.clone()),
                 text: sources.quote(file, edge.site.position)?,

@@ -149,7 +149,9 @@ impl Extractor<'_> {
         let mut bases = TermList::new();
         for child in clause.children_and_tokens() {
             if child.kind().is_path() {
-                bases.push(self.named_type(child));
+                let ty = self.named_type(child);
+                self.imply_end(child.start(), ty, Term::Cast { ty, value: TermId::UNKNOWN });
+                bases.push(ty);
             } else if let Some(last) = bases.last_mut().filter(|_| child.text() == "...") {
                 *last = self.add(Term::Unary { op: UnaryOp::Spread, operand: *last });
             }

@@ -181,6 +181,7 @@ impl Extractor<'_> {
             _ => {
                 let list = if let Initializer::Direct(list) = initializer { Some(list) } else { None };
                 let ty = if class.term.is_known() { class.term } else { ty };
+                list.into_iter().for_each(|list| self.python_class(ty, list));
                 self.constructed(class, Term::Construct { ty, args }, list)
             }
         }
@@ -196,14 +197,33 @@ impl Extractor<'_> {
         }
         if self.is_inferred(ty) {
             let value = self.initial_value(declared.initializer, ty, class);
+            self.imply_life(declared, ty, value);
             return self.bind_declarator(declared.shape, ty, value);
         }
         // The name is in scope in its own initialiser, as in `T *p = malloc(sizeof *p)`.
         let id = self.bind(declared.shape.simple_name(), ty, TermId::UNKNOWN);
         let value = self.initial_value(declared.initializer, ty, class);
+        self.imply_life(declared, ty, value);
         if let Some(local) = self.frame.builder.body.local_mut(id) {
             local.value = value;
         }
+    }
+
+    /// The calls at the start and at the end of the life of a variable or a field.
+    fn imply_life(&mut self, declared: &Declared, ty: TermId, value: TermId) {
+        let Some(offset) = declared.shape.name.map(Node::start) else { return };
+        match declared.initializer {
+            // A field starts its life in each constructor.
+            Initializer::None if self.container.is_class() => {}
+            Initializer::None => self.imply_initialisation(offset, ty, None),
+            Initializer::Copy(_) => self.imply_initialisation(offset, ty, Some(value)),
+            Initializer::Direct(_) | Initializer::Misread(_) => {}
+        }
+        self.imply_end(
+            offset,
+            ty,
+            if self.is_inferred(ty) { self.term(value) } else { Term::Cast { ty, value: TermId::UNKNOWN } },
+        );
     }
 
     /// Lets the methods of a local class find the constants in scope, as hidden variables of the function.
@@ -254,6 +274,8 @@ impl Extractor<'_> {
     fn variable(&mut self, declared: &Declared, name: Node) {
         let Declared { specifiers, initializer, .. } = *declared;
         let mut decl = self.named_decl(name, declared.prefix);
+        decl.flags
+            .set(flags::INITIALISED, self.container.is_class() && !matches!(initializer, Initializer::None));
         decl.flags.set(flags::MUTABLE, specifiers.is_mutable);
         let (ty, class) = self.variable_type(declared);
         let is_member = self.container.is_class();
@@ -268,8 +290,14 @@ impl Extractor<'_> {
             extent.head_end = name.end();
         }
         let id = self.declare_owner(decl, extent);
-        self.container = self.container.inside(id, Level::Block);
+        let outer = self.container;
+        self.container = outer.inside(id, Level::Block);
         let value = self.initial_value(initializer, ty, class);
+        if self.facts.outline()[id].is_definition() {
+            let inner = std::mem::replace(&mut self.container, outer);
+            self.imply_life(declared, ty, value);
+            self.container = inner;
+        }
         if self.is_inferred(ty) {
             self.frame.builder.body.results.push(value);
         }

@@ -8,9 +8,12 @@ use super::grammar::{Field, Node, Syntax};
 use super::literals::integer_value;
 use super::outline::Level;
 use super::paths::is_word;
-use crate::facts::{Access, Decl, DeclId, Flags, Kind, Name, Param, Position, Site, Term, TermId, UnaryOp};
+use crate::facts::{
+    Access, Decl, DeclId, Flags, Kind, Name, Origin, Param, Position, Site, Term, TermId, UnaryOp,
+};
 use crate::lang::cpp::flags::{self, SPREADS};
 use crate::lang::cpp::preprocess::{Aside, Directive, DirectiveKind, ErasedUse, Repaired};
+use crate::name;
 
 /// A fragment is parsed as the body of this function.
 const OPENING: &str = "void f(){";
@@ -64,7 +67,17 @@ impl Extractor<'_> {
                 false => (Access::Read, callee),
             };
             let condition = self.repaired.condition(erased.offset);
-            self.frame.builder.body.sites.push(Site { name, access, term, condition, position });
+            self.frame.builder.body.sites.push(Site {
+                name,
+                access,
+                term,
+                condition,
+                position,
+                origin: Origin::Written,
+            });
+            if name == name!("Q_PROPERTY") {
+                self.qt_property(position, condition);
+            }
         }
         self.catch_up_asides(offset);
     }

@@ -22,6 +22,10 @@ impl Extractor<'_> {
 
     /// Finds the sites of an expression whose value is not needed, making few terms.
     pub(super) fn discard(&mut self, mut node: Node) {
+        if !self.is_c && node.kind() != Syntax::Identifier {
+            self.expression(node);
+            return;
+        }
         if node.kind() == Syntax::Binary {
             let mut links = SmallVec::<[Node; 8]>::new();
             while let Some(left) = node.field(Field::Left).filter(|_| node.kind() == Syntax::Binary) {
@@ -127,7 +131,9 @@ impl Extractor<'_> {
             Some(indices) => indices.children().map(|it| self.expression(it)).last().unwrap_or_default(),
             None => self.operand(node.field(Field::Index)),
         };
-        self.add(Term::Index { object, index })
+        let item = self.add(Term::Index { object, index });
+        self.imply_subscript(node.field(Field::Indices).unwrap_or(node).start(), item, object);
+        item
     }
 
     fn call(&mut self, node: Node) -> TermId {
@@ -144,6 +150,11 @@ impl Extractor<'_> {
             callee.term = self.add(Term::Unary { op: UnaryOp::Parenthesised, operand: callee.term });
         }
         let args = self.arguments_for(TermId::UNKNOWN, arguments);
+        if let Some(name) = callee.last.filter(|_| !self.is_c) {
+            self.imply_forwarding(name, callee.term, args);
+            self.python_class(callee.term, arguments);
+            self.python_member(callee.term, args, arguments);
+        }
         self.called(callee, Term::Call { callee: callee.term, args })
     }
 
@@ -212,7 +223,16 @@ impl Extractor<'_> {
             _ => (UnaryOp::Arithmetic, Access::Read),
         };
         let operand = node.field(Field::Argument).map(|it| self.accessed(it, access)).unwrap_or_default();
-        self.add(Term::Unary { op, operand })
+        let result = self.add(Term::Unary { op, operand });
+        // The form that follows its operand takes a number too.
+        let is_postfix =
+            op == UnaryOp::Step && !self.is_c && node.first().is_some_and(|it| it.start() == node.start());
+        let right = is_postfix.then(|| self.add(Term::Literal { ty: name!("int"), zero: false }));
+        let operation = right.map_or(result, |right| {
+            self.add(Term::Binary { op: Name::new(node.token()), left: operand, right })
+        });
+        self.imply_operator(node, operation, &[operand]);
+        result
     }
 
     fn binary_chain(&mut self, last: Node) -> TermId {
@@ -223,7 +243,9 @@ impl Extractor<'_> {
         for &link in links.iter().rev() {
             self.errors_in(link);
             let right = self.operand(link.field(Field::Right));
-            left = self.add(Term::Binary { op: Name::new(link.token()), left, right });
+            let operation = self.add(Term::Binary { op: Name::new(link.token()), left, right });
+            self.imply_operator(link, operation, &[left, right]);
+            left = operation;
         }
         left
     }
@@ -241,11 +263,22 @@ impl Extractor<'_> {
             Some(list) if list.kind() == Syntax::InitializerList => self.braced(left, list),
             right => self.operand(right),
         };
-        self.add(Term::Binary { op: Name::new(node.token()), left, right })
+        let operation = self.add(Term::Binary { op: Name::new(node.token()), left, right });
+        self.imply_operator(node, operation, &[left]);
+        operation
+    }
+
+    /// Reads a condition.
+    pub(super) fn test(&mut self, node: Node) {
+        if self.is_c || !(node.kind().is_path() || node.kind() == Syntax::Member) {
+            return self.item(node);
+        }
+        let value = self.expression(node);
+        self.imply_test(node.start(), value);
     }
 
     fn conditional(&mut self, node: Node) -> TermId {
-        node.fields(Field::Condition).for_each(|condition| self.item(condition));
+        node.fields(Field::Condition).for_each(|condition| self.test(condition));
         let first = self.operand(node.field(Field::Consequence));
         let second = self.operand(node.field(Field::Alternative));
         self.add(Term::Either(first, second))

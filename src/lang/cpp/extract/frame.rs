@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Extractor;
 use super::grammar::Node;
-use crate::facts::{Access, BlockUsing, LocalId, Marker, Name, Position, Site, Term, TermId};
+use crate::facts::{Access, BlockUsing, LocalId, Marker, Name, Origin, Position, Site, Term, TermId};
 use crate::syntax::body::BodyBuilder;
 pub use crate::syntax::body::TermList;
 
@@ -53,7 +53,7 @@ impl Extractor<'_> {
     }
 
     /// Where the file spells the token at this offset, if it does.
-    fn written_position(&self, offset: usize) -> Option<Position> {
+    pub(super) fn written_position(&self, offset: usize) -> Option<Position> {
         match &self.fragment {
             _ if self.muted => None,
             Some(fragment) => Some(self.repaired.source_position(fragment.source_offset(offset)?)),
@@ -61,14 +61,29 @@ impl Extractor<'_> {
         }
     }
 
-    pub(super) fn site(&mut self, Spelled { name, offset }: Spelled, access: Access, term: TermId) {
-        let Some(position) = self.written_position(offset).filter(|_| !name.is_empty()) else { return };
+    pub(super) fn site(&mut self, spelled: Spelled, access: Access, term: TermId) {
+        if self.written_position(spelled.offset).is_some() {
+            self.site_of(Origin::Written, spelled, access, term);
+        } else if access == Access::Call && self.fragment.is_none() && !self.muted {
+            self.site_of(Origin::Expanded, spelled, access, term);
+        }
+    }
+
+    pub(super) fn site_of(
+        &mut self,
+        origin: Origin,
+        Spelled { name, offset }: Spelled,
+        access: Access,
+        term: TermId,
+    ) {
+        let position = self.written_position(offset).unwrap_or_else(|| self.repaired.position(offset));
         let condition = match &self.fragment {
+            _ if name.is_empty() => return,
             Some(_) if Self::is_pasted(name) => return,
             Some(fragment) => fragment.condition,
             None => self.repaired.condition(offset),
         };
-        self.frame.builder.body.sites.push(Site { name, access, term, condition, position });
+        self.frame.builder.body.sites.push(Site { name, access, term, condition, position, origin });
     }
 
     pub(super) fn marker(&mut self, keyword: Name, node: Node) {

@@ -6,7 +6,7 @@ use super::declarators::{Params, Shape};
 use super::frame::TermList;
 use super::grammar::{Field, Node, Syntax};
 use super::outline::{Level, Prefix};
-use super::paths::{Before, Path, last_identifier, unqualified};
+use super::paths::{Before, Path, last_identifier, spell, unqualified};
 use super::types::Specifiers;
 use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId};
 use crate::lang::cpp::flags::{self, CONSTRAINED, WEAK};
@@ -141,6 +141,10 @@ impl<'a> Extractor<'a> {
         let id = self.declare_owner(decl, extent);
         self.container = self.container.inside(id, Level::Block);
         self.frame.result = result;
+        if self.names_constructor(name) && node.field(Field::Body).is_some() {
+            let own = spell(last_identifier(name));
+            self.imply(own.name, own.offset, Term::This);
+        }
         self.function_code(node);
         if self.is_inferred(result) {
             self.frame.builder.body.results = std::mem::take(&mut self.frame.returns);

@@ -92,7 +92,8 @@ names! {
         Labeled = "labeled_statement",
         Jump = "break_statement" | "continue_statement" | "goto_statement" | "co_yield_statement",
         ConditionClause = "condition_clause",
-        Wrapper = "init_statement" | "attributed_statement" | "delete_expression" | "subscript_argument_list",
+        Wrapper = "init_statement" | "attributed_statement" | "subscript_argument_list",
+Delete = "delete_expression",
 
         Number = "number_literal",
         Character = "char_literal",

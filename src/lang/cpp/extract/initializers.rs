@@ -42,6 +42,7 @@ impl Extractor<'_> {
                     items.push(self.braced(element, item));
                 }
                 Syntax::Error => self.salvage(item),
+                _ if let Some(member) = self.qt_member(item, &items) => items.push(member),
                 _ => items.push(self.expression(item)),
             }
         }

@@ -14,10 +14,13 @@ mod expressions;
 mod frame;
 mod functions;
 pub(super) mod grammar;
+mod implied;
 mod initializers;
 mod literals;
 mod misreads;
 mod namespaces;
+mod pybind;
+mod qt;
 
 mod outline;
 pub(super) mod paths;
@@ -30,7 +33,7 @@ mod undefs;
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::preprocess::{self, Repaired};
 use crate::facts::{DeclId, Facts, FactsBuilder, Name, Position};
@@ -80,6 +83,8 @@ struct Extractor<'a> {
     muted: bool,
     /// Lines that parsed without an error, but as nothing that makes sense.
     misparsed: Vec<(u32, u32)>,
+    /// The name that each class has in Python.
+    python_names: FxHashMap<Name, Name>,
 }
 
 impl<'a> Extractor<'a> {
@@ -100,6 +105,7 @@ impl<'a> Extractor<'a> {
             types: FxHashSet::default(),
             muted: false,
             misparsed: Vec::new(),
+            python_names: FxHashMap::default(),
         }
     }
 
@@ -132,6 +138,9 @@ impl<'a> Extractor<'a> {
     fn finish(mut self) -> Facts {
         self.catch_up(usize::MAX);
         self.declare_directives_before(Position { line: u32::MAX, column: 0 });
+        if !self.is_c {
+            self.declare_python_modules();
+        }
         self.facts.add_body(self.frame.builder.body);
         self.facts.finish()
     }

@@ -42,6 +42,8 @@ impl Extractor<'_> {
             Control | Do | Catch | RequiresExpression => self.scoped(|this| this.control(node)),
             RangeFor => self.scoped(|this| this.range_for(node)),
             Return => self.return_statement(node),
+            Delete => self.deletion(node),
+            ConditionClause => node.children().for_each(|part| self.test(part)),
             TypeDescriptor => _ = self.type_or_value(node),
             Primitive | TypeIdentifier | TemplateType | Decltype | Dependent => _ = self.named_type(node),
             MacroType => _ = self.macro_type(node),
@@ -107,7 +109,13 @@ impl Extractor<'_> {
         let ty = self.described_type(node);
         let operand = self.operand(node.field(Field::Right));
         let element = self.add(Term::Unary { op: UnaryOp::Element, operand });
-        self.bind_declarator(Shape::of(node.field(Field::Declarator)), ty, element);
+        self.imply(name!("for"), node.start(), self.term(element));
+        let shape = Shape::of(node.field(Field::Declarator));
+        if shape.is_plain {
+            self.imply_initialisation(node.start(), ty, Some(element));
+            self.imply_end(node.start(), ty, self.term(element));
+        }
+        self.bind_declarator(shape, ty, element);
         self.errors_in(node);
         node.fields(Field::Body).for_each(|body| self.item(body));
         self.container.level = outer;
@@ -119,6 +127,7 @@ impl Extractor<'_> {
         self.errors_in(node);
         if let Some(value) = node.first() {
             let value = self.value_for(self.frame.result, value);
+            self.imply_result(node.start(), value);
             self.frame.returns.push(value);
         }
     }

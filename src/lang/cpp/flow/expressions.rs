@@ -74,7 +74,7 @@ impl<'t> Lowering<'t> {
             Lambda => self.lambda(node),
             Declaration | ExpressionStatement => self.simple(node),
             Block | If | Control | Do | RangeFor | Return | Jump | Case | Labeled => self.statement(node),
-            Wrapper | Arguments | InitializerList | PackExpansion => {
+            Wrapper | Delete | Arguments | InitializerList | PackExpansion => {
                 let parts = self.children(node);
                 self.flow.compute(parts)
             }

@@ -26,7 +26,7 @@ impl<'t> Lowering<'t> {
             (Control, "switch") => self.scoped(|this| this.switch(node)),
             (Control, "try") => self.attempt(node),
             (Case | Labeled, _) => self.labelled(node),
-            (Wrapper, _) => self.statements(node, node.children()),
+            (Wrapper | Delete, _) => self.statements(node, node.children()),
             (Ignored, _) => OpId::NOTHING,
             _ => {
                 let (asides, inner) = (self.asides_before(node.end()), self.simple(node));

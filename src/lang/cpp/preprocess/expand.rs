@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::arms::Chance;
 use super::known::KNOWN;
-use super::lexer::{Kind, Origin, Token, is_macro_like};
+use super::lexer::{Kind, Token, TokenSource, is_macro_like};
 use super::macros::{Macro, Shape, after_attribute};
 use super::need::{Use, needs_expansion};
 use super::output::Output;
@@ -132,7 +132,7 @@ impl<'a> Expander<'a, '_> {
     fn try_macro(&mut self, tokens: &[Token<'a>], index: usize, follower: &Token<'a>) -> Option<usize> {
         let name = &tokens[index];
         let definition = self.find(name.text, name.at)?;
-        let is_hidden = name.origin != Origin::Written && self.active.contains(&name.text);
+        let is_hidden = name.origin != TokenSource::Written && self.active.contains(&name.text);
         if is_hidden
             || self.active.len() >= MAX_DEPTH
             || matches!(self.output.last().text, "." | "->") && !name.is_macro_like()
@@ -225,7 +225,7 @@ impl<'a> Expander<'a, '_> {
         // What the macro declares ends where its use does.
         if let Some(last) = self.output.tokens[mark.0..]
             .last_mut()
-            .filter(|last| !last.is_word() && last.origin == Origin::Supplied)
+            .filter(|last| !last.is_word() && last.origin == TokenSource::Supplied)
         {
             last.at = used[used.len() - 1].at;
         }
@@ -251,5 +251,5 @@ fn names_own_function(expansion: &[Token]) -> bool {
     let close = (expansion.len() - qualifiers.count()).wrapping_sub(1);
     let open = expansion.opener(close).filter(|_| expansion.token(close).text == ")");
     open.map(|open| expansion.before(open))
-        .is_some_and(|name| name.origin == Origin::Supplied && (name.is_name() || name.text == ")"))
+        .is_some_and(|name| name.origin == TokenSource::Supplied && (name.is_name() || name.text == ")"))
 }

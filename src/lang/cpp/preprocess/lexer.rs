@@ -30,7 +30,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum TokenSource {
     /// The file spells it at its offset.
     Written,
     /// Repeated or pasted from what the file spells at its offset.
@@ -45,18 +45,18 @@ pub(super) struct Token<'a> {
     /// An offset of the text as saved.
     pub at: u32,
     pub kind: Kind,
-    pub origin: Origin,
+    pub origin: TokenSource,
     pub starts_line: bool,
 }
 
 impl<'a> Token<'a> {
     pub const NOTHING: Token<'static> =
-        Token { text: "", at: 0, kind: Kind::Nothing, origin: Origin::Supplied, starts_line: true };
+        Token { text: "", at: 0, kind: Kind::Nothing, origin: TokenSource::Supplied, starts_line: true };
 
     /// The first token of `text`, as a repair supplies it.
     pub fn supplied(text: &'a str, at: u32) -> Token<'a> {
         let kind = Lexer::fragment(text, true).next().map_or(Kind::Nothing, |token| token.kind);
-        Token { text, at, kind, origin: Origin::Supplied, starts_line: false }
+        Token { text, at, kind, origin: TokenSource::Supplied, starts_line: false }
     }
 
     pub fn is_name(&self) -> bool {
@@ -78,7 +78,7 @@ impl<'a> Token<'a> {
     }
 
     pub fn end(&self) -> u32 {
-        self.at + if self.origin == Origin::Written { self.text.len() as u32 } else { 0 }
+        self.at + if self.origin == TokenSource::Written { self.text.len() as u32 } else { 0 }
     }
 }
 
@@ -294,7 +294,7 @@ impl<'a> Iterator for Lexer<'a> {
         };
         self.at = end;
         let text = &self.text[start..end];
-        Some(Token { text, at: start as u32, kind, origin: Origin::Written, starts_line })
+        Some(Token { text, at: start as u32, kind, origin: TokenSource::Written, starts_line })
     }
 }
 

@@ -102,6 +102,22 @@ pub(super) fn after_attribute(tokens: &[Token], index: usize) -> Option<usize> {
 }
 
 fn shape(definition: &Definition) -> Option<Shape> {
+    match written_shape(definition) {
+        None | Some(Shape::Sequence) if makes_callee(definition) => Some(Shape::Fragment),
+        shape => shape,
+    }
+}
+
+/// Whether only a use tells what it calls: it pastes that name together, or is a list for another macro to read.
+fn makes_callee(definition: &Definition) -> bool {
+    let body = &definition.body[..];
+    let callees = || (0..body.len()).filter(|&index| body.token(index + 1).text == "(");
+    let is_list = body.first().is_some_and(|first| is_param(definition, first))
+        && callees().filter(|&index| body[index].text == body[0].text).count() > 1;
+    is_list || callees().any(|index| body.before(index).text == "##" && body[index].is_word())
+}
+
+fn written_shape(definition: &Definition) -> Option<Shape> {
     let start = std::iter::successors(Some(0), |&index| after_attribute(&definition.body, index)).last()?;
     let body = &definition.body[start..];
     let (Some(first), Some(last)) = (body.first(), body.last()) else { return Some(Shape::Blank) };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer::{Origin, Token};
+use super::lexer::{Token, TokenSource};
 use super::tokens::{nesting, touch};
 use crate::facts::{LanguageId, Name, Position};
 
@@ -46,7 +46,7 @@ pub struct Repaired {
 struct Piece {
     start: u32,
     source: u32,
-    origin: Origin,
+    origin: TokenSource,
 }
 
 #[derive(Debug)]
@@ -137,7 +137,7 @@ impl Repaired {
     }
 
     fn note_erased(&mut self, name: &Token, has_arguments: bool, is_tested: bool) {
-        if name.origin == Origin::Written {
+        if name.origin == TokenSource::Written {
             let (offset, position) = (name.at as usize, self.source_position(name.at as usize));
             self.erased.push(ErasedUse {
                 name: Name::new(name.text),
@@ -153,7 +153,7 @@ impl Repaired {
     pub(super) fn keep_annotated(&mut self, used: &[Token]) {
         let [_, _, path @ .., close] = used else { return };
         let is_step = |token: &Token| token.is_name() || matches!(token.text, "." | "->" | "::");
-        let is_written = used.iter().all(|token| token.origin == Origin::Written);
+        let is_written = used.iter().all(|token| token.origin == TokenSource::Written);
         if path.len() % 2 == 1 && path.iter().all(is_step) && is_written && path[0].at < close.at {
             let source = path[0].at as usize..close.at as usize;
             self.asides.push(Aside { offset: 0, condition: self.source_condition(source.start), source });
@@ -167,7 +167,7 @@ impl Repaired {
         self.text.reserve(tokens.len() * 5);
         let mut previous = &Token::NOTHING;
         for token in tokens {
-            let is_written = token.origin == Origin::Written && previous.origin == Origin::Written;
+            let is_written = token.origin == TokenSource::Written && previous.origin == TokenSource::Written;
             let touches = touch(previous, token) && (token.at == previous.end() || !is_written);
             if !touches && !self.text.is_empty() {
                 self.text.push(if token.starts_line { '\n' } else { ' ' });
@@ -181,8 +181,8 @@ impl Repaired {
             let continues = if is_written {
                 token.at == previous.end() + u32::from(!touches) + indentation.len() as u32
             } else {
-                token.origin == Origin::Supplied
-                    && previous.origin == Origin::Supplied
+                token.origin == TokenSource::Supplied
+                    && previous.origin == TokenSource::Supplied
                     && token.at == previous.at
             };
             if !continues || self.pieces.is_empty() {
@@ -215,7 +215,7 @@ impl Repaired {
         let place = |source: usize| {
             let next = reached.partition_point(|&reached| (reached as usize) < source);
             let limit = self.pieces.get(next).map_or(self.text.len(), |piece| piece.start as usize);
-            match self.pieces[..next].last().filter(|piece| piece.origin == Origin::Written) {
+            match self.pieces[..next].last().filter(|piece| piece.origin == TokenSource::Written) {
                 Some(piece) => limit.min(piece.start as usize + source - piece.source as usize),
                 None => limit,
             }
@@ -236,8 +236,10 @@ impl Repaired {
     /// The offset in the text as saved. What a macro's body supplied stands at the macro's use.
     pub fn source_offset(&self, offset: usize) -> usize {
         self.piece(offset).map_or(0, |piece| match piece.origin {
-            Origin::Written => piece.source as usize + offset.min(self.text.len() - 1) - piece.start as usize,
-            Origin::Derived | Origin::Supplied => piece.source as usize,
+            TokenSource::Written => {
+                piece.source as usize + offset.min(self.text.len() - 1) - piece.start as usize
+            }
+            TokenSource::Derived | TokenSource::Supplied => piece.source as usize,
         })
     }
 
@@ -247,6 +249,11 @@ impl Repaired {
         Position { line: line as u32, column: (source_offset - self.line_starts[line - 1]) as u32 }
     }
 
+    /// The reverse of [`Self::source_position`].
+    pub fn source_offset_of(&self, position: Position) -> usize {
+        self.line_starts[position.line as usize - 1] + position.column as usize
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         self.source_position(self.source_offset(offset))
     }
@@ -254,7 +261,7 @@ impl Repaired {
     /// Whether the file spells this token here, for the first time if a macro repeats its argument.
     /// Only such a token is a site.
     pub fn is_written(&self, offset: usize) -> bool {
-        self.piece(offset).is_some_and(|piece| piece.origin == Origin::Written)
+        self.piece(offset).is_some_and(|piece| piece.origin == TokenSource::Written)
     }
 
     /// The `#if` arms around an offset, in the form of [`crate::facts::Decl::condition`].

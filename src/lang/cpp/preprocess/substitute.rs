@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::lexer::{Kind, Lexer, Origin, Token};
+use super::lexer::{Kind, Lexer, Token, TokenSource};
 use super::macros::Macro;
 use super::tokens::Tokens;
 use crate::facts::Name;
@@ -19,7 +19,7 @@ pub(super) fn substitute<'a>(
 ) -> Option<Vec<Token<'a>>> {
     let params = definition.params.as_deref().unwrap_or_default();
     let arguments = arguments(definition, used)?;
-    let supply = |token| Token { at: used[0].at, origin: Origin::Supplied, starts_line: false, ..token };
+    let supply = |token| Token { at: used[0].at, origin: TokenSource::Supplied, starts_line: false, ..token };
     let body: Vec<Token> = Lexer::fragment(&definition.body, is_cpp).map(supply).collect();
 
     let body =
@@ -63,7 +63,10 @@ pub(super) fn substitute<'a>(
 }
 
 fn derived(token: Token) -> Token {
-    Token { origin: if token.origin == Origin::Written { Origin::Derived } else { token.origin }, ..token }
+    Token {
+        origin: if token.origin == TokenSource::Written { TokenSource::Derived } else { token.origin },
+        ..token
+    }
 }
 
 /// One list of tokens for each parameter.
@@ -108,7 +111,7 @@ fn paste(tokens: &mut Vec<Token>, joint: usize) {
     let is_one_token =
         Lexer::fragment(&text, true).next().is_some_and(|token| token.text.len() == text.len());
     if right.kind != Kind::Nothing && is_one_token && text.len() <= MAX_PASTED_BYTES {
-        let source = derived(if left.origin == Origin::Supplied { right } else { left });
+        let source = derived(if left.origin == TokenSource::Supplied { right } else { left });
         tokens[joint - 1] =
             Token { origin: source.origin, ..Token::supplied(Name::new(&text).as_str(), source.at) };
         tokens.remove(joint);

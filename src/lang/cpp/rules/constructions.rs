@@ -104,7 +104,7 @@ impl Cpp<'_, '_> {
         }
     }
 
-    fn is_copy_constructor(&self, constructor: &Member, class: &Ty) -> bool {
+    pub(super) fn is_copy_constructor(&self, constructor: &Member, class: &Ty) -> bool {
         self.decl(constructor.decl).params.first().is_some_and(|param| {
             let ty = self.declared_type(constructor.decl, param.ty, constructor.class.clone());
             self.same_type(ty.bare(), class.bare()) == Some(true)

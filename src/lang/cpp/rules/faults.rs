@@ -8,7 +8,7 @@ use super::namespaces::Sight;
 use super::scopes::Scope;
 use super::ty::{Instance, Ty};
 use super::{Cpp, links};
-use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
+use crate::facts::{Access, Flags, Kind, Name, Origin, Site, Term, TermId, UnaryOp};
 use crate::index::{DeclRef, FileId};
 use crate::lang::cpp::flags;
 use crate::resolve::{Basis, Certainty, Fault, FaultKind};
@@ -20,7 +20,11 @@ const STAND_INS: &str = "MAX MIN PATH_MAX asprintf clamp explicit_bzero gcd getd
 
 impl Cpp<'_, '_> {
     pub(super) fn fault_of_site(&self, frame: &Frame, site: &Site) -> Option<Fault> {
-        let fault = self.written_fault(frame, site)?;
+        let fault = if site.origin == Origin::Implied {
+            self.implied_fault(frame, site)
+        } else {
+            self.written_fault(frame, site)
+        }?;
         Some(fault.doubtful_if(self.is_in_unused_macro(frame) || !self.is_built(frame.file, site.condition)))
     }
 

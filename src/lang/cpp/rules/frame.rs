@@ -25,7 +25,7 @@ pub(super) struct Frame {
 pub(super) type LastFrame = RefCell<Option<Rc<Frame>>>;
 
 impl Frame {
-    fn new(place: resolve::Frame, instance: Option<Rc<Instance>>) -> Frame {
+    pub fn new(place: resolve::Frame, instance: Option<Rc<Instance>>) -> Frame {
         let instance = instance.filter(|instance| instance.is_generic());
         Frame { place, instance, in_head: false, values: Memo::default(), locals: Memo::default() }
     }

@@ -11,8 +11,11 @@ mod conditions;
 mod configuration;
 mod constructions;
 mod conversions;
+mod entailed;
 mod faults;
 mod frame;
+mod implied;
+mod instances;
 mod linking;
 mod links;
 mod lookup;
@@ -24,6 +27,7 @@ mod operators;
 mod overloads;
 mod redeclarations;
 mod scopes;
+mod signals;
 mod signatures;
 mod sites;
 mod specialisations;
@@ -41,7 +45,9 @@ use super::{C, CPP};
 use crate::facts::{Access, Decl, Name, Site, TermId};
 use crate::index::language::Links;
 use crate::index::{DeclRef, Entry, File, FileId, Snapshot};
-use crate::resolve::{Binding, CyclicMemo, Edge, Fault, Frame, Memo, Resolver, Rules, Symbol};
+use crate::resolve::{
+    Basis, Binding, Cues, CyclicMemo, Edge, Entailed, Fault, Frame, Memo, Resolver, Rules, Symbol,
+};
 
 pub(super) struct CppRules;
 
@@ -96,6 +102,25 @@ impl Rules for CppRules {
         Cpp::new(resolver).functions_stored_in(holder)
     }
 
+    fn referent(&self, resolver: &Resolver, frame: &Frame, term: TermId) -> Option<DeclRef> {
+        let cpp = Cpp::new(resolver);
+        let frame = cpp.frame_at(frame);
+        let first = cpp.meaning(&frame, term, lookup::Sought::Anything).into_members().first()?.decl;
+        cpp.bind_to(&frame, Name::EMPTY, first, Basis::empty()).target
+    }
+
+    fn entailed(&self, resolver: &Resolver, edge: &Edge, wanted: Option<&[Name]>) -> Vec<Entailed> {
+        Cpp::new(resolver).entailed_by(edge, wanted)
+    }
+
+    fn cues(&self, resolver: &Resolver, function: &Symbol) -> Cues {
+        Cpp::new(resolver).cues_of(function)
+    }
+
+    fn instances(&self, resolver: &Resolver, edge: &Edge) -> Vec<DeclRef> {
+        Cpp::new(resolver).instances_of_call(edge)
+    }
+
     fn is_called_implicitly(&self, _: &Resolver, function: &Symbol) -> bool {
         let is_operator = |rest: &str| rest.starts_with(|next: char| !next.is_alphanumeric() && next != '_');
         function.name.starts_with('~') || function.name.strip_prefix("operator").is_some_and(is_operator)
@@ -132,6 +157,10 @@ struct Memos {
     surroundings: accesses::LastSurroundings,
     verdicts: CyclicMemo<(DeclRef, FileId, Name), conditions::Verdict>,
     specialisations: Memo<DeclRef, Rc<[DeclRef]>>,
+    instances: CyclicMemo<DeclRef, Rc<[Rc<ty::Instance>]>>,
+    slots: Memo<DeclRef, Rc<[DeclRef]>>,
+    /// Whether the project declares anything of a name.
+    own_names: Memo<Name, bool>,
 }
 
 impl<'r, 's> Cpp<'r, 's> {

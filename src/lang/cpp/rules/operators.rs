@@ -3,7 +3,7 @@
 use super::Cpp;
 use super::frame::Frame;
 use super::lookup::Sought;
-use super::overloads::{Arguments, Call};
+use super::overloads::{Arguments, Call, Choice};
 use super::ty::{Ty, Value};
 use crate::facts::{Kind, Name, TermId, UnaryOp};
 use crate::name;
@@ -47,7 +47,7 @@ impl Cpp<'_, '_> {
                 (_, Some(iterator)) => self.unary(frame, UnaryOp::Deref, iterator),
                 (_, None) => self.held_by_outsider(&operand, <[Ty]>::last),
             },
-            UnaryOp::Await | UnaryOp::Macro => Value::default(),
+            UnaryOp::Await | UnaryOp::Macro | UnaryOp::Destroy => Value::default(),
         };
         result.guessed_if(operand.guessed)
     }
@@ -97,14 +97,25 @@ impl Cpp<'_, '_> {
     fn overloaded_binary(&self, frame: &Frame, op: Name, operands: &[Value; 2]) -> Value {
         let name = Name::new(&format!("operator{op}"));
         self.member_call(frame, &operands[0], name, Arguments::Values(&operands[1..])).unwrap_or_else(|| {
-            let mut candidates =
-                self.unqualified(frame, TermId::UNKNOWN, name, Sought::Anything).into_members();
-            candidates.retain(|member| self.decl(member.decl).kind == Kind::Function);
-            candidates.extend(self.argument_dependent(frame, name, &candidates, || operands.to_vec()));
-            let call = Call { checks_only_candidate: true, ..Call::new(frame, Arguments::Values(operands)) };
-            let choice = self.choose(&call, &candidates).filter(|choice| choice.fits);
-            choice.map(|choice| self.result_of(&call, &choice)).unwrap_or_default()
+            self.free_operator(frame, name, operands)
+                .map(|(call, choice)| self.result_of(&call, &choice))
+                .unwrap_or_default()
         })
+    }
+
+    /// The operator that is no member, and that takes these operands.
+    pub(super) fn free_operator<'a>(
+        &self,
+        frame: &'a Frame,
+        name: Name,
+        operands: &'a [Value],
+    ) -> Option<(Call<'a>, Choice)> {
+        let mut candidates = self.unqualified(frame, TermId::UNKNOWN, name, Sought::Anything).into_members();
+        candidates.retain(|member| self.decl(member.decl).kind == Kind::Function);
+        candidates.extend(self.argument_dependent(frame, name, &candidates, || operands.to_vec()));
+        let call = Call { checks_only_candidate: true, ..Call::new(frame, Arguments::Values(operands)) };
+        let choice = self.choose(&call, &candidates).filter(|choice| choice.fits)?;
+        Some((call, choice))
     }
 
     /// The type of `c ? one : other`.

@@ -13,7 +13,7 @@ use super::lookup::{Found, Meaning, Sought};
 use super::namespaces::Sight;
 use super::overloads::{Call, Choice};
 use super::ty::Ty;
-use crate::facts::{Access, Flags, Kind, Name, Site, Term, TermId, UnaryOp};
+use crate::facts::{Access, Flags, Kind, Name, Origin, Site, Term, TermId, UnaryOp};
 use crate::index::DeclRef;
 use crate::lang::cpp::flags;
 use crate::resolve::{Basis, Binding};
@@ -22,6 +22,9 @@ const LIBRARY_FUNCTIONS: &str = include_str!("library_functions.txt");
 
 impl Cpp<'_, '_> {
     pub(super) fn bind_site(&self, frame: &Frame, site: &Site) -> Binding {
+        if site.origin == Origin::Implied {
+            return self.bind_implied(frame, site).unwrap_or(Binding::unresolved(Basis::empty()));
+        }
         let (written, is_braced) = match self.term(frame, site.term) {
             Term::Unary { op: UnaryOp::Braced, operand } => (operand, true),
             Term::Unary { op: UnaryOp::Tested, operand } => (operand, false),

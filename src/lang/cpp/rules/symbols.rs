@@ -7,6 +7,8 @@ use super::redeclarations::Sort;
 use super::scopes::{Scope, qualify};
 use crate::facts::{Flags, Kind, Name, digest};
 use crate::index::DeclRef;
+use crate::lang::cpp::flags;
+use crate::name;
 use crate::resolve::{Symbol, SymbolId};
 
 impl Cpp<'_, '_> {
@@ -93,6 +95,31 @@ impl Cpp<'_, '_> {
     /// its constructors.
     pub(super) fn spellings_of(&self, symbol: &Symbol) -> Vec<Name> {
         let mut spellings = vec![symbol.name];
+        if symbol.name.starts_with('~') {
+            // An override runs at the end of any of its bases.
+            let class = self.owner_of(symbol);
+            let bases = class.iter().flat_map(|class| self.ancestors(class)).map(|base| self.symbol(base.at));
+            spellings.extend(
+                class
+                    .clone()
+                    .into_iter()
+                    .chain(bases)
+                    .flat_map(|it| self.spellings_of(&it))
+                    .chain([name!("~")]),
+            );
+            return spellings;
+        }
+        if self.decl(symbol.primary).has(flags::CONVERSION) {
+            spellings.extend(
+                self.file(symbol.primary.file).outline().terms.last_name(self.decl(symbol.primary).ty),
+            );
+            spellings.push(name!("operator!"));
+        }
+        if symbol.name == name!("operator==") || symbol.name == name!("operator<=>") {
+            spellings.extend(
+                ["!=", "<", ">", "<=", ">="].map(|operator| Name::new(&format!("operator{operator}"))),
+            );
+        }
         if !symbol.kind.is_class()
             && !symbol.declarations.iter().any(|&it| self.decl(it).has(Flags::CONSTRUCTOR))
         {
@@ -118,6 +145,8 @@ impl Cpp<'_, '_> {
             }
             next += 1;
         }
+        // A copy may start a variable whose type is not written.
+        spellings.extend((self.decl(symbol.primary).params.len() == 1).then(|| name!("auto")));
         spellings
     }
 }

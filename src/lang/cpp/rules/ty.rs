@@ -148,6 +148,8 @@ pub struct Value {
     pub ty: Ty,
     /// Whether it names an object that lives on, and is not a temporary.
     pub is_place: bool,
+    /// Whether it is such an object, given up to be moved from.
+    pub is_moved: bool,
     /// The literal `0`, which is a null pointer too.
     pub is_zero: bool,
     /// Whether a guess went into the type.
@@ -158,7 +160,12 @@ impl Value {
     /// The result of an expression that is declared to give `ty`.
     pub fn of(ty: Ty) -> Value {
         let is_place = matches!(ty, Ty::Reference(_));
-        Value { ty: ty.referent().clone(), is_place, ..Value::default() }
+        Value {
+            ty: ty.referent().clone(),
+            is_place,
+            is_moved: matches!(ty, Ty::RvalueReference(_)),
+            ..Value::default()
+        }
     }
 
     /// A variable of type `ty`.

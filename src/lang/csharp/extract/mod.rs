@@ -18,6 +18,7 @@ use super::grammar::{self, Node, Syntax};
 use crate::facts::{Access, Facts, Local, Name, TermId};
 use crate::index::language::{Refusal, Source};
 use crate::name;
+use crate::syntax::nominal::Protocols;
 use crate::syntax::nominal::{Reader, Reading};
 
 pub(super) fn extract(source: &Source) -> Result<Facts, Refusal> {
@@ -46,6 +47,14 @@ impl Reading for CSharp {
 
     fn indexer() -> Option<Name> {
         Some(name!("this[]"))
+    }
+
+    fn protocols() -> Protocols {
+        Protocols { iterate: name!("GetEnumerator"), release: name!("Dispose") }
+    }
+
+    fn operator(operator: &str) -> Option<Name> {
+        (!matches!(operator, "??" | ".." | "is" | "as")).then(|| Name::new(&format!("operator {operator}")))
     }
 
     fn ty(reader: &mut Reader<CSharp>, node: Node) -> TermId {

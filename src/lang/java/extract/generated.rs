@@ -34,8 +34,8 @@ impl Reader<'_, Java> {
             Syntax::Enum => {
                 let (own, text) = (self.own_type(id), self.walk.facts.term(Term::Builtin(name!("String"))));
                 let all = self.walk.facts.term(Term::Array(own));
-                self.imply(class, method("values", &[], all, Flags::STATIC));
-                self.imply(class, method("valueOf", &[text], own, Flags::STATIC));
+                self.generate(class, method("values", &[], all, Flags::STATIC));
+                self.generate(class, method("valueOf", &[text], own, Flags::STATIC));
             }
             Syntax::Record => self.of_record(class, fields),
             _ => {}
@@ -50,7 +50,7 @@ impl Reader<'_, Java> {
         for &(id, node) in fields.iter().filter(|it| it.1.kind() != Syntax::Fields) {
             let Decl { name, ty, .. } = self.walk.facts.outline()[id];
             let specialises = self.walk.facts.term(Term::Name(name));
-            self.imply(record, Decl { specialises, ..method(&name, &[], ty, Flags::empty()) });
+            self.generate(record, Decl { specialises, ..method(&name, &[], ty, Flags::empty()) });
             params.push(Param { name, ty, variadic: node.kind() == Syntax::Variadic, ..Param::default() });
         }
         let (outline, name) = (self.walk.facts.outline(), self.name_of(record.name));
@@ -103,7 +103,7 @@ impl Reader<'_, Java> {
                 (Words("With"), method(&named("with"), &[ty], own, side)),
             ];
             for (_, accessor) in accessors.into_iter().filter(|it| asks(it.0)) {
-                self.imply(class, Decl { specialises, ..accessor });
+                self.generate(class, Decl { specialises, ..accessor });
             }
             built.extend(side.is_empty().then_some((name, ty, specialises)));
         }
@@ -133,8 +133,8 @@ impl Reader<'_, Java> {
     fn builder(&mut self, class: Holder, own: TermId, fields: &[(Name, TermId, TermId)]) {
         let name = Name::new(&format!("{}Builder", class.name.text()));
         let ty = self.walk.facts.term(Term::Name(name));
-        self.imply(class, method("builder", &[], ty, Flags::STATIC));
-        self.imply(class, method("toBuilder", &[], ty, Flags::empty()));
+        self.generate(class, method("builder", &[], ty, Flags::STATIC));
+        self.generate(class, method("toBuilder", &[], ty, Flags::empty()));
         let written =
             self.walk.facts.outline().children(class.id).find(|it| it.1.name == name).map(|it| it.0);
         let id = written.unwrap_or_else(|| {
@@ -143,14 +143,14 @@ impl Reader<'_, Java> {
             self.walk.declare(Decl { name, kind: Kind::Class, flags, ..Decl::default() }, extent)
         });
         let builder = Holder { id, ..class };
-        self.imply(builder, method("build", &[], own, Flags::empty()));
+        self.generate(builder, method("build", &[], own, Flags::empty()));
         for &(name, field, specialises) in fields {
-            self.imply(builder, Decl { specialises, ..method(&name, &[field], ty, Flags::empty()) });
+            self.generate(builder, Decl { specialises, ..method(&name, &[field], ty, Flags::empty()) });
         }
     }
 
     /// Declares a method, unless the class writes one of its name and its number of parameters.
-    fn imply(&mut self, class: Holder, method: Decl) {
+    fn generate(&mut self, class: Holder, method: Decl) {
         let is_written = |it: &Decl| {
             it.kind == Kind::Method && it.name == method.name && it.params.len() == method.params.len()
         };

@@ -18,6 +18,7 @@ use super::shapes::{dimensions, last_name, outer_object};
 use crate::facts::{Access, DeclId, Facts, Local, Name, Term, TermId};
 use crate::index::language::{Refusal, Source};
 use crate::name;
+use crate::syntax::nominal::Protocols;
 use crate::syntax::nominal::{Reader, Reading};
 
 pub(super) fn extract(source: &Source) -> Result<Facts, Refusal> {
@@ -44,6 +45,10 @@ impl Reading for Java {
 
     fn void() -> Name {
         name!("__void")
+    }
+
+    fn protocols() -> Protocols {
+        Protocols { iterate: name!("iterator"), release: name!("close") }
     }
 
     fn ty(reader: &mut Reader<Java>, node: Node) -> TermId {

@@ -48,8 +48,11 @@ impl Extractor<'_> {
     }
 
     pub(super) fn augmented_assignment(&mut self, statement: Node) {
-        self.value(statement.field(Field::Right));
-        statement.field(Field::Left).map(|target| self.chain(target, Access::Write));
+        let right = self.value(statement.field(Field::Right));
+        if let Some(target) = statement.field(Field::Left) {
+            let left = self.chain(target, Access::Write);
+            self.imply_operator(statement.token(), left, (right, statement));
+        }
     }
 
     pub(super) fn type_alias(&mut self, statement: Node) {

@@ -21,6 +21,8 @@ struct Decoration {
     context_manager: Option<Name>,
     /// The other decorators, which may put anything in its place.
     others: TermList,
+    /// The parameters that a runner of tests fills, each with its value.
+    requests: Vec<(Name, TermId)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -76,11 +78,13 @@ impl Extractor<'_> {
         let decorators = self.walk.share(decorators);
         if kind == Kind::Class {
             self.walk.facts.decl_mut(id).specialises = decorators;
+            self.used_fixtures(whole);
             self.class(id, node);
             let is_record = self.is_plain_dataclass(whole, node);
             self.walk.facts.decl_mut(id).flags.set(flags::RECORD, is_record);
         } else {
             self.walk.facts.decl_mut(id).bases = decorators;
+            decoration.requests = self.fixtures_of(whole, node);
             self.function(id, node, decoration);
         }
     }
@@ -165,7 +169,11 @@ impl Extractor<'_> {
         }
         let declared = self.type_parameters(node.field(Field::TypeParameters));
         let mut scope = Scope::new(ScopeKind::Function, node.field(Field::Body));
-        let (params, locals) = self.parameters(node, decoration.receiver, &mut scope);
+        let (params, mut locals) = self.parameters(node, decoration.receiver, &mut scope);
+        for local in locals.iter_mut().filter(|local| !local.ty.is_known()) {
+            local.value =
+                decoration.requests.iter().find(|it| it.0 == local.name).map_or(local.value, |it| it.1);
+        }
         let result = self.annotation(node.field(Field::Type));
         let generics = self.take_generics(declared);
         (scope.owner, scope.generics) = (Some(id), generics.iter().map(|it| it.name).collect());

@@ -65,6 +65,7 @@ impl Extractor<'_> {
         self.marker(name!("for"), clause);
         let sources: TermList = clause.fields(Field::Right).map(|source| self.expression(source)).collect();
         let items = if let [only] = *sources { only } else { self.walk.list(&sources) };
+        self.imply_loop(clause, items);
         let value = self.element(items, clause.token() == "async");
         let mut names = Vec::new();
         target.target_names(&mut names);

@@ -21,6 +21,9 @@ impl Extractor<'_> {
             // The grammar may bind the star of `f(*a.b())` to `a` alone.
             Parenthesized | Unary | Splat => node.children().fold(TermId::UNKNOWN, |value, inner| {
                 let inner_value = self.expression(inner);
+                if node.kind() == Unary {
+                    self.imply_unary(node, inner_value);
+                }
                 if inner.kind() == Error { value } else { inner_value }
             }),
             Tuple | List | Set | Dictionary => self.display(node),
@@ -35,6 +38,7 @@ impl Extractor<'_> {
             Assignment => self.assignment(node),
             Await => {
                 let operand = self.value(node.first());
+                self.imply(operand, name!("__await__"), node);
                 self.awaited(operand)
             }
             Walrus => {
@@ -77,7 +81,14 @@ impl Extractor<'_> {
                     let args = self.walk.list(&arguments);
                     self.walk.add(Term::Apply { generic: term, args })
                 }
-                _ => self.subscript(link, term),
+                _ => {
+                    self.imply_subscript(
+                        link,
+                        term,
+                        if index + 1 == links.len() { access } else { Access::Read },
+                    );
+                    self.subscript(link, term)
+                }
             };
         }
         term
@@ -161,6 +172,12 @@ impl Extractor<'_> {
         }
         let call = self.walk.call(callee, &arguments);
         self.call_site(function, call);
+        self.patched(node, &arguments);
+        match (self.walk.term(callee), &*arguments) {
+            (Term::Local(_) | Term::Call { .. }, _) => self.imply(callee, name!("__call__"), function),
+            (_, &[argument, ..]) if is_plain => self.imply_built_in(word, function, argument),
+            _ => {}
+        }
         if function.last_word().trim_start_matches('_').starts_with(char::is_uppercase) {
             self.initialised_fields(node, call);
         }
@@ -202,6 +219,7 @@ impl Extractor<'_> {
         let mut result = TermId::UNKNOWN;
         for (operator, operand) in node.operands() {
             let value = self.expression(operand);
+            self.imply_operator(operator, result, (value, operand));
             // A number takes the type of what it is combined with: `3 * text`, `1 + vector`.
             if operator.is_empty() || matches!(self.walk.term(result), Term::Literal { .. }) {
                 result = value;

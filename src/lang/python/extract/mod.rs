@@ -8,9 +8,11 @@ mod branches;
 mod definitions;
 mod displays;
 mod expressions;
+mod implied;
 mod imports;
 mod notes;
 mod patterns;
+mod pytest;
 mod scope;
 mod statements;
 mod types;
@@ -34,6 +36,7 @@ pub fn extract(&Source { text, .. }: &Source) -> Result<Facts, Refusal> {
         type_variables: FxHashMap::default(),
         signature: types::Signature::default(),
         quoted_at: 0,
+        is_deleting: false,
     };
     extractor.visit_children(tree.root());
     if text.contains("hasattr") {
@@ -55,6 +58,8 @@ struct Extractor<'t> {
     signature: types::Signature,
     /// Where the quoted annotation that is being read starts in the file; else 0.
     quoted_at: usize,
+    /// Set in the targets of a `del`.
+    is_deleting: bool,
 }
 
 impl Extractor<'_> {

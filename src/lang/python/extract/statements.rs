@@ -35,6 +35,7 @@ impl Extractor<'_> {
             Delete => node.children().for_each(|target| self.delete(target)),
             Keyword => node.field(Field::Value).into_iter().for_each(|value| self.visit(value)),
             Global | Nonlocal => {}
+            Comparison => self.comparison(node),
             Identifier
             | Attribute
             | Subscript
@@ -85,13 +86,18 @@ impl Extractor<'_> {
             Syntax::Tuple | Syntax::List | Syntax::Parenthesized => {
                 target.children().for_each(|it| self.delete(it))
             }
-            _ => drop(self.chain(target, Access::Write)),
+            _ => {
+                self.is_deleting = true;
+                self.chain(target, Access::Write);
+                self.is_deleting = false;
+            }
         }
     }
 
     fn loop_statement(&mut self, node: Node) {
         self.marker(if node.kind() == Syntax::For { name!("for") } else { name!("while") }, node);
         let (condition, items) = (node.field(Field::Condition), self.value(node.field(Field::Right)));
+        self.imply_loop(node, items);
         let assigned = bindings(node).into_iter().filter(|(_, how)| *how == Bound::Assigned);
         let names: Vec<_> = assigned.map(|(identifier, _)| name_of(identifier)).collect();
         let round = self.walk.open_round(&names);
@@ -122,6 +128,7 @@ impl Extractor<'_> {
         for item in node.child(Syntax::WithClause).into_iter().flat_map(Node::children) {
             let (manager, target) = item.value_and_alias();
             let manager = self.expression(manager);
+            self.imply_with(node, item, manager);
             let Some(target) = target else { continue };
             let value = if node.token() == "async" {
                 let entering = self.walk.implied_call(manager, name!("__aenter__"), &[]);

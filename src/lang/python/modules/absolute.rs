@@ -7,10 +7,11 @@ use super::{ENDINGS, descend, imported_paths, is_standard, module_at, package_at
 use crate::index::File;
 use crate::lang::python::conventions::CONVENTIONS;
 use crate::lang::python::manifests::Key;
+use crate::paths::and_above;
 use crate::paths::{file_name, folder, join, shared_folders};
 use crate::resolve::Resolver;
 use crate::resolve::infer::Module;
-use crate::syntax::manifest::{and_above, below};
+use crate::syntax::manifest::below;
 
 /// Each folder that has a module of the name is compared with every manifest.
 const MAX_NAMESAKES: usize = 32;

@@ -10,9 +10,10 @@ use crate::facts::{Kind, Name, Term};
 use crate::index::{DeclRef, File, FileId};
 use crate::lang::python::conventions::CONVENTIONS;
 use crate::lang::python::manifests::{Key, imported_key, normalized};
+use crate::paths::and_above;
 use crate::paths::{file_name, folder, join};
 use crate::resolve::{Memo, Resolver};
-use crate::syntax::manifest::{and_above, below, fits_glob};
+use crate::syntax::manifest::{below, fits_glob};
 
 /// How many projects are followed through their links.
 const MAX_LINKED: usize = 64;

@@ -22,6 +22,11 @@ impl Conditions {
         self.0.range(..=offset).next_back().map_or(Name::EMPTY, |(_, &condition)| condition)
     }
 
+    /// For an offset past all others.
+    pub fn start(&mut self, offset: usize, condition: Name) {
+        self.0.insert(offset, condition);
+    }
+
     pub fn add(&mut self, range: Range<usize>, test: Test) {
         if range.is_empty() {
             return;

@@ -43,7 +43,12 @@ impl Extractor<'_> {
             self.mark(name!("if"), node);
             self.value_in(node, Field::Alternative);
         }
-        self.bind_whole(node.field(Field::Pattern), ty, value);
+        let (name, local) = self.bind_whole(node.field(Field::Pattern), ty, value);
+        if let (Term::Local(local), Some(pattern)) =
+            (self.walk.term(local), node.field(Field::Pattern).filter(|_| !name.is_empty()))
+        {
+            self.owned.push((local, self.start(pattern)));
+        }
         TermId::EMPTY
     }
 
@@ -81,6 +86,9 @@ impl Extractor<'_> {
         self.mark(name!("for"), node);
         let sequence = self.value_in(node, Field::Value);
         let element = self.element_of(sequence);
+        ["for", "for next"]
+            .into_iter()
+            .for_each(|syntax| self.imply(syntax, self.start(node), [sequence, TermId::UNKNOWN]));
         self.scoped(|this| {
             this.bind_whole(node.field(Field::Pattern), TermId::UNKNOWN, element);
             this.value_in(node, Field::Body);

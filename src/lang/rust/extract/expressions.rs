@@ -9,8 +9,13 @@ use crate::name;
 use crate::syntax::body::TermList;
 
 impl Extractor<'_> {
+    /// An expression whose value is taken, so that a variable which stands alone there is given away.
     pub(super) fn value(&mut self, node: Node) -> TermId {
-        self.expression(node, Access::Read)
+        let value = self.expression(node, Access::Read);
+        if let (Syntax::Identifier, Term::Local(local)) = (node.kind(), self.walk.term(value)) {
+            self.moved.insert((self.walk.owner(), local));
+        }
+        value
     }
 
     pub(super) fn value_in(&mut self, node: Node, field: Field) -> TermId {
@@ -22,7 +27,7 @@ impl Extractor<'_> {
     }
 
     /// `access` is what is done to the place that the expression names, and to the places that hold it.
-    fn expression(&mut self, mut node: Node, mut access: Access) -> TermId {
+    pub(super) fn expression(&mut self, mut node: Node, mut access: Access) -> TermId {
         self.depth += 1;
         let mut links = SmallVec::<[(Node, Access); 4]>::new();
         while let Some(inner) = node.chained() {
@@ -48,10 +53,19 @@ impl Extractor<'_> {
                 field
             }
             Syntax::Call => self.method_call(node, object),
-            Syntax::Try => self.walk.implied_call(object, name!("unwrap"), &[]),
-            Syntax::Await => self.walk.implied_call(object, name!("__await"), &[]),
+            Syntax::Try | Syntax::Await => {
+                let (lowered, method) = if node.kind() == Syntax::Try {
+                    (name!("unwrap"), "?")
+                } else {
+                    (name!("__await"), "await")
+                };
+                let value = self.walk.implied_call(object, lowered, &[]);
+                self.imply(method, self.range(node).end - 1, [object, TermId::UNKNOWN]);
+                value
+            }
             _ => {
                 let right = self.value_in(node, Field::Right);
+                self.imply_operator(node, node.token(), [object, right]);
                 match node.token() {
                     "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" => self.literal(name!("bool")),
                     op => self.walk.add(Term::Binary { op: Name::new(op), left: object, right }),
@@ -81,11 +95,18 @@ impl Extractor<'_> {
             Syntax::Assignment | Syntax::Update => self.assignment(node),
             Syntax::Unary if node.token() == "*" => {
                 let operand = node.first().map_or(TermId::UNKNOWN, |inner| self.expression(inner, access));
-                self.walk.add(Term::Unary { op: UnaryOp::Deref, operand })
+                let pointee = self.walk.add(Term::Unary { op: UnaryOp::Deref, operand });
+                self.imply_operator(
+                    node,
+                    if access == Access::Read { "unary *" } else { "unary * =" },
+                    [operand, TermId::UNKNOWN],
+                );
+                pointee
             }
             Syntax::Unary if let Some(inner) = node.first() => {
                 let left = self.expression(inner, access);
                 let op = if node.token() == "!" { name!("unary !") } else { name!("unary -") };
+                self.imply_operator(node, &op, [left, TermId::UNKNOWN]);
                 self.walk.add(Term::Binary { op, left, right: TermId::UNKNOWN })
             }
             Syntax::Unary | Syntax::Parenthesized | Syntax::WrappedBlock => {
@@ -141,6 +162,9 @@ impl Extractor<'_> {
         let call = self.walk.call(callee, &arguments);
         if let Some(name) = function.last_name() {
             self.site(name, Access::Call, call);
+            if let ("drop", &[value]) = (name.text(), &*arguments) {
+                self.imply("drop", self.start(name), [value, TermId::UNKNOWN]);
+            }
         }
         call
     }
@@ -153,6 +177,9 @@ impl Extractor<'_> {
         let arguments = self.values(node.listed(Field::Arguments));
         let call = self.walk.call(callee, &arguments);
         self.site(name, Access::Call, call);
+        if arguments.is_empty() {
+            self.imply_by_method(name, object, callee);
+        }
         self.learn_from_insertion(object, name.text(), &arguments);
         if matches!(name.text(), "get" | "get_mut")
             && node.listed(Field::Arguments).any(|it| it.kind() == Syntax::Range)
@@ -200,6 +227,11 @@ impl Extractor<'_> {
         let object = self.expression(object, if access == Access::Write { access } else { Access::Read });
         let key = self.value(index);
         let element = self.walk.implied_call(object, name!("index"), &[key]);
+        self.imply_operator(
+            node,
+            if matches!(access, Access::Write | Access::Address) { "[]=" } else { "[]" },
+            [object, key],
+        );
         if index.kind() != Syntax::Range {
             return element;
         }
@@ -213,6 +245,9 @@ impl Extractor<'_> {
             let target = self.expression(left, Access::Write);
             if node.kind() == Syntax::Assignment && matches!(self.walk.term(value), Term::Call { .. }) {
                 self.walk.add(Term::Binary { op: name!("="), left: target, right: value });
+            }
+            if node.kind() == Syntax::Update {
+                self.imply_operator(node, node.token(), [target, value]);
             }
             self.learn_from_assignment(target, value);
         }

@@ -24,6 +24,7 @@ impl Extractor<'_> {
 
         let id = self.open(item, if is_member { Kind::Method } else { Kind::Function }, flags);
         let outer_locals = std::mem::take(&mut self.configured_locals);
+        let outer_owned = std::mem::take(&mut self.owned);
         let mut params = self.parameters(node);
         for param in &mut params {
             param.ty = self.walk.share(param.ty);
@@ -36,6 +37,7 @@ impl Extractor<'_> {
         let result = if is_async { self.future_of(result) } else { result };
         self.set_type(id, result);
         self.configured_locals = outer_locals;
+        self.imply_ends(outer_owned);
         self.walk.close_decl(&[]);
     }
 

@@ -58,8 +58,11 @@ impl Extractor<'_> {
             let argument = macros::inner_predicate(node).unwrap_or_default();
             self.conditions.add(self.range(path).end..self.range(node).end, Test::Input(name, &argument));
         }
+        let before = self.progress();
         let values = self.input(node, name).unwrap_or_default();
-        self.standard_value(name, &values).unwrap_or(callee)
+        self.imply_formatting(node, name, &values);
+        let expanded = self.expand(node, name, before).filter(|&value| value.is_known());
+        self.standard_value(name, &values).or(expanded).unwrap_or(callee)
     }
 
     /// Reads the input of a macro as far as it is code, and gives its values.
@@ -134,6 +137,7 @@ impl Extractor<'_> {
     pub(super) fn macro_rules(&mut self, item: Item) {
         let (text, whole) = (item.node.text(), self.extent(item, item.node).whole);
         let Some(token) = Tokens::new(text).filter(|token| token.sort == Sort::Word).nth(1) else { return };
+        self.expansions.define(text);
         let start = self.start(item.node);
         let mut flags = Flags::DEFINITION | Flags::FUNCTION_LIKE;
         flags.set(Flags::EXPORTED, item.has_attribute("macro_export"));
@@ -214,9 +218,10 @@ impl Extractor<'_> {
         self.read_conditions(fragment.root());
         let node = fragment.node();
         let values = self.scoped(|this| match (fragment.form, node.kind()) {
-            (Form::List, Syntax::Array) => {
-                node.operands().map(|argument| this.value(macros::unlabelled(argument))).collect()
-            }
+            (Form::List, Syntax::Array) => node
+                .operands()
+                .map(|argument| this.expression(macros::unlabelled(argument), Access::Read))
+                .collect(),
             (Form::Match, Syntax::Match) => TermList::from_slice(&[this.arms(node)]),
             _ => TermList::from_slice(&[this.statements(node)]),
         });

@@ -56,6 +56,7 @@ impl Extractor<'_> {
         self.depth += 1;
         match item.node.kind() {
             _ if self.in_template => self.template_item(item.node),
+            _ if self.is_read_already(item) => {}
             Syntax::Function => self.function(item),
             Syntax::Struct => self.record(item, Kind::Struct),
             Syntax::Union => self.record(item, Kind::Union),
@@ -118,6 +119,8 @@ impl Extractor<'_> {
         let decl = Decl { name: name.map_or(name!("_"), name_of), kind, flags, condition, ..Decl::default() };
         let id = self.walk.open_decl(decl, self.extent(item, name.unwrap_or(item.node)));
         self.note_attributes(id, item);
+        self.functions_in_attributes(item);
+        self.offer_to_python(id, item);
         self.walk.facts.decl_mut(id).generics = self.generics(item.node).into();
         id
     }
@@ -170,6 +173,9 @@ impl Extractor<'_> {
         let ty = self.type_in(item.node, Field::Type);
         let value = self.value_in(item.node, Field::Value);
         self.expect_type(value, ty);
+        if let Some(name) = item.node.field(Field::Name).filter(|_| kind == Kind::Field) {
+            self.imply_end_of_field(name, ty);
+        }
         let is_key = self.in_thread_local && kind == Kind::Variable;
         let ty = if is_key { self.builtin(name!("LocalKey"), &[ty]) } else { ty };
         self.set_type(id, ty);

@@ -6,9 +6,12 @@
 mod conditions;
 mod control;
 mod derives;
+mod expansions;
 mod expressions;
+mod frameworks;
 mod functions;
 mod holes;
+mod implied;
 mod imports;
 mod invocations;
 mod items;
@@ -18,15 +21,15 @@ mod types;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::conditions::Conditions;
 use super::grammar::{self, Node};
-use crate::facts::{Access, Facts, LocalId, Name, Term, TermId};
+use crate::facts::{Access, DeclId, Facts, LocalId, Name, Origin, Term, TermId};
 use crate::index::language::{Refusal, Source};
 use crate::syntax::walk::Walk;
 
-pub(super) fn extract(&Source { text, .. }: &Source) -> Result<Facts, Refusal> {
+pub(super) fn extract(&Source { text, context, .. }: &Source) -> Result<Facts, Refusal> {
     let tree = grammar::parse(text)?;
     let mut extractor = Extractor {
         walk: Walk::new(&super::RUST, text),
@@ -38,6 +41,10 @@ pub(super) fn extract(&Source { text, .. }: &Source) -> Result<Facts, Refusal> {
         folders: Vec::new(),
         conditions: Conditions::default(),
         configured_locals: FxHashMap::default(),
+        expansions: expansions::Expansions::new(context.get(), text),
+        moved: FxHashSet::default(),
+        owned: Vec::new(),
+        python_names: FxHashMap::default(),
     };
     extractor.read_file_condition(tree.root());
     extractor.read_conditions(tree.root());
@@ -62,6 +69,12 @@ struct Extractor<'t> {
     conditions: Conditions,
     /// The condition of the last `let` of each name that has one, and the local that it made.
     configured_locals: FxHashMap<Name, (Name, LocalId)>,
+    expansions: expansions::Expansions,
+    /// The variables of the open functions, each with the offset of its name; and those that are given away.
+    owned: Vec<(LocalId, usize)>,
+    moved: FxHashSet<(Option<DeclId>, LocalId)>,
+    /// The name that each type has in Python.
+    python_names: FxHashMap<Name, Name>,
 }
 
 impl Extractor<'_> {
@@ -81,8 +94,13 @@ impl Extractor<'_> {
     }
 
     fn site_at(&mut self, name: Name, offset: usize, access: Access, term: TermId) {
+        self.site_of(Origin::Written, name, offset, access, term);
+    }
+
+    fn site_of(&mut self, origin: Origin, name: Name, offset: usize, access: Access, term: TermId) {
+        let Some(origin) = self.origin_at(offset, access, origin) else { return };
         let earlier = self.walk.body().sites.len();
-        self.walk.site(name, offset, access, term);
+        self.walk.site_of(origin, name, offset, access, term);
         if let Some(site) = self.walk.builder().body.sites.get_mut(earlier) {
             site.condition = self.conditions.at(offset);
         }

@@ -3,13 +3,17 @@
 use std::rc::Rc;
 
 use super::Typing;
-use crate::facts::{Decl, Flags, Kind, Name, Term, TermId};
+use crate::facts::{Decl, Flags, Kind, Name, Site, Term, TermId};
 use crate::index::DeclRef;
 use crate::lang::rust::dialect::Rust;
 use crate::resolve::infer::{Call, Checks, Dialect, Form, Infer, Instance, Meaning, Target, Type};
 use crate::resolve::{Basis, Certainty, Fault, FaultKind, Frame};
 
 impl Checks for Rust {
+    fn implied_fault(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Fault> {
+        Typing(infer).implied_fault(frame, site)
+    }
+
     fn closedness(&self, infer: &Infer, class: &Rc<Instance>, name: Name) -> Option<Certainty> {
         if infer.is_prelude(class.decl) {
             return (infer.decl(class.decl).kind == Kind::Trait).then_some(Certainty::Likely);

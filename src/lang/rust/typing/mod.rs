@@ -1,6 +1,7 @@
 //! How Rust types its values: members come from impls, and through what a pointer leads to.
 
 mod checks;
+mod implied;
 mod impls;
 mod libraries;
 mod receivers;
@@ -20,6 +21,8 @@ pub struct Typing<'i, 'r, 's>(pub &'i Infer<'r, 's>);
 struct Memos {
     /// By the build and the trait.
     impls: Memo<(usize, DeclRef), Rc<[DeclRef]>>,
+    /// The project's methods behind some syntax.
+    standard_methods: Memo<Name, Rc<[DeclRef]>>,
     /// What holds each term of a body.
     parents: Memo<(FileId, Option<DeclId>), Rc<[TermId]>>,
 }

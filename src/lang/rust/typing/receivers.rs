@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::{Memos, Typing};
-use crate::facts::{Flags, Kind, Name, Term, TermId, Terms, UnaryOp};
+use crate::facts::{Flags, Kind, Name, Origin, Term, TermId, Terms, UnaryOp};
 use crate::index::DeclRef;
 use crate::lang::rust::flags;
 use crate::resolve::infer::{Call, Fit, Meaning, Member, Place, Target, Type, Want};
@@ -169,7 +169,7 @@ impl Typing<'_, '_, '_> {
         }
     }
 
-    fn methods_in_impls_of(&self, of: Name, name: Name) -> Vec<DeclRef> {
+    pub(super) fn methods_in_impls_of(&self, of: Name, name: Name) -> Vec<DeclRef> {
         let is_of_trait = |block: DeclRef| self.decl(block).name.strip_prefix("impl ") == Some(of.as_str());
         let methods = self.named(name).map(|it| it.decl).filter(|&it| !self.is_prelude(it));
         methods
@@ -206,12 +206,21 @@ impl Typing<'_, '_, '_> {
         }
     }
 
+    /// The first term that holds another.
+    pub(super) fn parent_of(&self, frame: &Frame, id: TermId) -> TermId {
+        let Some(body) = &frame.body else { return TermId::UNKNOWN };
+        let parents = self.memos::<Memos>().parents.get_or((frame.file, body.owner), || {
+            let implied =
+                body.sites.iter().filter(|site| site.origin == Origin::Implied).map(|site| site.term);
+            Rc::from(body.terms.parents_but(&implied.sorted().collect_vec()))
+        });
+        parents.get(id.index()).copied().unwrap_or_default()
+    }
+
     /// The type that the place of an expression wants it to have.
-    fn wanted(&self, frame: &Frame, id: TermId) -> Type {
+    pub(super) fn wanted(&self, frame: &Frame, id: TermId) -> Type {
         let Some(body) = &frame.body else { return Type::Unknown };
-        let parents =
-            self.memos::<Memos>().parents.get_or((frame.file, body.owner), || Rc::from(body.terms.parents()));
-        let parent_of = |id: TermId| parents.get(id.index()).copied().unwrap_or_default();
+        let parent_of = |id: TermId| self.parent_of(frame, id);
         let parent = parent_of(id);
         self.fuel.spend(|| match self.term(frame, parent) {
             Term::Cast { ty, .. } if self.term(frame, ty) == Term::Infer => {

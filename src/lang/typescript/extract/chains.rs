@@ -1,6 +1,7 @@
 //! Names, members and calls: the expressions that have sites. A chain of them is read in a loop.
 
 use super::scopes::Meaning;
+use super::testing::Titled;
 use super::{Context, Extractor, Field, Heading, Node, Syntax, imports, variables};
 use crate::facts::{Access, Allowance, Kind, Name, Term, TermId, UnaryOp};
 use crate::name;
@@ -212,7 +213,9 @@ impl<'t> Extractor<'t> {
         ) {
             return self.with_spreads(target, sources.iter().map(|&source| (source, &[][..])));
         }
-        let Some(specifier) = imports::loaded_specifier(node) else { return call };
+        let Some(specifier) = imports::loaded_specifier(node) else {
+            return self.component_behind(node, &arguments).unwrap_or(call);
+        };
         let module = self.dependency(specifier, node);
         if callee.last.is_some() { module } else { self.walk.prelude_call(name!("__promise"), &[module]) }
     }
@@ -226,7 +229,13 @@ impl<'t> Extractor<'t> {
             return values;
         }
         values.resize(list.children().count(), TermId::UNKNOWN);
+        let titled = Titled::of(call);
+        self.suites.extend(titled.filter(|it| it.is_suite).map(Titled::title));
         for (place, argument) in list.children().enumerate() {
+            if let Some(test) = titled.filter(|it| !it.is_suite && it.function == argument) {
+                self.test_case(call, test);
+                continue;
+            }
             let mut context = Context::default();
             // A declaration is closed before the call is whole, so it is typed by the arguments so far.
             if place < MAX_CONTEXTUAL_ARGUMENTS
@@ -247,6 +256,7 @@ impl<'t> Extractor<'t> {
                 self.expression_in(argument, context)
             };
         }
+        self.suites.truncate(self.suites.len() - usize::from(titled.is_some_and(|it| it.is_suite)));
         values
     }
 }

@@ -87,6 +87,7 @@ impl<'t> Extractor<'t> {
         for item in node.children() {
             let value = if item.kind() == Syntax::Spread {
                 let spread = self.optional(item.first());
+                self.walk.imply(spread, name!("[Symbol.iterator]"), item.start());
                 self.element(spread)
             } else {
                 self.expression_in(item, Context { expected, ..context })

@@ -94,7 +94,7 @@ impl<'t> Extractor<'t> {
     }
 
     /// The module that a statement or a call asks for.
-    fn module(&mut self, specifier: Node<'t>, asker: Node<'t>) -> TermId {
+    pub(super) fn module(&mut self, specifier: Node<'t>, asker: Node<'t>) -> TermId {
         let form = match asker.kind() {
             Syntax::Call if asker.child(Syntax::ImportKeyword).is_some() => LOADED,
             Syntax::Call | Syntax::ImportRequire => REQUIRED,

@@ -13,8 +13,10 @@ mod narrowing;
 mod notes;
 mod objects;
 mod prototypes;
+mod react;
 mod scopes;
 mod statements;
+mod testing;
 mod types;
 mod variables;
 mod wrappers;
@@ -48,6 +50,7 @@ pub fn extract(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal
         assigned_classes: FxHashMap::default(),
         prototypes: prototypes::owners(tree.root()),
         wrapped: None,
+        suites: Vec::new(),
     };
     extractor.declare_typedefs();
     let is_script = !imports::is_module(tree.root());
@@ -76,6 +79,8 @@ struct Extractor<'t> {
     assigned_classes: FxHashMap<Name, DeclId>,
     /// The function inside the wrappers that are being read, and the constant whose name it takes.
     wrapped: Option<(Node<'t>, Heading<'t>)>,
+    /// The titles of the groups of tests that are open.
+    suites: Vec<&'t str>,
 }
 
 /// Where the declarations of the statements being read belong.

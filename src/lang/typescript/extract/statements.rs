@@ -121,6 +121,14 @@ impl<'t> Extractor<'t> {
 
     fn for_each(&mut self, node: Node<'t>) {
         let subject = self.optional(node.field(Field::Right));
+        if !node.has_token("in") {
+            let method = if node.has_token("await") {
+                name!("[Symbol.asyncIterator]")
+            } else {
+                name!("[Symbol.iterator]")
+            };
+            self.walk.imply(subject, method, node.start());
+        }
         let item = if node.has_token("in") {
             self.walk.add(Term::Text { of: name!("String") })
         } else if node.has_token("await") {

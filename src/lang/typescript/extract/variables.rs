@@ -4,6 +4,7 @@ use super::wrappers::wrapped_function;
 use super::{Context, Extractor, Field, Heading, Node, Syntax, functions, imports};
 use crate::facts::{Access, Flags, Kind, Term, TermId};
 use crate::lang::typescript::flags::REDECLARABLE;
+use crate::name;
 
 /// Whether a declarator makes declarations even inside a function.
 pub(super) fn is_declaration(declarator: Node) -> bool {
@@ -59,6 +60,11 @@ impl<'t> Extractor<'t> {
         let holder = if is_named { pattern.as_name() } else { Default::default() };
         let context = Context { holder, expected: self.value_of(ty) };
         let value = value.map_or(TermId::UNKNOWN, |value| self.expression_in(value, context));
+        match whole.token() {
+            "using" => self.walk.imply(value, name!("[Symbol.dispose]"), pattern.start()),
+            "await" => self.walk.imply(value, name!("[Symbol.asyncDispose]"), pattern.start()),
+            _ => {}
+        }
         // A variable that says `any` is not typed by its value.
         let value = if node.field(Field::Type).is_some() { context.expected } else { value };
         if is_named {

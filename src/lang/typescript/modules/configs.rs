@@ -8,10 +8,11 @@ use super::{Search, best_mapping, is_package_name, split_package};
 use crate::index::{File, FileId};
 use crate::lang::typescript::manifests::Key;
 use crate::lang::typescript::{JAVASCRIPT, TSCONFIG};
+use crate::paths::and_above;
 use crate::paths::{file_name, folder, join};
 use crate::resolve::Memo;
 use crate::resolve::infer::Module;
-use crate::syntax::manifest::{and_above, below, fits_glob};
+use crate::syntax::manifest::{below, fits_glob};
 
 /// How many configurations are read through `extends`, and how many through `references`.
 const MAX_CONFIGURATIONS: usize = 32;

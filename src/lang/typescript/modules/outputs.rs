@@ -5,9 +5,10 @@ use super::configs::Config;
 use super::files::output_stem;
 use crate::index::File;
 use crate::lang::typescript::manifests::Key;
+use crate::paths::and_above;
 use crate::paths::{file_name, folder, join};
 use crate::resolve::infer::Module;
-use crate::syntax::manifest::{and_above, below};
+use crate::syntax::manifest::below;
 
 /// Where bundlers are commonly told to write.
 const OUTPUT_FOLDERS: [&str; 7] = ["build", "cjs", "dist", "es", "esm", "lib", "out"];

@@ -9,8 +9,9 @@ use super::versions::allows;
 use crate::index::File;
 use crate::lang::typescript::conventions::CONVENTIONS;
 use crate::lang::typescript::manifests::{Key, PNPM_WORKSPACE, package_key};
+use crate::paths::and_above;
 use crate::paths::{file_name, folder, join, shared_folders};
-use crate::syntax::manifest::{and_above, below, fits_glob};
+use crate::syntax::manifest::{below, fits_glob};
 
 /// What a name may be installed as. With no folder and no library, it should be the project's and is gone.
 pub(super) struct Installed {

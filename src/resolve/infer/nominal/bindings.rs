@@ -24,6 +24,32 @@ impl Typing<'_, '_, '_> {
         binding.with(if is_virtual { Basis::VIRTUAL_CALL } else { Basis::empty() })
     }
 
+    /// Binds an operator of either operand's class, or a method that takes no argument.
+    pub(super) fn bind_implied(&self, frame: &Frame, site: &Site) -> Option<Binding> {
+        let (holders, arguments) = match self.term(frame, site.term) {
+            Term::Member { object, .. } => (vec![self.value(frame, object)], Vec::new()),
+            Term::Binary { left, right, .. } => {
+                let operands = vec![self.value(frame, left), self.value(frame, right)];
+                (operands.clone(), operands)
+            }
+            _ => return None,
+        };
+        let of = |ty: &Type| self.member_of(ty, site.name, super::Sought::any(Want::Callee), place_of(frame));
+        let found =
+            holders.iter().filter(|it| surely(it).0.instance().is_some()).dedup().map(of).collect_vec();
+        let members =
+            found.iter().flat_map(Meaning::members).filter(|it| self.decl(it.decl).kind.is_function());
+        let candidates = members
+            .unique_by(|it| it.decl)
+            .map(|it| super::callees::Candidate { member: it.clone(), level: 0 })
+            .collect();
+        let choice = self.choose_for(frame, &Callees { candidates, ..Callees::default() }, &arguments)?;
+        let mut basis = Basis::RECEIVER_TYPE;
+        basis.set(Basis::GUESSED_RECEIVER, holders.iter().any(|it| surely(it).1));
+        basis.set(Basis::VIRTUAL_CALL, self.is_dispatched(frame, site.term, choice.best.member.decl));
+        Some(self.bound_by(&choice, basis))
+    }
+
     fn bind_name(&self, frame: &Frame, site: &Site) -> Binding {
         let want = if site.access == Access::Type { Want::Type } else { Want::Value };
         match self.meaning(frame, site.term, want) {

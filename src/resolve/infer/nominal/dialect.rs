@@ -96,6 +96,10 @@ impl<L: Nominal> Dialect for Classes<L> {
         self.on(infer).bind(frame, site)
     }
 
+    fn bind_implied(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Binding> {
+        infer.declares(site.name).then(|| self.on(infer).bind_implied(frame, site))?
+    }
+
     fn imported_files(&self, infer: &Infer, import: DeclRef) -> Option<Vec<FileId>> {
         let (typing, frame) = (self.on(infer), Frame::of_decl(import));
         let path = typing.imported_path(import);

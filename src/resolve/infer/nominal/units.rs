@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Typing;
 use crate::facts::Name;
+use crate::paths::and_above;
 use crate::paths::{folder, join, shared_folders};
 use crate::resolve::Memo;
 
@@ -91,10 +92,6 @@ impl Units {
             home.as_ref().and_then(|it| self.folders.get(it)).or_else(named).copied()
         })
     }
-}
-
-fn and_above(start: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(start), |&it| (!it.is_empty()).then(|| folder(it)))
 }
 
 /// Build tools spell one name with dashes here and in camel case there.

@@ -251,7 +251,8 @@ impl<L: Reading> Reader<'_, L> {
                 left = self.literal(L::truth());
                 continue;
             }
-            let right = self.optional(right);
+            let (at, right) = (right, self.optional(right));
+            self.imply_operator(operator, [left, right], at);
             left = match operator {
                 "==" | "!=" | "<" | "<=" | ">" | ">=" => self.literal(L::truth()),
                 "??" => {

@@ -5,7 +5,7 @@ mod functions;
 mod statements;
 
 use super::{Identifier, Shaped};
-use crate::facts::{Access, Decl, DeclId, Flags, Kind, Local, Name, Term, TermId};
+use crate::facts::{Access, Decl, DeclId, Flags, Kind, Local, Name, Origin, Term, TermId};
 use crate::index::language::Source;
 use crate::syntax::Node;
 use crate::syntax::body::TermList;
@@ -24,6 +24,14 @@ pub trait Reading: Default {
         None
     }
 
+    /// The methods that a loop calls on its subject, and the end of a block on its resource.
+    fn protocols() -> Protocols;
+
+    /// The name of the method behind an operator, if a type may declare one.
+    fn operator(_operator: &str) -> Option<Name> {
+        None
+    }
+
     fn ty(reader: &mut Reader<Self>, node: Node<Self::Kind>) -> TermId;
 
     /// A declaration, a construction, a tuple or an expression of its own.
@@ -34,6 +42,11 @@ pub trait Reading: Default {
 
     /// Gives the variables that are in scope only where the pattern has matched, and binds any others.
     fn pattern(reader: &mut Reader<Self>, node: Node<Self::Kind>, subject: TermId) -> Vec<Local>;
+}
+
+pub struct Protocols {
+    pub iterate: Name,
+    pub release: Name,
 }
 
 pub struct Reader<'t, L> {
@@ -78,6 +91,24 @@ impl<'t, L: Reading> Reader<'t, L> {
     pub fn site(&mut self, identifier: At<L>, access: Access, term: TermId) {
         if !self.is_muted {
             self.walk.site(self.name_of(identifier), identifier.start(), access, term);
+        }
+    }
+
+    fn imply(&mut self, object: TermId, method: Name, at: At<L>) {
+        if !self.is_muted {
+            self.walk.imply(object, method, at.start());
+        }
+    }
+
+    fn imply_operator(&mut self, operator: &str, [left, right]: [TermId; 2], at: Option<At<L>>) {
+        let is_null = |it| self.walk.term(it) == Term::Null;
+        let may_be_declared = !(self.is_muted
+            || self.walk.is_plain(left) && self.walk.is_plain(right)
+            || is_null(left)
+            || is_null(right));
+        if let Some((name, at)) = may_be_declared.then(|| L::operator(operator)).flatten().zip(at) {
+            let term = self.walk.add(Term::Binary { op: name, left, right });
+            self.walk.site_of(Origin::Implied, name, at.start(), Access::Call, term);
         }
     }
 

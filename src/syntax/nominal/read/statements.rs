@@ -31,7 +31,12 @@ impl<L: Reading> Reader<'_, L> {
             }
             Shape::Variables(variables) => {
                 let written = self.ty(variables.first().and_then(|it| it.ty));
-                variables.iter().for_each(|variable| _ = self.variable(variable, Some(written)));
+                for variable in &variables {
+                    let (_, local) = self.variable(variable, Some(written));
+                    if node.has_token("using") {
+                        self.imply(local, L::protocols().release, node);
+                    }
+                }
             }
             Shape::If { .. } => self.if_chain(node),
             Shape::Loop { start, test, step, body, tests_last } => self.scoped(|this| {
@@ -45,14 +50,15 @@ impl<L: Reading> Reader<'_, L> {
             Shape::Each { ty, target, subject, body } => self.scoped(|this| {
                 let (declared, operand) = (ty.map(|it| L::ty(this, it)), this.optional(subject));
                 let item = this.walk.add(Term::Unary { op: UnaryOp::Element, operand });
+                this.imply(operand, L::protocols().iterate, node);
                 // A loop casts each item to the type that it declares.
                 let item = declared.filter(|it| it.is_known()).map_or(item, |ty| this.instance(ty));
                 target.into_iter().for_each(|it| this.write(it, item, declared.map(|_| TermId::UNKNOWN)));
                 this.optional(body);
             }),
-            Shape::Holding { heads, body } => self.holding(heads, body),
+            Shape::Holding { heads, body } => self.holding(heads, body, node.has_token("using")),
             Shape::Try { heads, body, handlers, finally } => {
-                self.holding(heads, body);
+                self.holding(heads, body, true);
                 handlers.into_iter().for_each(|it| self.handler(it));
                 self.optional(finally.and_then(|it| it.first()));
             }
@@ -68,8 +74,18 @@ impl<L: Reading> Reader<'_, L> {
         TermId::UNKNOWN
     }
 
-    fn holding(&mut self, heads: Vec<At<L>>, body: Option<At<L>>) {
-        self.scoped(|this| heads.into_iter().chain(body).for_each(|it| this.statement(it)));
+    fn holding(&mut self, heads: Vec<At<L>>, body: Option<At<L>>, releases: bool) {
+        self.scoped(|this| {
+            for head in heads {
+                let (known, value) = (this.walk.body().locals.len(), this.expression(head));
+                let declared = this.walk.body().local_ids().skip(known).last().filter(|_| !value.is_known());
+                if releases {
+                    let resource = declared.map_or(value, |local| this.walk.add(Term::Local(local)));
+                    this.imply(resource, L::protocols().release, head);
+                }
+            }
+            this.optional(body);
+        });
     }
 
     fn handler(&mut self, handler: Handler<At<L>>) {

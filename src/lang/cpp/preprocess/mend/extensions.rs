@@ -1,6 +1,6 @@
 //! Rewrites compilers' extensions, and C's newer keywords, into what the grammars read.
 
-use super::super::lexer::{Kind, Origin, Token};
+use super::super::lexer::{Kind, Token, TokenSource};
 use super::super::output::Place;
 use super::super::repaired::{LAUNCH, TYPEOF};
 use super::super::tokens::Tokens;
@@ -43,7 +43,7 @@ impl Mender<'_, '_> {
     /// CUDA's `kernel<<<grid, block>>>` becomes `kernel[LAUNCH, grid, block]`.
     pub(super) fn mend_launch(&mut self, index: usize) {
         let spells = |token: &Token, mark| {
-            token.origin == Origin::Written
+            token.origin == TokenSource::Written
                 && self.source.get(token.at as usize..).is_some_and(|it| it.starts_with(mark))
         };
         if !spells(&self.tokens[index], "<<<") {
@@ -100,7 +100,8 @@ impl Mender<'_, '_> {
             self.replace(index, "decltype");
         } else {
             let (word, close) = (self.token(index), self.tokens.after_use(index) - 1);
-            let is_written = self.tokens[index..=close].iter().all(|token| token.origin == Origin::Written);
+            let is_written =
+                self.tokens[index..=close].iter().all(|token| token.origin == TokenSource::Written);
             if is_written && close > index + 1 && self.token(index + 1).at < self.token(close).at {
                 let operand = self.token(index + 1).end() as usize..self.token(close).at as usize;
                 self.repaired.typeofs.push((word.at as usize, operand));

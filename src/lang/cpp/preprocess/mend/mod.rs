@@ -14,7 +14,7 @@ mod standalone;
 
 use std::ops::Range;
 
-use super::lexer::{Kind, Origin, Token};
+use super::lexer::{Kind, Token, TokenSource};
 use super::output::{Output, Place};
 use super::repaired::{Aside, Repaired};
 use super::tokens::Tokens;
@@ -150,8 +150,8 @@ impl<'a> Mender<'a, '_> {
         let (first, last) = (self.token(range.start), self.token(range.end - 1));
         let names_things = self.tokens[range.clone()].iter().skip(1).any(Token::is_name);
         if !(names_things
-            && first.origin == Origin::Written
-            && last.origin == Origin::Written
+            && first.origin == TokenSource::Written
+            && last.origin == TokenSource::Written
             && first.at < last.at)
         {
             return self.erase(range);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::super::lexer::{Kind, Origin, Token};
+use super::super::lexer::{Kind, Token, TokenSource};
 use super::super::output::Place;
 use super::super::repaired::TestFunction;
 use super::super::tokens::Tokens;
@@ -183,7 +183,7 @@ impl Mender<'_, '_> {
         let written = self
             .source
             .get(first.at as usize..last.end() as usize)
-            .filter(|_| first.origin == Origin::Written);
+            .filter(|_| first.origin == TokenSource::Written);
         self.repaired.tests.push(TestFunction {
             head: first.at as usize..last.at.max(first.at) as usize + 1,
             fixture: fixture.map(|fixture| Name::new(fixture.text)),
@@ -207,5 +207,5 @@ fn function_name(name: Token) -> Token {
     if !Token::supplied(&text, 0).is_name() {
         text.insert(0, '_');
     }
-    Token { origin: Origin::Derived, ..Token::supplied(Name::new(&text).as_str(), name.at) }
+    Token { origin: TokenSource::Derived, ..Token::supplied(Name::new(&text).as_str(), name.at) }
 }

@@ -1,0 +1,55 @@
+//! The standard traits whose methods some syntax, or a method of the standard library, calls.
+
+/// The syntax, the trait and its method.
+const CALLED: [(&str, &str, &str); 45] = [
+    ("+", "Add", "add"),
+    ("-", "Sub", "sub"),
+    ("*", "Mul", "mul"),
+    ("/", "Div", "div"),
+    ("%", "Rem", "rem"),
+    ("&", "BitAnd", "bitand"),
+    ("|", "BitOr", "bitor"),
+    ("^", "BitXor", "bitxor"),
+    ("<<", "Shl", "shl"),
+    (">>", "Shr", "shr"),
+    ("+=", "AddAssign", "add_assign"),
+    ("-=", "SubAssign", "sub_assign"),
+    ("*=", "MulAssign", "mul_assign"),
+    ("/=", "DivAssign", "div_assign"),
+    ("%=", "RemAssign", "rem_assign"),
+    ("&=", "BitAndAssign", "bitand_assign"),
+    ("|=", "BitOrAssign", "bitor_assign"),
+    ("^=", "BitXorAssign", "bitxor_assign"),
+    ("<<=", "ShlAssign", "shl_assign"),
+    (">>=", "ShrAssign", "shr_assign"),
+    ("==", "PartialEq", "eq"),
+    ("!=", "PartialEq", "eq"),
+    ("<", "PartialOrd", "partial_cmp"),
+    ("<=", "PartialOrd", "partial_cmp"),
+    (">", "PartialOrd", "partial_cmp"),
+    (">=", "PartialOrd", "partial_cmp"),
+    ("unary !", "Not", "not"),
+    ("unary -", "Neg", "neg"),
+    ("unary *", "Deref", "deref"),
+    ("unary * =", "DerefMut", "deref_mut"),
+    ("[]", "Index", "index"),
+    ("[]=", "IndexMut", "index_mut"),
+    ("?", "From", "from"),
+    ("await", "Future", "poll"),
+    ("for", "IntoIterator", "into_iter"),
+    ("for next", "Iterator", "next"),
+    ("drop", "Drop", "drop"),
+    ("{}", "Display", "fmt"),
+    ("{:?}", "Debug", "fmt"),
+    (".into", "From", "from"),
+    (".try_into", "TryFrom", "try_from"),
+    (".parse", "FromStr", "from_str"),
+    (".to_string", "Display", "fmt"),
+    (".collect", "FromIterator", "from_iter"),
+    (".unwrap_or_default", "Default", "default"),
+];
+
+/// The trait and the method behind some syntax.
+pub fn called_by(syntax: &str) -> Option<(&'static str, &'static str)> {
+    CALLED.iter().find(|row| row.0 == syntax).map(|row| (row.1, row.2))
+}
