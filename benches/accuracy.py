@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from get_corpus import corpus_folder
 from score_calls import Row, read_truth, score
+from score_implied import score_implied
 from score_references import score_references
 
 BENCHES = Path(__file__).resolve().parent
@@ -52,11 +53,13 @@ class Table(NamedTuple):
     folder: str
     last_heading: str
     score: Callable[[Path, list[Row]], tuple[Row, list[str]]]
+    export: str | None = None
 
 
 TABLES = {
     "calls": Table(".", "`precise`: recall", score_calls),
     "references": Table("references", "Access", score_references),
+    "implied": Table("implied", "`precise`: recall", score_implied, "calls"),
 }
 
 
@@ -78,7 +81,8 @@ def print_table(cgctl: str, what: str, options: argparse.Namespace) -> list[str]
         print("|---|--:|--:|--:|--:|--:|")
     short: list[str] = []
     for name in names:
-        figures, misses = table.score(folder / f"{name}.tsv.gz", export(cgctl, corpus_folder(name), what))
+        rows = export(cgctl, corpus_folder(name), table.export or what)
+        figures, misses = table.score(folder / f"{name}.tsv.gz", rows)
         cells = " | ".join(f"{figures[key]:.3f}" for key in targets[name])
         print(f"| {name} | {figures['calls']:,} | {cells} |", flush=True)
         for miss in sorted(random.Random(0).sample(misses, min(options.misses, len(misses)))):

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import gzip
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +35,19 @@ def covers(target: Row, places: Places, max_name_offset: int) -> bool:
     return any(path == target["path"] and target["startLine"] <= line <= last for path, line in places)
 
 
+def is_written(row: Row) -> bool:
+    return row.get("origin") not in ("implied", "expanded")
+
+
 def score(
-    truth: dict[Site, list[Places]], rows: Iterable[Row], max_name_offset: int = MAX_NAME_OFFSET
+    truth: dict[Site, list[Places]],
+    rows: Iterable[Row],
+    max_name_offset: int = MAX_NAME_OFFSET,
+    is_scored: Callable[[Row], bool] = is_written,
 ) -> tuple[Row, list[str]]:
     bound: dict[Site, list[Row]] = defaultdict(list)
     for row in rows:
-        if row.get("target"):
+        if row.get("target") and is_scored(row):
             bound[row["path"], row["line"], row["name"]].append(row)
     count: Counter[str] = Counter()
     misses = []

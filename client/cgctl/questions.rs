@@ -178,6 +178,8 @@ pub enum Rows {
     References,
     /// One row for each declaration and definition
     Symbols,
+    /// Each HTTP route with its whole path, its handler and its requests
+    Routes,
 }
 
 pub fn run(session: &mut Session, command: Ask) -> Result<()> {
@@ -228,6 +230,7 @@ pub fn run(session: &mut Session, command: Ask) -> Result<()> {
                 Rows::Calls => Export::Calls,
                 Rows::References => Export::References,
                 Rows::Symbols => Export::Symbols,
+                Rows::Routes => Export::Routes,
             };
             session.stream(Question::Export { rows }, output::print_data)
         }

@@ -71,6 +71,7 @@ fn describe(kind: FindingKind) -> &'static str {
         FindingKind::BrokenReference => "A reference binds to something else, or to nothing, after the merge",
         FindingKind::DeletedDependency => "Something that is still used was removed or renamed",
         FindingKind::SignatureDrift => "A call or an override no longer fits a changed signature",
+        FindingKind::BrokenRoute => "A request asks for a route that is gone",
         FindingKind::DuplicateDefinition => "The merge defines one thing twice",
         FindingKind::InterferenceDataflow => "One side changes a function, and the other adds a caller",
         FindingKind::InterferenceConfluence => "Both sides change one function",

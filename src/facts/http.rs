@@ -17,7 +17,7 @@ pub struct HttpFacts {
     pub requests: Vec<Request>,
     /// Calls that pass on a router or a path.
     pub calls: Vec<Call>,
-    /// Each client that is given a base URL after it was made, with that URL.
+    /// Each client that is given a base URL after it was made, and each router that is so given a prefix.
     pub bases: Vec<(Value, Value)>,
     /// The values of declarations, sorted by where their names stand.
     pub definitions: Vec<(Position, Value)>,
@@ -49,8 +49,30 @@ pub struct Route {
     /// What the last argument names: a handler, after whatever wraps it.
     pub handlers: Vec<Handler>,
     pub middleware: Vec<Handler>,
+    /// The name by which a framework makes its URL. Most have none.
+    pub label: Name,
     /// Also that of its symbol.
     pub position: Position,
+}
+
+impl Route {
+    /// One that surely is a route, and has no handler yet.
+    pub fn new(router: Value, method: Name, path: Value, position: Position) -> Route {
+        let (handlers, middleware, label) = Default::default();
+        let (certainty, keeps_slash, is_tried_in_order) = (Certainty::Sure, false, false);
+        Route {
+            router,
+            certainty,
+            method,
+            path,
+            keeps_slash,
+            is_tried_in_order,
+            handlers,
+            middleware,
+            label,
+            position,
+        }
+    }
 }
 
 /// How sure its own file is that the receiver of a registration is a router.
@@ -96,7 +118,15 @@ pub struct Request {
     pub base: Value,
     /// Whether the URL is one string, written in the call.
     pub is_literal: bool,
+    /// Whether it counts even if `client` is not shown to be one, since it is named like one.
+    pub is_likely: bool,
     pub position: Position,
+}
+
+impl Request {
+    pub fn new(client: Value, method: Value, url: Value, position: Position) -> Request {
+        Request { client, method, url, base: Value::absent(), is_literal: false, is_likely: false, position }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -108,7 +138,8 @@ pub struct Call {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Router {
-    pub made_at: Position,
+    /// `None` for the root that a framework shares among all files.
+    pub made_at: Option<Position>,
     pub prefix: Value,
     /// Whether it can be served without being mounted.
     pub is_application: bool,
@@ -155,12 +186,27 @@ pub enum Value {
     Result(Arc<Call>),
     Router(Arc<Router>),
     Client(Arc<Client>),
+    /// The URL of the route that has this label.
+    Labelled(Name),
+    /// The path that the file's own place in the project stands for.
+    OwnPath,
 }
 
 impl Value {
     /// An argument or a field that is not given.
     pub fn absent() -> Value {
         Value::Either(Arc::default())
+    }
+
+    /// The one client of a library.
+    pub fn client(library: Name) -> Value {
+        Value::Client(Arc::new(Client { library, made_at: None, base: Value::absent(), tested: None }))
+    }
+
+    /// A test's client, which is aimed at an application.
+    pub fn test_client(tested: Value) -> Value {
+        let (library, base) = (Name::new("test_client"), Value::absent());
+        Value::Client(Arc::new(Client { library, made_at: None, base, tested: Some(tested) }))
     }
 
     pub fn either(mut choices: Vec<Value>) -> Value {
@@ -172,6 +218,7 @@ impl Value {
         test(self)
             || match self {
                 Value::Unknown | Value::Text(_) | Value::Named(_) | Value::Parameter(..) => false,
+                Value::Labelled(_) | Value::OwnPath => false,
                 Value::Join(all) | Value::Either(all) | Value::List(all) => all.iter().any(|it| it.any(test)),
                 Value::Item(one) | Value::Field(one, ..) | Value::Function(_, one) => one.any(test),
                 Value::Or(one, other) | Value::Defaulted(one, other) => one.any(test) || other.any(test),
@@ -200,4 +247,18 @@ pub enum Segment {
     Optional,
     /// All that follows.
     Rest,
+}
+
+/// How a language's frameworks write paths.
+pub struct Routing {
+    pub segment: fn(&str) -> Segment,
+    /// The route that a file is by its own path.
+    pub of_file: fn(&str) -> Option<String>,
+    pub ignores_case: bool,
+}
+
+impl Routing {
+    pub const fn by(segment: fn(&str) -> Segment) -> Routing {
+        Routing { segment, of_file: |_| None, ignores_case: false }
+    }
 }

@@ -45,6 +45,7 @@ pub enum Question {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Export {
+    Routes,
     Calls,
     References,
     Symbols,

@@ -103,6 +103,8 @@ pub enum FindingKind {
     DeletedDependency,
     SignatureDrift,
     DuplicateDefinition,
+    /// A request whose route is gone.
+    BrokenRoute,
     /// One side changes a function, and the other adds a caller.
     InterferenceDataflow,
     /// Both sides change one function.
@@ -119,6 +121,7 @@ impl FindingKind {
             FindingKind::DeletedDependency => "deleted-dependency",
             FindingKind::SignatureDrift => "signature-drift",
             FindingKind::DuplicateDefinition => "duplicate-definition",
+            FindingKind::BrokenRoute => "broken-route",
             FindingKind::InterferenceDataflow => "interference-dataflow",
             FindingKind::InterferenceConfluence => "interference-confluence",
             FindingKind::InterferenceOverride => "interference-override",
@@ -132,7 +135,8 @@ impl FindingKind {
             FindingKind::BrokenReference
             | FindingKind::DeletedDependency
             | FindingKind::SignatureDrift
-            | FindingKind::DuplicateDefinition => 1,
+            | FindingKind::DuplicateDefinition
+            | FindingKind::BrokenRoute => 1,
             _ => 2,
         }
     }

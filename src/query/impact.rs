@@ -5,10 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Found, testing};
+use super::Found;
 use crate::facts::{Access, Kind};
-use crate::index::{DeclRef, File, FileId};
-use crate::resolve::{Class, Edge, Relation, Relative, Resolver, Symbol, SymbolId, Use, Via, uses_of};
+use crate::index::{File, FileId};
+use crate::resolve::{Class, Relation, Relative, Resolver, Symbol, SymbolId, Use, Via, testing, uses_of};
 
 /// The search follows no further symbol once it has spent this much: a unit for a use, and more for a symbol.
 const MAX_WORK: usize = 200_000;
@@ -100,10 +100,8 @@ pub fn impact<'s>(
 /// All that uses a symbol, once for each use. Imports are left out.
 pub fn users<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>) -> Vec<Affected<'s>> {
     let snapshot = resolver.snapshot();
-    let user = |&Use { ref edge, via, access, class }: &Use| Affected {
-        found: Found::around(resolver, edge)
-            .filter(|it| !matches!(it.symbol.kind, Kind::Namespace | Kind::Module))
-            .or_else(|| route_around(resolver, edge)),
+    let user = |&Use { ref edge, via, access, class }: &Use, found| Affected {
+        found,
         file: snapshot.file(edge.file),
         site_line: edge.site.position.line,
         is_test: testing::holds_use(resolver, edge),
@@ -119,15 +117,17 @@ pub fn users<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>) -> Vec<Affected<
         class,
         through: symbol.clone(),
     };
-    uses_of(snapshot, symbol).found.iter().filter(|it| it.access != Access::Import).map(user).collect()
-}
-
-/// The route whose registration holds a use. Routes are the last declarations of their file.
-fn route_around<'s>(resolver: &Resolver<'s>, edge: &Edge) -> Option<Found<'s>> {
-    let (at, decls) = (edge.site.position, resolver.file(edge.file).outline().decls());
-    let mut routes = decls.rev().take_while(|(_, decl)| decl.kind == Kind::Route);
-    let (id, _) = routes.find(|(_, decl)| decl.position < at && at.line <= decl.end_line)?;
-    Some(Found::at(resolver, DeclRef { file: edge.file, id }))
+    let users = |used: &Use| {
+        let holder = Found::around(resolver, &used.edge)
+            .filter(|it| !matches!(it.symbol.kind, Kind::Namespace | Kind::Module));
+        let route =
+            resolver.route_around(used.edge.file, used.edge.site.position).map(|it| Found::at(resolver, it));
+        match (holder, route) {
+            (Some(holder), Some(route)) => vec![user(used, Some(holder)), user(used, Some(route))],
+            (holder, route) => vec![user(used, holder.or(route))],
+        }
+    };
+    uses_of(snapshot, symbol).found.iter().filter(|it| it.access != Access::Import).flat_map(users).collect()
 }
 
 impl<'s> Search<'_, 's> {

@@ -17,7 +17,6 @@ pub mod paths;
 pub mod reach;
 pub mod search;
 pub mod suggest;
-pub mod testing;
 pub mod text;
 pub mod unseen;
 pub mod uses;

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::calls::dispatched_on;
+use crate::facts::Kind;
 use crate::index::{DeclRef, Snapshot};
 use crate::resolve::{Class, Relative, Resolver, Symbol};
 
@@ -137,12 +138,17 @@ impl<'a> CallGraph<'a> {
 
     /// One step for each function that a body may call: by the surest call, and of those the first.
     fn calls_of(&self, resolver: &Resolver, caller: DeclRef) -> Vec<Step> {
-        let bodies = self.snapshot.file(caller.file).facts.bodies();
-        let Some(body) = self.snapshot.decl(caller).body.and_then(|id| bodies.get(id)) else {
-            return Vec::new();
+        let (file, decl) = (self.snapshot.file(caller.file), self.snapshot.decl(caller));
+        let edges = match decl.body.and_then(|id| file.facts.bodies().get(id).cloned()) {
+            Some(body) => resolver.edges_of(file.id, &body, |site| resolver.may_call(site)),
+            None if decl.kind == Kind::Route => resolver.edges_in(file, |site| {
+                (decl.start_line..=decl.end_line).contains(&site.position.line)
+                    && decl.position < site.position
+            }),
+            None => Vec::new(),
         };
         let mut steps = Vec::new();
-        for edge in resolver.edges_of(caller.file, body, |site| resolver.may_call(site)) {
+        for edge in edges {
             if !resolver.is_call(&edge) {
                 continue;
             }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::testing;
 use super::text::quote;
 use crate::facts::leftovers::{Shape, Word, bare, is_in_word};
 use crate::facts::{Flags, Name, Position};
@@ -15,7 +14,7 @@ use crate::paths::shared_folders;
 use crate::project::{Project, Stale, Texts};
 use crate::protocol::Selection;
 use crate::protocol::unlisted::{Unlisted, UnseenPlace, Why};
-use crate::resolve::{Doubt, Resolver, Symbol, last_part, may_meet, uses_of};
+use crate::resolve::{Doubt, Resolver, Symbol, last_part, may_meet, testing, uses_of};
 use crate::source::Unparsed;
 
 const PLACES_SHOWN: usize = 5;

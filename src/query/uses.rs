@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::page::Page;
-use super::{testing, unseen};
+use super::unseen;
 use crate::facts::{Access, Kind};
 use crate::index::Snapshot;
 use crate::project::{Project, Stale};
 use crate::protocol::Selection;
 use crate::protocol::unlisted::{MinClass, SummedGuesses, Unlisted};
-use crate::resolve::{Basis, Class, Resolver, Symbol, Use, Via, uses_of};
+use crate::resolve::{Basis, Class, Resolver, Symbol, Use, Via, testing, uses_of};
 
 /// With more guesses of one cause than this, only the first few are listed for reading.
 const MANY_GUESSES: usize = 20;

@@ -103,7 +103,7 @@ impl Resolver<'_> {
     pub(super) fn completed(&self, bound: impl Iterator<Item = Edge>) -> Vec<Edge> {
         let mut edges = Vec::new();
         for edge in bound {
-            let entailed = self.entailed(&edge, None);
+            let entailed = self.entailed(&edge, None).into_iter().chain(self.requested(&edge));
             edges.extend(edge.holds().then(|| self.under_own_name(edge)).into_iter().chain(entailed));
         }
         edges

@@ -11,6 +11,7 @@ mod frame;
 mod graph;
 mod guess;
 mod hierarchy;
+pub mod http;
 pub mod infer;
 mod lookups;
 mod memo;
@@ -19,6 +20,7 @@ pub mod overloads;
 mod parallel;
 mod recent;
 mod symbol;
+pub mod testing;
 mod uses;
 
 use std::any::Any;

@@ -1,11 +1,12 @@
 //! The uses of the symbols last asked about, so that the next page or a narrower question binds nothing.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
 
+use super::http::Links;
 use super::{Symbol, SymbolId, Uses};
 use crate::index::DeclRef;
 
@@ -17,16 +18,19 @@ type Key = (SymbolId, DeclRef);
 
 /// Belongs to one snapshot, so it is never stale.
 #[derive(Debug, Default)]
-pub struct RecentUses(Mutex<Option<Cache<Key, Arc<Uses>, Sites>>>);
+pub struct Recent {
+    uses: Mutex<Option<Cache<Key, Arc<Uses>, Sites>>>,
+    pub links: OnceLock<Links>,
+}
 
-impl RecentUses {
+impl Recent {
     pub(super) fn get_or(&self, symbol: &Symbol, find: impl FnOnce() -> Uses) -> Arc<Uses> {
         let key = (symbol.id, symbol.primary);
-        let known = self.0.lock().as_ref().and_then(|cache| cache.get(&key).cloned());
+        let known = self.uses.lock().as_ref().and_then(|cache| cache.get(&key).cloned());
         known.unwrap_or_else(|| {
             let uses = Arc::new(find());
             let empty = || Cache::with_weighter(SYMBOLS_EXPECTED, SITES_KEPT, Sites);
-            self.0.lock().get_or_insert_with(empty).insert(key, uses.clone());
+            self.uses.lock().get_or_insert_with(empty).insert(key, uses.clone());
             uses
         })
     }

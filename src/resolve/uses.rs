@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::recent::RecentUses;
+use super::recent::Recent;
 use super::{Basis, Binding, Class, Cues, Doubt, Edge, Resolver, Symbol, ask_of_each, last_part, offers};
 use crate::facts::{Access, Body, Kind, Name, Origin, Site, Term};
 use crate::index::{DeclRef, File, Snapshot};
@@ -45,7 +45,7 @@ pub struct Uses {
 
 /// Runs on the current rayon pool.
 pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Arc<Uses> {
-    snapshot.annex::<RecentUses>().get_or(symbol, || find_uses(snapshot, symbol))
+    snapshot.annex::<Recent>().get_or(symbol, || find_uses(snapshot, symbol))
 }
 
 fn find_uses(snapshot: &Snapshot, symbol: &Symbol) -> Uses {
@@ -63,6 +63,13 @@ fn find_uses(snapshot: &Snapshot, symbol: &Symbol) -> Uses {
     let foreign = callers.flat_map(|file| resolver.edges_named(file, &foreign_names));
     haul.found.extend(foreign.filter_map(|edge| search.use_by(&resolver, edge).ok()));
     let Haul { mut found, doubts, .. } = haul;
+    let requests = resolver.requests_of(symbol, &found).into_iter();
+    found.extend(requests.map(|edge| Use {
+        edge,
+        via: Via::Direct,
+        access: Access::Call,
+        class: Class::Syntactic,
+    }));
     found.sort_by_key(|it| (&snapshot.file(it.edge.file).path, it.edge.site.position));
     Uses { found, doubts }
 }

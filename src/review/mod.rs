@@ -16,6 +16,7 @@ mod guards;
 mod interference;
 mod lingering;
 mod pairing;
+mod routes;
 mod signature;
 mod suspects;
 mod tokens;
@@ -115,5 +116,6 @@ fn faults(trial: Trial, quest: Quest, read: Read, trees: &Trees) -> Result<Vec<D
     });
     trees.excuse(&mut drafts);
     guards::lower(&mut drafts, trial, read, &trees.now)?;
+    drafts.extend(routes::broken(trial));
     Ok(drafts)
 }

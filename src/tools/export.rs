@@ -2,12 +2,14 @@
 
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::index::{File, Snapshot};
 use crate::protocol::Export;
 use crate::query::{self, Found};
 use crate::resolve::Resolver;
+use crate::resolve::http::{Routes, shown};
 
 /// Sends one chunk for each file that has rows.
 pub fn stream(snapshot: &Snapshot, rows: Export, chunk: &mut dyn FnMut(String) -> ControlFlow<()>) {
@@ -15,6 +17,10 @@ pub fn stream(snapshot: &Snapshot, rows: Export, chunk: &mut dyn FnMut(String) -
         Export::Calls => call_lines,
         Export::References => reference_lines,
         Export::Symbols => symbol_lines,
+        Export::Routes => {
+            let _ = chunk(route_lines(&Resolver::new(snapshot)));
+            return;
+        }
     };
     let send = |lines: String| if lines.is_empty() { ControlFlow::Continue(()) } else { chunk(lines) };
     // A reader that has gone needs no more rows, and no error.
@@ -58,6 +64,49 @@ struct Target<'a> {
     path: &'a str,
     start_line: u32,
     end_line: u32,
+}
+
+#[derive(Serialize)]
+struct RouteLine<'a> {
+    path: &'a str,
+    line: u32,
+    method: &'a str,
+    url: String,
+    handler: Option<String>,
+    requests: Vec<Place<'a>>,
+}
+
+#[derive(Serialize, PartialEq)]
+struct Place<'a> {
+    path: &'a str,
+    line: u32,
+}
+
+fn route_lines(resolver: &Resolver) -> String {
+    let (routes, mut lines) = (Routes::new(resolver), Lines::default());
+    let requests = routes.requests();
+    let answered = requests
+        .iter()
+        .flat_map(|sent| routes.answering(sent).into_iter().map(move |it| (std::ptr::from_ref(it), sent)));
+    let by_route = answered.into_group_map();
+    for endpoint in &routes.endpoints {
+        let (route, own) =
+            (endpoint.route, by_route.get(&std::ptr::from_ref(endpoint)).into_iter().flatten());
+        lines.push(&RouteLine {
+            path: &endpoint.file.path,
+            line: route.position.line,
+            method: &route.method,
+            url: shown(&endpoint.path),
+            handler: routes
+                .handler_for(endpoint, &route.method)
+                .map(|it| resolver.symbol(it).qualified_name.clone()),
+            requests: own
+                .map(|sent| Place { path: &sent.file.path, line: sent.position.line })
+                .dedup()
+                .collect(),
+        });
+    }
+    lines.finish()
 }
 
 fn symbol_lines(resolver: &Resolver, file: &File) -> String {

@@ -148,9 +148,13 @@ fn check(sandbox: &Sandbox, rule: &Rule) -> Vec<String> {
     }
     let describe = |call: &Value| {
         let target = target_label(&call["target"], &symbols, &labels);
-        format!("{} {} -> {target}, {}", place(call), text(&call["name"]), text(&call["class"]))
+        let origin = call["origin"].as_str().map(|it| format!(", {it}")).unwrap_or_default();
+        format!("{} {} -> {target}, {}{origin}", place(call), text(&call["name"]), text(&call["class"]))
     };
-    let mut found = sandbox.export("calls").iter().map(describe).collect_vec();
+    let has_origins = wanted.iter().any(|row| row.rsplit(" -> ").next().unwrap().matches(", ").count() == 2);
+    let calls = sandbox.export("calls");
+    let mut found =
+        calls.iter().filter(|call| has_origins || call["origin"].is_null()).map(describe).collect_vec();
     if let Some(outline) = &rule.symbols {
         wanted.extend(outline.lines().map(|row| row.split_whitespace().join(" ")));
         found.extend(

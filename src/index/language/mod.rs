@@ -14,7 +14,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::{File, Link, Snapshot};
-use crate::facts::http::Segment;
+use crate::facts::http::Routing;
 use crate::facts::{Decl, Facts, LanguageId};
 use crate::flow::Form;
 use conventions::Conventions;
@@ -51,8 +51,8 @@ pub struct Language {
     pub blind_spots: &'static str,
     /// `None` for a language whose bodies have no flow graphs.
     pub lower: Option<Lower>,
-    /// Reads one segment of a route's path. `None` for a language whose routes are not read.
-    pub route_segment: Option<fn(&str) -> Segment>,
+    /// `None` for a language whose routes are not read.
+    pub routing: Option<&'static Routing>,
 }
 
 /// Each function says whether a file's name is that of one.

@@ -34,7 +34,7 @@ pub(super) static CPP: Language = Language {
     blind_spots: "calls through function pointers, virtual dispatch, template parameters and macros that \
         paste names may be missing or guessed",
     lower: Some(flow::lower),
-    route_segment: None,
+    routing: None,
     expansion: Some(&Expansion::by::<preprocess::MacroTable>()),
     regions: None,
     extract: extract::extract,

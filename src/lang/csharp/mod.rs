@@ -5,6 +5,7 @@ mod conventions;
 mod directives;
 mod extract;
 mod grammar;
+mod http;
 mod manifests;
 mod scopes;
 mod shapes;
@@ -40,7 +41,7 @@ static CSHARP: Language = Language {
     lower: Some(|source, functions| {
         Ok(nominal::lower(source, grammar::parse(source.text)?.0.root(), functions))
     }),
-    route_segment: None,
+    routing: Some(&http::ROUTING),
 };
 
 static PROJECT: Language =

@@ -9,6 +9,7 @@ mod extract;
 mod flags;
 mod flow;
 mod grammar;
+mod http;
 mod manifests;
 mod packages;
 mod typing;
@@ -39,7 +40,7 @@ static GO: Language = Language {
     binder: &Binder(&Inferred(dialect::Go)),
     blind_spots: "calls through function values, reflection and templates are not followed",
     lower: Some(flow::lower),
-    route_segment: None,
+    routing: Some(&http::ROUTING),
 };
 
 static MANIFEST: Language =

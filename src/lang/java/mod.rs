@@ -4,6 +4,7 @@
 mod conventions;
 mod extract;
 mod grammar;
+mod http;
 mod manifests;
 mod scopes;
 mod shapes;
@@ -42,7 +43,7 @@ static JAVA: Language = Language {
     lower: Some(|source, functions| {
         Ok(nominal::lower(source, grammar::parse(source.text)?.root(), functions))
     }),
-    route_segment: None,
+    routing: Some(&http::ROUTING),
 };
 
 static MAVEN: Language = manifest(&JAVA, LanguageId(51), |name| name == "pom.xml", manifests::maven);

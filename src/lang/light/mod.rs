@@ -34,7 +34,7 @@ macro_rules! rows {
             binder: &Binder(&$rules),
             blind_spots: concat!("in ", $name, ", which is read without imports or types, every edge is a guess"),
             lower: None,
-            route_segment: None,
+            routing: None,
         };)*
     };
 }

@@ -44,7 +44,7 @@ pub(super) static PYTHON: Language = Language {
         decorator puts in a function's place are not seen",
     lexicon: &conventions::LEXICON,
     lower: Some(flow::lower),
-    route_segment: Some(http::segment),
+    routing: Some(&http::ROUTING),
     expansion: None,
     regions: None,
     extract: extract::extract,

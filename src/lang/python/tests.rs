@@ -33,7 +33,8 @@ fn check_chains(text: &str, expected: &str) {
 fn sites_have_their_access_and_place() {
     let text = "from a import B\ndef f(p: 'list[B]'):\n    g.h = B(size=p.k)\n";
     let bodies = extract(text).unwrap().bodies();
-    let sites = bodies.iter().flat_map(|body| &body.sites).sorted_by_key(|site| site.position).collect_vec();
+    let sites =
+        bodies.iter().flat_map(|body| body.spelled_sites()).sorted_by_key(|site| site.position).collect_vec();
     let found = sites.iter().map(|site| format!("{} {:?}", site.name, site.access)).join(", ");
     assert_eq!(found, "B Import, list Type, B Type, g Write, h Write, B Call, size Init, k Read");
     for site in sites {
@@ -54,7 +55,8 @@ fn long_chains_are_not_nesting() {
     for link in [" + g()", " or g()", ".g()"] {
         let text = format!("def f():\n    return a{}\n", link.repeat(3000));
         let bodies = extract(&text).unwrap().bodies();
-        let calls = bodies.iter().flat_map(|body| &body.sites).filter(|site| site.access == Access::Call);
+        let calls =
+            bodies.iter().flat_map(|body| body.spelled_sites()).filter(|site| site.access == Access::Call);
         assert_eq!(calls.count(), 3000);
         assert_eq!(lower_first(&text).opaque, 0);
     }

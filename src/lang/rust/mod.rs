@@ -48,7 +48,7 @@ pub(super) static RUST: Language = Language {
     binder: &Binder(&Inferred(dialect::Rust)),
     blind_spots: "what procedural macros and derives generate is not seen, and a trait's method is not followed to its impls",
     lower: Some(flow::lower),
-    route_segment: Some(http::segment),
+    routing: Some(&http::ROUTING),
     expansion: Some(&Expansion::by::<expansion::MacroTable>()),
     regions: None,
     extract: extract::extract,

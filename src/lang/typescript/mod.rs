@@ -53,7 +53,7 @@ pub(super) static TYPESCRIPT: Language = Language {
     blind_spots: "calls through `any`, computed keys, callbacks and the types of libraries may be missing or \
         guessed",
     lower: Some(flow::lower),
-    route_segment: Some(http::segment),
+    routing: Some(&http::ROUTING),
     expansion: None,
     regions: None,
     extract: extract::extract,

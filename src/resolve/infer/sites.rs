@@ -135,6 +135,7 @@ impl Infer<'_, '_> {
                 (_, Some(constant)) if kind == Some(Kind::Variable) && self.dialect.calls_variables() => {
                     self.bind_members([constant], basis | Basis::THROUGH_VARIABLE)
                 }
+                (_, None) if let Some(field) = self.selected_field(call.frame, call.callee) => field,
                 _ => Binding { through, ..Binding::unresolved(Basis::THROUGH_VARIABLE) },
             };
         }
@@ -158,6 +159,24 @@ impl Infer<'_, '_> {
             through: through.or(made.filter(|_| self.decl(targets[0].member.decl).kind.is_function())),
             ..binding
         }
+    }
+
+    /// The field that a local was given by a selector, as in `useStore((state) => state.save)`.
+    fn selected_field(&self, frame: &Frame, callee: TermId) -> Option<Binding> {
+        let Term::Local(local) = self.term(frame, callee) else { return None };
+        let call = self.call_at(frame, frame.body.as_ref()?.local(local)?.value)?;
+        let selected = call.arguments.iter().find_map(|&argument| match self.term(frame, argument) {
+            Term::Lambda { result, .. } if let Term::TypeOf(value) = self.term(frame, result) => Some(value),
+            _ => None,
+        })?;
+        let (Term::Member { .. }, Meaning::Members(members, basis)) =
+            (self.term(frame, selected), self.meaning(frame, selected, Want::Value))
+        else {
+            return None;
+        };
+        let is_passed_on = matches!(self.value(frame, selected), ty if !ty.says_nothing() && ty == self.value(frame, callee));
+        is_passed_on
+            .then(|| self.bind_members(members.iter().map(|it| it.decl), basis | Basis::THROUGH_VARIABLE))
     }
 
     /// Whether a callee is a name that nothing declares or imports, where that is no sign of the platform's.

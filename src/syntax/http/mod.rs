@@ -1,22 +1,28 @@
-//! Reads a file's [`HttpFacts`] in a pass of its own, which adds no site and so changes no binding.
+//! Makes a file's [`HttpFacts`] from what the walk recorded. It adds no site, and so changes no binding.
 //!
-//! A language fills the [`Scopes`], and says how an expression becomes a [`Value`]. In doing so for a
-//! call of a framework, it tells the [`Reader`] of the route, the mount or the request.
+//! A language's [`Frameworks`] look at calls and declarations, and tell the [`Reader`] of each route, mount and
+//! request.
 
-mod scopes;
+mod code;
+mod notation;
+mod signs;
+mod values;
 
-use std::ops::Range;
+use std::ops::Deref;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::code::{CallParts, Code, Expr};
+pub use self::notation::{bracketed, segment};
+pub use self::signs::*;
+pub use self::values::{option, with_holes};
+use super::walk::details::{Detail, Piece};
 use super::walk::{Extent, Walk};
-use super::{Node, NodeKind};
-use crate::facts::http::{
-    ANY_METHOD, Call, Certainty, Handler, HttpFacts, Mount, Request, Route, Router, Segment, Value,
-};
-use crate::facts::{Decl, Flags, Kind, Name, Position};
-pub use scopes::{Binding, Scopes, Sort, Source};
+use crate::facts::http::{Call, Certainty, Handler, HttpFacts, Mount, Request, Route, Router, Value};
+use crate::facts::{Decl, DeclId, Flags, Kind, Name, Position, Term, UnaryOp};
+use crate::index::language::conventions::Words;
 
 /// No path is nested in more expressions and variables than this.
 pub const MAX_DEPTH: usize = 40;
@@ -29,6 +35,8 @@ const MAX_TEXT_BYTES: usize = 256;
 const MAX_WORD_BYTES: usize = 16;
 const MAX_ARGUMENTS: usize = 4;
 pub const MAX_HANDLERS: usize = 32;
+/// How far wrappers, lists and variables are followed to a handler.
+const MAX_HANDLER_DEPTH: usize = 8;
 
 /// A definition that only stands for something else is kept if its name holds one of these.
 const TELLING_WORDS: [&str; 14] = [
@@ -48,70 +56,100 @@ const TELLING_WORDS: [&str; 14] = [
     "default",
 ];
 
-pub struct Reader<'t, K: NodeKind> {
-    walk: &'t Walk<'t>,
-    pub scopes: Scopes<'t, K>,
-    /// The ids of the calls whose answers the code waits for, as it does for no registration.
-    pub awaited: FxHashSet<u32>,
-    lower: fn(&mut Self, Node<'t, K>) -> Value,
-    /// By the id of the expression.
-    values: FxHashMap<u32, Value>,
+pub struct Frameworks {
+    /// A cheap test, which spares most calls a closer look.
+    pub may_matter: fn(&Code, CallParts) -> bool,
+    /// Whether an argument is a router, by more than its name.
+    pub shows_router: fn(&Code, Expr) -> bool,
+    /// Reads a call, and gives its value if it is a framework's.
+    pub call: for<'w> fn(&mut Reader<'w>, CallParts<'w>) -> Option<Value>,
+    /// The value of a name that a library or the language defines.
+    pub name: fn(&mut Reader, Expr) -> Option<Value>,
+    /// Reads what is not a call.
+    pub rest: fn(&mut Reader),
+    /// The methods that pass each item of a list to a callback.
+    pub loops: Words,
+}
+
+impl Frameworks {
+    pub const NONE: Frameworks = Frameworks {
+        may_matter: |_, _| false,
+        shows_router: |_, _| false,
+        call: |_, _| None,
+        name: |_, _| None,
+        rest: |_| (),
+        loops: Words(""),
+    };
+
+    pub fn read(&'static self, walk: &mut Walk) {
+        walk.sort_details();
+        let Found { http, imports, symbols } = Reader::new(walk, self).read();
+        for (module, name, at) in imports {
+            let scope = walk.facts.term(Term::Module(module));
+            let (ty, name) =
+                (walk.facts.term(Term::Scoped { scope, name }), Name::new(&format!("\"{module}\"")));
+            walk.declare(
+                Decl { name, kind: Kind::Import, ty, ..Decl::default() },
+                Extent { whole: at..at, name: at, head: 0..0 },
+            );
+        }
+        for (name, extent) in symbols {
+            walk.declare(
+                Decl { name, kind: Kind::Route, flags: Flags::DEFINITION, ..Decl::default() },
+                extent,
+            );
+        }
+        walk.facts.set_http(http);
+    }
+}
+
+pub struct Reader<'w> {
+    code: Code<'w>,
+    frameworks: &'static Frameworks,
+    values: FxHashMap<Expr, Value>,
+    /// The declarations that a framework gives a meaning.
+    defined: FxHashMap<DeclId, Value>,
     depth: usize,
     /// The functions whose parameters are routers or go into requests, by where they start.
     wired_functions: FxHashSet<Position>,
     found: Found,
 }
 
-/// What a pass found.
 #[derive(Default)]
-pub struct Found {
+struct Found {
     http: HttpFacts,
+    /// A module that a string names, its member, and the string's offset.
+    imports: Vec<(Name, Name, usize)>,
     symbols: Vec<(Name, Extent)>,
 }
 
-impl Found {
-    pub fn add_to(self, walk: &mut Walk) {
-        for (name, extent) in self.symbols {
-            walk.declare(
-                Decl { name, kind: Kind::Route, flags: Flags::DEFINITION, ..Decl::default() },
-                extent,
-            );
-        }
-        walk.facts.set_http(self.http);
+impl<'w> Deref for Reader<'w> {
+    type Target = Code<'w>;
+
+    fn deref(&self) -> &Code<'w> {
+        &self.code
     }
 }
 
-impl<'t, K: NodeKind> Reader<'t, K> {
-    pub fn new(
-        walk: &'t Walk<'t>,
-        scopes: Scopes<'t, K>,
-        lower: fn(&mut Self, Node<'t, K>) -> Value,
-    ) -> Self {
-        let (values, wired_functions) = Default::default();
-        Reader {
-            awaited: FxHashSet::default(),
-            walk,
-            scopes,
-            lower,
-            values,
-            depth: 0,
-            wired_functions,
-            found: Found::default(),
+impl<'w> Reader<'w> {
+    fn new(walk: &'w Walk<'w>, frameworks: &'static Frameworks) -> Self {
+        let (values, defined, wired_functions, found) = Default::default();
+        Reader { code: Code::new(walk), frameworks, values, defined, depth: 0, wired_functions, found }
+    }
+
+    fn read(mut self) -> Found {
+        let matters = |&call: &CallParts| (self.frameworks.may_matter)(&self, call) || self.passes_on(call);
+        for call in self.calls().filter(matters).collect_vec() {
+            self.value(call.whole);
         }
-    }
-
-    /// Reads calls from the inside out, so that a long chain needs no deep recursion.
-    pub fn read_calls(&mut self, mut calls: Vec<Node<'t, K>>) {
-        calls.sort_by_key(|call| call.end());
-        calls.into_iter().for_each(|call| _ = self.value(call));
-    }
-
-    /// Keeps the definitions that other files may need.
-    pub fn finish(mut self) -> Found {
-        for (name, bindings) in self.scopes.outer() {
-            if !bindings.iter().any(|it| matches!(it.source, Source::Import { .. })) {
-                let value = self.bound(&bindings, name.start());
-                self.define(name.text(), name.start(), value);
+        (self.frameworks.rest)(&mut self);
+        self.forward();
+        let reads_functions = !self.found.http.is_empty() || self.strings().any(|it| self.shows_path(it));
+        for (id, decl) in self.outline().decls() {
+            let is_wanted =
+                decl.kind.is_data() || decl.kind.is_function() && (reads_functions || is_telling(decl));
+            if let Some(value) = is_wanted.then(|| self.declaration(id)).flatten() {
+                self.keep(decl, value);
             }
         }
         self.found.http.definitions.sort_by_key(|(position, _)| *position);
@@ -119,84 +157,60 @@ impl<'t, K: NodeKind> Reader<'t, K> {
         self.found
     }
 
-    /// Each expression is lowered once, so what it registers is recorded once.
-    pub fn value(&mut self, node: Node<'t, K>) -> Value {
-        let key = node.id();
-        if let Some(known) = self.values.get(&key) {
-            return if is_larger(known, MAX_DEFINED) { Value::Unknown } else { known.clone() };
+    /// Whether a call is given a path, or what is named like a router.
+    pub fn passes_on(&self, call: CallParts) -> bool {
+        let tells = |argument: Expr| {
+            self.detail(argument).is_some_and(|it| self.shows_path(it))
+                || is_named_like_router(&self.last_name(argument))
+                || (self.frameworks.shows_router)(self, argument)
+        };
+        call.arguments().take(2).any(tells)
+    }
+
+    fn shows_path(&self, detail: &Detail) -> bool {
+        let is_path = |piece: &Piece| matches!(piece, Piece::Text(range) if is_address(self.walk.text_at(range.clone())));
+        match detail {
+            Detail::Text(range) => is_address(self.walk.text_at(range.clone())),
+            Detail::Join(pieces) => pieces.iter().take(2).any(is_path),
+            _ => false,
         }
-        if self.depth >= MAX_DEPTH {
-            return Value::Unknown;
+    }
+
+    /// Records the calls by which one wrapper of requests hands its path to another.
+    fn forward(&mut self) {
+        let is_open = |request: &Request| request.url.any(&mut |it| matches!(it, Value::Parameter(..)));
+        if !self.found.http.requests.iter().any(is_open) {
+            return;
         }
-        self.values.insert(key, Value::Unknown);
-        self.depth += 1;
-        let value = (self.lower)(self, node);
-        self.depth -= 1;
-        let value = if matches!(value, Value::Result(_) | Value::Field(..)) { small(value) } else { value };
-        self.values.insert(key, value.clone());
-        value
-    }
-
-    pub fn optional(&mut self, node: Option<Node<'t, K>>) -> Value {
-        node.map_or_else(Value::absent, |node| self.value(node))
-    }
-
-    pub fn values(&mut self, nodes: impl IntoIterator<Item = Node<'t, K>>) -> Vec<Value> {
-        nodes.into_iter().map(|node| self.value(node)).collect()
-    }
-
-    pub fn position(&self, offset: usize) -> Position {
-        self.walk.position(offset)
-    }
-
-    pub fn named(&self, name: Node<'t, K>) -> Value {
-        Value::Named(self.position(name.start()))
-    }
-
-    /// The value of the name that is used at an offset.
-    pub fn variable(&mut self, name: &'t str, at: usize) -> Value {
-        let bindings = self.scopes.find(name, at);
-        self.written_out(&bindings, at)
-    }
-
-    /// The value of a member of the enclosing class.
-    pub fn member(&mut self, name: Node<'t, K>) -> Value {
-        let bindings = self.scopes.member(name.text(), name.start());
-        self.written_out(&bindings, name.start())
-    }
-
-    pub fn field(&self, whole: Value, name: &str, at: usize) -> Value {
-        if let Value::Record(fields) = &whole
-            && let Some((_, value)) = fields.iter().rfind(|(field, _)| **field == *name)
-            && !matches!(value, Value::Function(..))
-        {
-            return value.clone();
+        let is_own = |call: &CallParts| match call.receiver {
+            Some(object) => self.class_of(object).is_some(),
+            None => self.imported(call.callee).is_none(),
+        };
+        for call in self.calls().filter(|call| is_own(call) && !self.passes_on(*call)).collect_vec() {
+            if let Value::Result(made) = self.value(call.whole)
+                && made.arguments.iter().any(|it| it.any(&mut |it| matches!(it, Value::Parameter(..))))
+            {
+                self.pass_on((*made).clone());
+            }
         }
-        Value::Field(whole.into(), Name::new(name), self.position(at))
     }
 
-    /// A function that gives `last`, or whatever its `return` statements do.
-    pub fn function(&mut self, function: Node<'t, K>, last: Option<Node<'t, K>>) -> Value {
-        let returned = self.scopes.returned(function);
-        let results = self.values(returned.into_iter().chain(last));
-        Value::Function(self.position(function.start()), Value::either(results).into())
+    pub fn router(&self, made_by: CallParts, prefix: Value, is_application: bool) -> Value {
+        Value::Router(Arc::new(Router { made_at: Some(self.at(made_by)), prefix, is_application }))
     }
 
-    pub fn router(&self, made_at: Node<'t, K>, prefix: Value, is_application: bool) -> Value {
-        Value::Router(Arc::new(Router { made_at: self.position(made_at.start()), prefix, is_application }))
+    /// A router that is made under another.
+    pub fn group(&mut self, made_by: CallParts, parent: Value, prefix: Value) -> Value {
+        // What it is made under serves it, even where that is not known.
+        let child = self.router(made_by, prefix, !is_router(&parent));
+        self.mount(parent, child.clone(), Value::absent());
+        child
     }
 
-    /// The result of a call that is no framework's. One that `passes_on` a router or a path is recorded.
-    pub fn call(&mut self, callee: Value, arguments: &[Node<'t, K>], at: usize, passes_on: bool) -> Value {
-        if matches!(callee, Value::Unknown) {
-            return Value::Unknown;
-        }
-        let arguments = self.values(arguments.iter().copied().take(MAX_ARGUMENTS));
-        let call = Call { callee, arguments, position: self.position(at) };
-        if passes_on {
-            self.pass_on(call.clone());
-        }
-        Value::Result(call.into())
+    /// Notes that a framework gives a router to a function.
+    pub fn hand_over(&mut self, router: Value, function: Expr, position: Position) {
+        let callee = self.value(function);
+        self.pass_on(Call { callee, arguments: vec![router], position });
     }
 
     pub fn pass_on(&mut self, call: Call) {
@@ -204,22 +218,37 @@ impl<'t, K: NodeKind> Reader<'t, K> {
         self.found.http.calls.push(call);
     }
 
-    /// `whole` starts where the route's symbol is named, and `path` is the path as written.
-    pub fn route(&mut self, route: Route, whole: Range<usize>, path: Node<'t, K>) {
+    /// `written` is its path, if it has one in `call`.
+    pub fn route(&mut self, route: Route, call: Option<CallParts>, written: Option<Expr>) {
         let route = Route { router: small(route.router), path: small(route.path), ..route };
-        if route.certainty != Certainty::Doubtful {
-            let shown = spelled(&route.path).unwrap_or_else(|| path.text().split_whitespace().collect());
+        if route.certainty != Certainty::Doubtful && route.position != Position::default() {
+            let name = written.map(|it| self.last_name(it)).filter(|name| !name.is_empty());
+            let shown = spelled(&route.path);
+            let shown = name.filter(|_| shown == UNKNOWN_PART).map_or(shown, |name| name.to_string());
             let shown =
                 if shown.is_empty() { "/" } else { &shown[..shown.floor_char_boundary(MAX_TEXT_BYTES)] };
-            let head = if whole.contains(&path.start()) { whole.start..path.end() } else { 0..0 };
-            let extent = Extent { name: whole.start, head, whole };
-            self.found.symbols.push((Name::new(&format!("{} {shown}", route.method)), extent));
+            let start = self.walk.offset(route.position);
+            let end_of = |expr| match self.detail(expr)? {
+                Detail::End(end) => Some(*end),
+                Detail::Text(range) => Some(range.end + 1),
+                _ => None,
+            };
+            let whole = start..call.and_then(|call| end_of(call.whole)).unwrap_or(start);
+            let head =
+                written.and_then(end_of).filter(|end| whole.contains(end)).map_or(0..0, |end| start..end);
+            self.found
+                .symbols
+                .push((Name::new(&format!("{} {shown}", route.method)), Extent { name: start, head, whole }));
         }
         self.note_parameters(&route.router);
         self.found.http.routes.push(route);
     }
 
-    pub fn mount(&mut self, mount: Mount) {
+    pub fn mount(&mut self, parent: Value, child: Value, prefix: Value) {
+        self.add_mount(Mount { parent, child, prefix, replaces_prefix: false });
+    }
+
+    pub fn add_mount(&mut self, mount: Mount) {
         let mount = Mount { parent: small(mount.parent), prefix: small(mount.prefix), ..mount };
         if may_be_made(&mount.parent) && may_be_made(&mount.child) {
             self.note_parameters(&mount.parent);
@@ -232,37 +261,77 @@ impl<'t, K: NodeKind> Reader<'t, K> {
         self.found.http.requests.push(request);
     }
 
-    pub fn set_base(&mut self, client: Value, base: Value) {
-        self.found.http.bases.push((client, base));
+    /// Records the request of a test's client, if `url` may be a path.
+    pub fn test_request(&mut self, call: CallParts, tested: Value, method: Value, url: Expr) {
+        let request = Request::new(Value::test_client(tested), method, self.value(url), self.at(call));
+        if may_be_path(&request.url) {
+            self.request(Request { is_literal: self.literal(url).is_some(), ..request });
+        }
     }
 
-    /// Whether a function of this file makes a request to a URL that depends on what it is given.
-    pub fn has_wrapper(&self) -> bool {
-        let is_open = |request: &Request| request.url.any(&mut |it| matches!(it, Value::Parameter(..)));
-        self.found.http.requests.iter().any(is_open)
+    /// Gives a client its base URL, or a router its prefix.
+    pub fn set_base(&mut self, holder: Value, base: Value) {
+        self.found.http.bases.push((holder, base));
     }
 
-    pub fn inline_handler(&self, function: Node<'t, K>, name: &str) -> Handler {
-        let (start, end) = (self.position(function.start()), self.position(function.end()));
-        Handler::Inline { name: Name::new(name), start, end }
+    pub fn define(&mut self, decl: DeclId, value: Value) {
+        self.defined.insert(decl, value);
     }
 
-    /// Records the value of the declaration that is named at an offset, if it can matter to a route.
-    pub fn define(&mut self, name: &str, at: usize, value: Value) {
-        let is_telling = || {
-            let name = name.to_ascii_lowercase();
-            TELLING_WORDS.iter().any(|word| name.contains(word))
+    /// The member of the module that a string names.
+    pub fn import(&mut self, specifier: Expr, member: Name) -> Option<Value> {
+        let Detail::Text(range) = self.detail(specifier).filter(|it| !self.shows_path(it))? else {
+            return None;
         };
+        let module = self.literal(specifier).filter(|it| it.len() <= MAX_TEXT_BYTES)?;
+        self.found.imports.push((Name::new(module), member, range.start));
+        Some(Value::Named(self.walk.position(range.start)))
+    }
+
+    /// Each function that an argument names or holds, wrappers before what they wrap.
+    pub fn handlers(&self, arguments: impl IntoIterator<Item = Expr>) -> Vec<Handler> {
+        let mut found = Vec::new();
+        arguments.into_iter().for_each(|it| self.collect_handlers(it, 0, &mut found));
+        found
+    }
+
+    fn collect_handlers(&self, expr: Expr, depth: usize, found: &mut Vec<Handler>) {
+        let expr = self.plain(expr);
+        if depth > MAX_HANDLER_DEPTH || found.len() >= MAX_HANDLERS {
+            return;
+        }
+        let inner = match (self.detail(expr), self.term(expr), self.call(expr)) {
+            (Some(Detail::Lambda(lambda)), ..) => {
+                let [start, end] = [lambda.range.start, lambda.range.end].map(|it| self.walk.position(it));
+                return found.push(Handler::Inline { name: lambda.name, start, end });
+            }
+            (Some(&Detail::Item(inner)), ..)
+            | (_, Term::Unary { op: UnaryOp::Spread, operand: inner }, _) => vec![expr.beside(inner)],
+            (.., Some(call)) if call.word == "bind" => Vec::from_iter(call.receiver),
+            (.., Some(call)) => std::iter::once(call.callee).chain(call.arguments()).collect(),
+            (None, Term::Local(_), _) => Vec::from_iter(self.held(expr)),
+            (None, Term::Name(_) | Term::Scoped { .. } | Term::Member { .. } | Term::Module(_), _) => {
+                let declared = || self.declared(expr).map(|id| self.outline()[id].position);
+                found.extend(self.position(expr).or_else(declared).map(Handler::Named));
+                Vec::from_iter(self.held(expr))
+            }
+            _ => self.items(expr).unwrap_or_default(),
+        };
+        inner.into_iter().take(MAX_HANDLERS).for_each(|it| self.collect_handlers(it, depth + 1, found));
+    }
+
+    /// Records the value of a declaration, if it can matter to a route.
+    fn keep(&mut self, decl: &Decl, value: Value) {
         let matters = match &value {
             Value::Text(text) if text.len() <= MAX_WORD_BYTES => true,
             Value::Function(_, result) if may_be_made(result) && !is_larger(result, MAX_ARGUMENTS) => {
-                self.is_wired(&value) || is_telling()
+                self.is_wired(&value) || is_telling(decl)
             }
-            Value::Join(_) | Value::Either(_) | Value::List(_) => self.is_wired(&value) || is_telling(),
-            _ => self.is_wired(&value) || (may_be_made(&value) && is_telling()),
+            Value::Join(_) | Value::Either(_) | Value::List(_) => self.is_wired(&value) || is_telling(decl),
+            _ => self.is_wired(&value) || (may_be_made(&value) && is_telling(decl)),
         };
         if matters && !is_larger(&value, MAX_DEFINED) {
-            self.found.http.definitions.push((self.position(at), value));
+            self.found.http.definitions.push((decl.position, value));
         }
     }
 
@@ -270,7 +339,7 @@ impl<'t, K: NodeKind> Reader<'t, K> {
         value.any(&mut |it| match it {
             Value::Text(text) => is_address(text),
             Value::Function(at, _) => self.wired_functions.contains(at),
-            _ => matches!(it, Value::Router(_) | Value::Client(_)),
+            _ => matches!(it, Value::Router(_) | Value::Client(_) | Value::Labelled(_)),
         })
     }
 
@@ -282,139 +351,26 @@ impl<'t, K: NodeKind> Reader<'t, K> {
             false
         });
     }
-
-    fn written_out(&mut self, bindings: &[Binding<'t, K>], at: usize) -> Value {
-        match self.bound(bindings, at) {
-            value if is_larger(&value, MAX_WRITTEN_OUT) => Value::Named(self.position(at)),
-            value => value,
-        }
-    }
-
-    fn bound(&mut self, bindings: &[Binding<'t, K>], at: usize) -> Value {
-        let mut choices: Vec<Value> = Vec::new();
-        for binding in bindings {
-            let value = match binding.source {
-                Source::Value(node) => self.value(node),
-                Source::Appended(node) => {
-                    Value::Join([choices.first().cloned().unwrap_or_default(), self.value(node)].into())
-                }
-                Source::Changed { key, value } => {
-                    Value::Record(vec![(Name::new(key.text()), self.value(value))].into())
-                }
-                Source::Item(list) => Value::Item(self.value(list).into()),
-                Source::Field { whole, key, is_of_item } => {
-                    let whole = self.value(whole);
-                    let whole = if is_of_item { Value::Item(whole.into()) } else { whole };
-                    self.field(whole, key.text(), key.start())
-                }
-                Source::Parameter { function, index, .. } => {
-                    Value::Parameter(self.position(function.start()), index)
-                }
-                Source::Passed { function, index, key } => {
-                    let whole = Value::Parameter(self.position(function.start()), index);
-                    self.field(whole, key.text(), key.start())
-                }
-                Source::Import { .. } => Value::Named(self.position(at)),
-                Source::Unset => continue,
-                Source::Opaque => Value::Unknown,
-            };
-            choices.push(match self.scopes.default_of(binding.name) {
-                Some(default) => Value::Defaulted(Arc::new(value), Arc::new(self.value(default))),
-                None => value,
-            });
-        }
-        if choices.is_empty() { Value::Named(self.position(at)) } else { Value::either(choices) }
-    }
 }
 
-/// The value of a string literal, given what stands between its quotes.
-pub fn text(content: &str) -> Value {
-    let before_query = content.split('?').next().unwrap_or_default();
-    let is_plain = content.len() <= MAX_TEXT_BYTES && !content.contains(char::is_control);
-    if is_plain && !before_query.contains(' ') { Value::Text(content.into()) } else { Value::Unknown }
+fn is_telling(decl: &Decl) -> bool {
+    let name = decl.name.to_ascii_lowercase();
+    TELLING_WORDS.iter().any(|word| name.contains(word))
 }
 
-/// The HTTP method that frameworks and clients name a function after.
-pub fn method_named(word: &str) -> Option<Name> {
-    match word {
-        "get" | "post" | "put" | "patch" | "delete" | "head" | "options" | "trace" => {
-            Some(Name::new(&word.to_ascii_uppercase()))
-        }
-        "all" | "any" => Some(Name::new(ANY_METHOD)),
-        _ => None,
-    }
-}
+const UNKNOWN_PART: &str = "{?}";
 
-/// A segment whose parameters stand in brackets.
-pub fn bracketed(text: &str, open: char, close: char) -> Segment {
-    let mut parts = text.split(open);
-    let first = parts.next().unwrap_or_default();
-    let others = parts.map(|part| part.rsplit_once(close).map_or("", |(_, after)| after));
-    Segment::Parameters(std::iter::once(first).chain(others).map(str::to_owned).collect())
-}
-
-pub fn is_address(text: &str) -> bool {
-    (text.starts_with('/') && !text.starts_with("/*"))
-        || text.starts_with("http://")
-        || text.starts_with("https://")
-}
-
-/// Whether a value may turn out to be a router or a client.
-pub fn may_be_made(value: &Value) -> bool {
+/// As much of a text as its own file gives.
+fn spelled(value: &Value) -> String {
     match value {
-        Value::Either(choices) => choices.iter().any(may_be_made),
-        Value::Or(one, other) => may_be_made(one) || may_be_made(other),
-        Value::Unknown | Value::Text(_) | Value::Join(_) | Value::List(_) => false,
-        Value::Record(_) | Value::Function(..) => false,
-        _ => true,
-    }
-}
-
-/// Whether the file itself shows a value to be of some sort, on any branch.
-pub fn is_ever(value: &Value, is_of_sort: fn(&Value) -> bool) -> bool {
-    match value {
-        Value::Either(choices) => choices.iter().any(|it| is_ever(it, is_of_sort)),
-        Value::Or(one, other) => is_ever(one, is_of_sort) || is_ever(other, is_of_sort),
-        _ => is_of_sort(value),
-    }
-}
-
-pub fn is_router(value: &Value) -> bool {
-    is_ever(value, |it| matches!(it, Value::Router(_)))
-}
-
-/// Whether a value has a path in it, or is made of what another file may define as one.
-pub fn may_be_path(value: &Value) -> bool {
-    let has_slash = value.any(&mut |it| matches!(it, Value::Text(text) if text.contains(['/', '*'])));
-    has_slash || (!matches!(value, Value::Text(_)) && value.any(&mut |it| matches!(it, Value::Named(_))))
-}
-
-/// Whether the last word of an expression is one that people give to a router.
-pub fn is_named_like_router(expression: &str) -> bool {
-    let ends_in = |word: &str| {
-        let tail = expression.get(expression.len().saturating_sub(word.len())..);
-        tail.is_some_and(|tail| tail.eq_ignore_ascii_case(word))
-    };
-    ["app", "application", "router", "routes", "server", "blueprint", "bp"].into_iter().any(ends_in)
-}
-
-/// The text of a value, if its own file gives all of it.
-fn spelled(value: &Value) -> Option<String> {
-    match value {
-        Value::Text(text) => Some(text.to_string()),
+        Value::Text(text) => text.to_string(),
         Value::Join(parts) => parts.iter().map(spelled).collect(),
-        _ => None,
+        Value::List(paths) => paths.iter().map(spelled).join(", "),
+        Value::OwnPath => ".".into(),
+        _ => UNKNOWN_PART.into(),
     }
 }
 
 fn small(value: Value) -> Value {
     if is_larger(&value, MAX_WRITTEN_OUT) { Value::Unknown } else { value }
-}
-
-fn is_larger(value: &Value, limit: usize) -> bool {
-    let mut count = 0;
-    value.any(&mut |_| {
-        count += 1;
-        count > limit
-    })
 }

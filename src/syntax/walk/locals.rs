@@ -174,6 +174,8 @@ impl Walk<'_> {
         let original = self.open[level].builder.body.local(id).copied().unwrap_or(unknown);
         let copy = self.builder().body.add_local(Local { name: original.name, ..unknown });
         self.top_mut().captured.insert((level, id), copy);
+        let source = super::details::Source::Captured(self.open[level].builder.body.owner, id);
+        self.details().of_locals.push((copy, source));
         if self.top().captured.len() <= MAX_CAPTURED {
             let [ty, value] = [original.ty, original.value].map(|term| self.copy_term(level, term, depth));
             if let Some(local) = self.builder().body.local_mut(copy) {

@@ -4,6 +4,7 @@
 //! open; [`Walk::share`] copies to the outline what a declaration offers to others.
 //! `resolve::infer` says how each kind of declaration and term is understood.
 
+pub mod details;
 mod locals;
 mod rounds;
 mod supplied;
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use self::details::Details;
 use super::body::BodyBuilder;
 use crate::facts::{
     Access, Allowance, Body, Decl, DeclId, Facts, FactsBuilder, Flags, Guard, Kind, LocalId, Marker, Name,
@@ -33,6 +35,7 @@ pub struct Walk<'t> {
     pub facts: FactsBuilder,
     /// The top of the file, then each declaration that is open.
     open: Vec<Open>,
+    closed: Vec<(Body, Details)>,
     supplied: Vec<supplied::Supplied>,
     /// The condition that holds from each of some offsets on, in order. See [`Decl::condition`].
     pub conditions: Vec<(usize, Name)>,
@@ -41,6 +44,7 @@ pub struct Walk<'t> {
 #[derive(Default)]
 struct Open {
     builder: BodyBuilder,
+    details: Details,
     /// The qualified name that declarations inside it have as their scope.
     scope: Name,
     /// The copies that it has of outer bodies' locals.
@@ -71,6 +75,7 @@ impl<'t> Walk<'t> {
             facts: FactsBuilder::new(language.id, text),
             open: vec![Open::default()],
             conditions: Vec::new(),
+            closed: Vec::new(),
             supplied: Vec::new(),
         }
     }
@@ -80,8 +85,9 @@ impl<'t> Walk<'t> {
         for error in errors {
             self.facts.gap(self.position(error.start).line, self.position(error.end).line);
         }
-        for open in std::mem::take(&mut self.open) {
-            self.facts.add_body(open.builder.body);
+        let open = self.open.into_iter().map(|open| open.builder.body);
+        for body in self.closed.into_iter().map(|(body, _)| body).chain(open) {
+            self.facts.add_body(body);
         }
         self.facts.finish()
     }
@@ -90,6 +96,24 @@ impl<'t> Walk<'t> {
         let offset = self.in_file(offset);
         let line = self.line_starts.partition_point(|&start| start <= offset);
         Position { line: line as u32, column: (offset - self.line_starts[line - 1]) as u32 }
+    }
+
+    pub fn offset(&self, position: Position) -> usize {
+        self.line_starts[position.line as usize - 1] + position.column as usize
+    }
+
+    /// Readies the details for [`Self::bodies`].
+    pub fn sort_details(&mut self) {
+        let open = self.open.iter_mut().map(|open| &mut open.details);
+        for details in self.closed.iter_mut().map(|(_, details)| details).chain(open) {
+            details.of_terms.sort_by_key(|(term, _)| *term);
+            details.of_locals.sort_by_key(|(local, _)| local.index());
+        }
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = (&Body, &Details)> {
+        let open = self.open.iter().map(|open| (&open.builder.body, &open.details));
+        self.closed.iter().map(|(body, details)| (body, details)).chain(open)
     }
 
     /// The innermost declaration that is open.
@@ -202,6 +226,8 @@ impl<'t> Walk<'t> {
     pub fn declare_inferred(&mut self, mut decl: Decl, extent: Extent, value: TermId) -> DeclId {
         decl.flags |= Flags::INFERRED;
         let (id, from) = (self.open_decl(decl, extent), self.open.len() - 2);
+        self.details().lender = Some(self.open[from].builder.body.owner);
+        self.give(value);
         let copy = self.copy_term(from, value, 0);
         self.close_decl(&[copy]);
         id
@@ -238,7 +264,7 @@ impl<'t> Walk<'t> {
             self.builder().body.results.extend(results.iter().filter(|result| result.is_known()));
         }
         let closed = self.open.pop().unwrap_or_default();
-        self.facts.add_body(closed.builder.body);
+        self.closed.push((closed.builder.body, closed.details));
     }
 
     fn condition_at(&self, offset: usize) -> Name {

@@ -6,8 +6,8 @@ use crate::facts::{Access, Kind, Position, Term};
 use crate::project::{GraphMode, Stale};
 use crate::protocol::Selection;
 use crate::protocol::unlisted::Unlisted;
-use crate::query::{Found, calls, locate, testing, uses};
-use crate::resolve::{Basis, Class, Edge, Resolver, Use, Via};
+use crate::query::{Found, calls, locate, uses};
+use crate::resolve::{Basis, Class, Edge, Resolver, Use, Via, testing};
 use crate::tools::Context;
 use crate::tools::arguments::excerpt;
 

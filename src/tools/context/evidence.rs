@@ -59,6 +59,7 @@ fn consumer_row(consumer: &Consumer) -> String {
     let Consumer { method, path, url, file, line, library, .. } = consumer;
     let fit = if consumer.is_exact { "exact" } else { "pattern" };
     let test = if consumer.is_test { ", candidate_test_file" } else { "" };
+    let base = if consumer.has_unknown_base { ", unknown_base" } else { "" };
     let url = if url == path { String::new() } else { format!(" as {}", excerpt(url)) };
-    format!("- {method} {path} at {}:{line} [{fit}_relative_{library}_match{test}]{url}", file.path)
+    format!("- {method} {path} at {}:{line} [{fit}_relative_{library}_match{test}{base}]{url}", file.path)
 }

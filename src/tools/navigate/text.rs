@@ -12,8 +12,8 @@ use crate::project::Stale;
 use crate::protocol::Error;
 use crate::protocol::navigation::{Listing, TextRow};
 use crate::query::text::{self, Hit, HitKind, PlainSearch, TextSearch, Within};
-use crate::query::{Found, locate, testing};
-use crate::resolve::Resolver;
+use crate::query::{Found, locate};
+use crate::resolve::{Resolver, testing};
 use crate::tools::arguments::excerpt;
 use crate::tools::{Context, Failure};
 

@@ -122,6 +122,8 @@ axios.get('/api/users', { baseURL: 'https://example.com' });
         expect![[r#"
             list:
             - GET /api/users at server/app.js:8 handler=list [syntactic_route_registration]
+            - GET /api/users at web/axios.js:5 [pattern_relative_axios_match, unknown_base]
+            - GET /api/users at web/decoys.js:14 [pattern_relative_fetch_match, unknown_base]
             create:
             - POST /api/users at server/app.js:9 handler=create [syntactic_route_registration]
             show:

@@ -3,6 +3,7 @@
 mod consumers;
 mod express;
 mod frameworks;
+mod servers;
 
 use expect_test::{Expect, expect};
 use itertools::Itertools;

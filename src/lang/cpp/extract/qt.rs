@@ -9,6 +9,10 @@ use super::frame::TermList;
 use super::grammar::{Node, Syntax};
 use crate::facts::{Access, Name, Origin, Position, Site, Term, TermId};
 
+/// Between the two parentheses that close a use.
+const MAX_SPACES: usize = 4;
+const MAX_USE_BYTES: usize = 400;
+
 static MEMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(SIGNAL|SLOT)\s*\(\s*(\w+)\s*\(([^()]*)\)").expect("a valid pattern"));
 static PROPERTY: LazyLock<Regex> =
@@ -21,9 +25,16 @@ impl Extractor<'_> {
     /// Reads an argument that repair has made a string of. It is a member of the object before it.
     pub(super) fn qt_member(&mut self, argument: Node, earlier: &[TermId]) -> Option<TermId> {
         let is_supplied = argument.kind() == Syntax::String && !self.repaired.is_written(argument.start());
-        let start = (is_supplied && self.fragment.is_none() && !self.muted)
+        let end = (is_supplied && argument.text() == "\"\"" && self.fragment.is_none() && !self.muted)
             .then(|| self.repaired.source_offset(argument.start()))?;
-        let parts = MEMBER.captures(self.source.get(start..)?)?;
+        let from = self.source.floor_char_boundary(end.saturating_sub(MAX_USE_BYTES));
+        let start = ["SIGNAL", "SLOT"]
+            .iter()
+            .filter_map(|word| Some(from + self.source.get(from..end)?.rfind(word)?))
+            .max()?;
+        let parts = MEMBER
+            .captures(self.source.get(start..)?)
+            .filter(|it| end <= start + it[0].len() + MAX_SPACES)?;
         let (name, is_slot) = (parts.get(2)?, &parts[1] == "SLOT");
         let sites = &self.frame.builder.body.sites;
         let is_object = |&&it: &&TermId| {

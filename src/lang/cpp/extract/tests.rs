@@ -106,7 +106,7 @@ fn check_decls(language: &'static Language, text: &str, expected: Expect) {
 
 fn check_sites(language: &'static Language, text: &str, expected: Expect) {
     let bodies = extract(language, text).unwrap().bodies();
-    let sites = bodies.iter().flat_map(|body| body.sites.iter().map(move |site| (body, site)));
+    let sites = bodies.iter().flat_map(|body| body.spelled_sites().map(move |site| (body, site)));
     let rows = sites.sorted_by_key(|(_, site)| site.position).map(|(body, site)| {
         format!("{} {:?} {}\n", site.position.line, site.access, show(&body.terms, Some(body), site.term))
     });
@@ -538,7 +538,7 @@ fn long_chains_are_not_nesting() {
     let facts = extract(&CPP, &format!("void f() {{ use(0{sum}); 0{sum}; if (0) {{}}{branches} }}")).unwrap();
     let bodies = facts.bodies();
     let body = bodies.iter().next().unwrap();
-    assert_eq!(body.sites.len(), 3 * links + 1);
+    assert_eq!(body.spelled_sites().count(), 3 * links + 1);
     assert!(depth(&body.terms, body.sites[0].term) < 210);
 }
 

@@ -6,8 +6,25 @@ use crate::lang::csharp::grammar::{Field, Node, Syntax};
 use crate::lang::csharp::shapes::{constructed, fields_of, last_name};
 use crate::name;
 use crate::syntax::nominal::{Reader, Shaped};
+use crate::syntax::walk::details::{Detail, Piece};
 
 impl Reader<'_, CSharp> {
+    fn interpolated(&mut self, node: Node) -> TermId {
+        let (mut pieces, mut start) =
+            (Vec::new(), node.start() + node.text().find('"').map_or(0, |at| at + 1));
+        for slot in node.children().filter(|it| it.kind() == Syntax::Interpolation) {
+            let parts = slot.children().filter(|it| !matches!(it.role(), Field::Name | Field::Type));
+            let values: Vec<TermId> = parts.map(|it| self.expression(it)).collect();
+            let value = values.into_iter().find(|it| it.is_known()).unwrap_or_default();
+            pieces.extend((start < slot.start()).then(|| Piece::Text(start..slot.start())));
+            pieces.push(Piece::Value(value));
+            start = slot.end();
+        }
+        pieces.push(Piece::Text(start..start.max(node.end() - 1)));
+        let term = self.literal(name!("String"));
+        self.walk.describe(term, Detail::Join(pieces))
+    }
+
     pub(super) fn own_expression(&mut self, node: Node) -> TermId {
         let (written, items) = (node.field(Field::Type), node.child(Syntax::Initializer));
         match node.kind() {
@@ -66,10 +83,10 @@ impl Reader<'_, CSharp> {
                 self.arguments(node.field(Field::Arguments));
                 self.literal(name!("String"))
             }
-            Syntax::Interpolated | Syntax::Range | Syntax::Prefix | Syntax::Spread => {
+            Syntax::Interpolated => self.interpolated(node),
+            Syntax::Range | Syntax::Prefix | Syntax::Spread => {
                 Syntax::operands(node).into_iter().for_each(|it| self.statement(it));
                 match node.kind() {
-                    Syntax::Interpolated => self.literal(name!("String")),
                     Syntax::Range => self.literal(name!("Range")),
                     Syntax::Prefix => self.literal(name!("Index")),
                     _ => TermId::UNKNOWN,
@@ -135,12 +152,17 @@ impl Reader<'_, CSharp> {
         let operand = self.written_type(name, None);
         let class = self.walk.add(Term::Unary { op: UnaryOp::Macro, operand });
         self.site(last_name(name), Access::Type, class);
+        let mut given = Vec::new();
         for argument in node.child(Syntax::Arguments).into_iter().flat_map(Node::children) {
             if let Some(key) = argument.field(Field::Name).filter(|_| argument.has_token("=")) {
                 let member = self.member(class, self.name_of(key));
                 self.site(key, Access::Init, member);
             }
-            self.optional(argument.children().last());
+            given.push((
+                argument.field(Field::Name).map(|it| self.name_of(it)),
+                self.optional(argument.children().last()),
+            ));
         }
+        self.annotate(self.name_of(last_name(name)), node, given);
     }
 }

@@ -26,6 +26,7 @@ pub(super) fn extract(source: &Source) -> Result<Facts, Refusal> {
     let mut reader = Reader::<CSharp>::new(source);
     reader.walk.conditions = conditions;
     tree.root().children().for_each(|node| reader.declaration(node));
+    super::http::FRAMEWORKS.read(&mut reader.walk);
     Ok(reader.walk.finish(&tree.errors))
 }
 

@@ -96,6 +96,7 @@ impl Extractor<'_> {
                 true => this.assigned(&values, names.len())[index],
                 false => this.assigned(&values[index..=index], 1)[0],
             });
+            self.walk.give(value);
             self.demand(value, ty);
             self.set_type(id, ty);
             self.walk.facts.decl_mut(id).flags.set(Flags::INFERRED, !ty.is_known());
@@ -142,9 +143,12 @@ impl Extractor<'_> {
         let result = self.result_type(&results);
         let block = self.walk.builder().mark();
         self.scoped(|this| {
-            for param in params.iter().chain(&results) {
+            for (index, param) in params.iter().chain(&results).enumerate() {
                 let ty = if param.variadic { this.builtin(name!("__slice"), &[param.ty]) } else { param.ty };
-                this.walk.bind(param.name, ty, TermId::UNKNOWN);
+                let local = this.walk.bind(param.name, ty, TermId::UNKNOWN);
+                if index < params.len() {
+                    this.walk.parameter(local, TermId::UNKNOWN);
+                }
             }
             let outer = std::mem::replace(&mut this.results, result);
             node.fields(Field::Body).for_each(|body| this.statements(grammar::statements(body), block));

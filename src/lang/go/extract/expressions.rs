@@ -6,6 +6,7 @@ use crate::index::language::conventions::Words;
 use crate::lang::go::grammar::{Field, Node, Syntax, bare, links, operations};
 use crate::name;
 use crate::syntax::body::TermList;
+use crate::syntax::walk::details::Detail;
 
 /// A call of one of these converts, since no package would give the name to a function.
 const PREDECLARED_TYPES: Words = Words(
@@ -74,9 +75,11 @@ impl Extractor<'_> {
             Conversion => self.conversion(node),
             Composite => self.composite(node),
             Closure => {
+                self.walk.open_lambda(Name::EMPTY, node.range());
                 let (params, result) = self.code(node);
                 let ty = self.function_type(&params, result);
-                self.instance(ty)
+                let closure = self.instance(ty);
+                self.walk.close_lambda(closure)
             }
             Unary => self.unary(node),
             Binary => self.binary(node),
@@ -85,7 +88,10 @@ impl Extractor<'_> {
                 self.walk.add(Term::Unary { op: UnaryOp::Spread, operand })
             }
             Number => self.constant(name!("__untyped_number")),
-            String => self.constant(name!("__untyped_string")),
+            String => {
+                let term = self.constant(name!("__untyped_string"));
+                self.walk.describe_string(term, node.text(), node.start())
+            }
             Truth => self.constant(name!("__untyped_bool")),
             Nil => self.walk.add(Term::Null),
             Slice | Array | Map | Channel | FunctionType | Struct | Interface => {
@@ -107,7 +113,8 @@ impl Extractor<'_> {
                 let given = link.field(Field::Arguments).into_iter().flat_map(Node::children);
                 let types = self.type_arguments(link);
                 let callee = if types.is_empty() { operand.value } else { self.apply(operand.value, &types) };
-                self.call(Operand { value: callee, ..operand }, given)
+                let call = self.call(Operand { value: callee, ..operand }, given);
+                self.walk.describe(call, Detail::End(link.end()))
             }
             Syntax::Index if let Some(index) = index.filter(|&it| self.may_instantiate(operand, it)) => {
                 let argument = self.expression(index);

@@ -38,6 +38,7 @@ impl Extractor<'_> {
                     let key = self.walk.add(Term::Member { object: whole, name, arrow: true });
                     self.site(field, Access::Init, key);
                     let (value, ty) = (self.element(value, whole, false), self.walk.add(Term::TypeOf(key)));
+                    self.walk.assigned(key, value);
                     self.demand(value, ty);
                 }
                 None => _ = (self.element(key, whole, true), self.element(value, whole, false)),

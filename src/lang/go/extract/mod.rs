@@ -37,6 +37,7 @@ pub(super) fn extract(&Source { language, text, .. }: &Source) -> Result<Facts, 
     for node in tree.root().children().filter(|node| node.kind() != Syntax::PackageClause) {
         extractor.statement(node);
     }
+    super::http::FRAMEWORKS.read(&mut extractor.walk);
     Ok(extractor.walk.finish(&tree.errors))
 }
 

@@ -109,6 +109,7 @@ impl Extractor<'_> {
             } else {
                 let place = self.place(target, Access::Write);
                 if node.kind() == Syntax::Assignment && node.has_token("=") && place.is_known() {
+                    self.walk.assigned(place, value);
                     let ty = self.walk.add(Term::TypeOf(place));
                     self.demand(value, ty);
                 }
@@ -126,6 +127,7 @@ impl Extractor<'_> {
     fn returned(&mut self, node: Node) {
         let values: TermList =
             node.children().flat_map(Node::children).map(|it| self.expression(it)).collect();
+        self.walk.give(values.first().copied().unwrap_or_default());
         match *values {
             [only] => self.demand(only, self.results),
             _ => {

@@ -26,6 +26,7 @@ pub(super) fn extract(source: &Source) -> Result<Facts, Refusal> {
     let mut reader = Reader::<Java>::new(source);
     reader.own.has_lombok = source.text.contains("lombok");
     tree.root().children().for_each(|node| reader.declaration(node));
+    super::http::FRAMEWORKS.read(&mut reader.walk);
     Ok(reader.walk.finish(&tree.errors))
 }
 
@@ -172,7 +173,7 @@ impl Reader<'_, Java> {
     }
 
     fn annotation(&mut self, node: Node) -> TermId {
-        let ty = self.ty(node.field(Field::Name));
+        let (ty, mut given) = (self.ty(node.field(Field::Name)), Vec::new());
         for argument in node.field(Field::Arguments).into_iter().flat_map(Node::children) {
             let key = argument.field(Field::Name).filter(|_| argument.kind() == Syntax::Pair);
             if let Some(key) = key {
@@ -180,8 +181,16 @@ impl Reader<'_, Java> {
                 let element = self.walk.add(Term::Scoped { scope, name: self.name_of(key) });
                 self.site(key, Access::Init, element);
             }
-            self.optional(if key.is_some() { argument.field(Field::Value) } else { Some(argument) });
+            let Some(value) = (if key.is_some() { argument.field(Field::Value) } else { Some(argument) })
+            else {
+                continue;
+            };
+            let items = value.children().filter(|_| value.token() == "{");
+            for item in items.chain((value.token() != "{").then_some(value)) {
+                given.push((key.map(|it| self.name_of(it)), self.expression(item)));
+            }
         }
+        self.annotate(self.walk.body().terms.last_name(ty).unwrap_or_default(), node, given);
         TermId::UNKNOWN
     }
 }

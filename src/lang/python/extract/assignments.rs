@@ -51,6 +51,10 @@ impl Extractor<'_> {
         let right = self.value(statement.field(Field::Right));
         if let Some(target) = statement.field(Field::Left) {
             let left = self.chain(target, Access::Write);
+            if statement.token() == "+=" {
+                let sum = self.walk.sum(left, left, right);
+                self.walk.assigned(left, sum);
+            }
             self.imply_operator(statement.token(), left, (right, statement));
         }
     }
@@ -203,6 +207,7 @@ impl Extractor<'_> {
         }
         let id = self.walk.open_decl(decl, extent(statement, identifier));
         let (mut ty, value) = (self.annotation(annotation), self.initialiser(name, right));
+        self.walk.give(value);
         self.expect_type(value, ty);
         if kind == Kind::EnumMember {
             ty = self.class_path(self.scopes.len() - 1);

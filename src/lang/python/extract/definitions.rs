@@ -274,7 +274,10 @@ impl Extractor<'_> {
     /// A name that is assigned anywhere in a function is local to all of it.
     fn bind_locals(&mut self, scope: &mut Scope, parameters: Vec<Binding>) {
         for Binding { name, ty, value } in parameters {
-            self.walk.builder().bind(name, ty, value);
+            let local = self.walk.bind(name, ty, value);
+            if name != scope.receiver {
+                self.walk.parameter(local, TermId::UNKNOWN);
+            }
             scope.bound.insert(name, Bound::Assigned);
         }
         let unset = self.walk.add(Term::Null);

@@ -6,6 +6,7 @@ use crate::facts::{Name, Term, TermId};
 use crate::lang::python::grammar::{Field, Node, Syntax};
 use crate::name;
 use crate::syntax::body::TermList;
+use crate::syntax::walk::details::{Detail, MAX_ITEMS};
 
 /// The first items give a collection its type, so that a table of data makes few terms.
 const SAMPLED_ITEMS: usize = 8;
@@ -20,13 +21,26 @@ impl Extractor<'_> {
         }
         let (mut keys, mut values) = (TermList::new(), TermList::new());
         for item in node.children() {
-            if values.len() < SAMPLED_ITEMS {
+            // A long list of calls may be one of routes.
+            if values.len() < SAMPLED_ITEMS
+                || values.len() < MAX_ITEMS
+                    && node.kind() == Syntax::List
+                    && !matches!(
+                        item.kind(),
+                        Syntax::String | Syntax::Integer | Syntax::Float | Syntax::Dictionary | Syntax::List
+                    )
+            {
                 self.item(item, &mut keys, &mut values);
             } else {
                 self.visit(item);
             }
         }
-        self.collection(node, &keys, &values)
+        let whole = self.collection(node, &keys, &values[..values.len().min(SAMPLED_ITEMS)]);
+        if node.kind() == Syntax::Dictionary {
+            whole
+        } else {
+            self.walk.describe(whole, Detail::List(values.to_vec()))
+        }
     }
 
     pub(super) fn comprehension(&mut self, node: Node) -> TermId {
@@ -53,7 +67,7 @@ impl Extractor<'_> {
         };
         let iterator = self.walk.implied_call(items, start, &[]);
         let next = self.walk.implied_call(iterator, step, &[]);
-        if is_async { self.awaited(next) } else { next }
+        if is_async { self.awaited(next) } else { self.walk.describe(next, Detail::Item(items)) }
     }
 
     fn comprehension_clause(&mut self, clause: Node) {

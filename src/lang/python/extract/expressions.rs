@@ -7,6 +7,7 @@ use crate::facts::{Access, Name, Term, TermId, UnaryOp};
 use crate::lang::python::grammar::{Field, Node, Syntax};
 use crate::name;
 use crate::syntax::body::TermList;
+use crate::syntax::walk::details::{Detail, Piece};
 
 impl Extractor<'_> {
     pub(super) fn value(&mut self, node: Option<Node>) -> TermId {
@@ -30,6 +31,7 @@ impl Extractor<'_> {
             ListComprehension | SetComprehension | DictionaryComprehension | Generator => {
                 self.comprehension(node)
             }
+            String | Strings => self.string(node),
             Binary => self.arithmetic(node),
             Boolean => self.short_circuit(node),
             Conditional => self.conditional(node),
@@ -112,7 +114,8 @@ impl Extractor<'_> {
 
     pub(super) fn awaited(&mut self, awaitable: TermId) -> TermId {
         let steps = self.walk.implied_call(awaitable, name!("__await__"), &[]);
-        self.walk.implied_call(steps, name!("_returned"), &[])
+        let value = self.walk.implied_call(steps, name!("_returned"), &[]);
+        self.walk.describe(value, Detail::Awaited(awaitable))
     }
 
     fn attribute(&mut self, node: Node, object: TermId, access: Access) -> TermId {
@@ -171,6 +174,7 @@ impl Extractor<'_> {
             });
         }
         let call = self.walk.call(callee, &arguments);
+        self.walk.describe(call, Detail::End(self.quoted_at + node.end()));
         self.call_site(function, call);
         self.patched(node, &arguments);
         match (self.walk.term(callee), &*arguments) {
@@ -216,9 +220,10 @@ impl Extractor<'_> {
     }
 
     fn arithmetic(&mut self, node: Node) -> TermId {
-        let mut result = TermId::UNKNOWN;
-        for (operator, operand) in node.operands() {
+        let (mut result, operands, mut values) = (TermId::UNKNOWN, node.operands(), Vec::new());
+        for &(operator, operand) in &operands {
             let value = self.expression(operand);
+            values.push(Piece::Value(value));
             self.imply_operator(operator, result, (value, operand));
             // A number takes the type of what it is combined with: `3 * text`, `1 + vector`.
             if operator.is_empty() || matches!(self.walk.term(result), Term::Literal { .. }) {
@@ -226,6 +231,13 @@ impl Extractor<'_> {
             } else if !matches!(self.walk.term(result), Term::Binary { .. }) {
                 result = self.walk.add(Term::Binary { op: Name::new(operator), left: result, right: value });
             }
+        }
+        match (self.walk.term(result), &operands[..]) {
+            (Term::Binary { .. }, [(_, template), ("%", _)]) => self.describe_formatting(result, *template),
+            (Term::Binary { .. }, [_, rest @ ..]) if rest.iter().all(|it| it.0 == "+") => {
+                _ = self.walk.describe(result, Detail::Join(values))
+            }
+            _ => {}
         }
         result
     }
@@ -276,13 +288,17 @@ impl Extractor<'_> {
             .map(|name| self.walk.bind(name_of(name), TermId::UNKNOWN, TermId::UNKNOWN))
             .collect();
         let (mark, yields) = (self.mark(), self.scope().yielded.len());
+        self.walk.open_lambda(Name::EMPTY, node.range());
+        params.iter().for_each(|&local| self.walk.parameter(local, TermId::UNKNOWN));
         let value = self.value(node.field(Field::Body));
+        self.walk.give(value);
         self.undo(mark);
         self.scope_mut().yielded.truncate(yields);
         self.walk.builder().restore(scope);
         let lambda =
             Term::Lambda { params: self.walk.list(&params), result: self.walk.add(Term::TypeOf(value)) };
-        self.walk.add(lambda)
+        let lambda = self.walk.add(lambda);
+        self.walk.close_lambda(lambda)
     }
 
     fn yielded(&mut self, node: Node) -> TermId {
@@ -306,10 +322,6 @@ fn is_applied_callee(links: &[Node]) -> bool {
 fn literal(node: Node) -> Term {
     let of_class = |ty| Term::Literal { ty, zero: false };
     match node.kind() {
-        Syntax::String | Syntax::Strings => {
-            let prefix = node.text().split(['"', '\'']).next().unwrap_or_default();
-            Term::Text { of: if prefix.contains(['b', 'B']) { name!("bytes") } else { name!("str") } }
-        }
         Syntax::Integer => of_class(name!("int")),
         Syntax::Float => of_class(name!("float")),
         Syntax::True | Syntax::False | Syntax::Comparison | Syntax::Not => of_class(name!("bool")),

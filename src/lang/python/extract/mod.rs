@@ -15,6 +15,7 @@ mod patterns;
 mod pytest;
 mod scope;
 mod statements;
+mod strings;
 mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -42,7 +43,7 @@ pub fn extract(&Source { text, .. }: &Source) -> Result<Facts, Refusal> {
     if text.contains("hasattr") {
         extractor.note_guards(tree.root());
     }
-    super::http::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
+    super::http::FRAMEWORKS.read(&mut extractor.walk);
     Ok(extractor.walk.finish(&tree.errors))
 }
 

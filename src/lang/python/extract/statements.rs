@@ -77,6 +77,7 @@ impl Extractor<'_> {
             let value = self.expression(value);
             if self.scope().kind == ScopeKind::Function {
                 self.scope_mut().returned.push(value);
+                self.walk.give(value);
             }
         }
     }

@@ -102,6 +102,9 @@ impl Extractor<'_> {
             self.mark(name!("return"), node);
         }
         for value in self.values(node.operands()) {
+            if node.kind() == Syntax::Return {
+                self.walk.give(value);
+            }
             if node.kind() == Syntax::Return && matches!(self.walk.term(value), Term::Call { .. }) {
                 let ty = self.walk.add(Term::Infer);
                 self.walk.add(Term::Cast { ty, value });

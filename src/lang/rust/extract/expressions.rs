@@ -7,6 +7,7 @@ use crate::facts::{Access, Name, Term, TermId, UnaryOp};
 use crate::lang::rust::grammar::{Field, Node, Syntax};
 use crate::name;
 use crate::syntax::body::TermList;
+use crate::syntax::walk::details::Detail;
 
 impl Extractor<'_> {
     /// An expression whose value is taken, so that a variable which stands alone there is given away.
@@ -86,7 +87,10 @@ impl Extractor<'_> {
                 let byte = self.literal(name!("u8"));
                 self.walk.prelude_call(name!("__array"), &[byte])
             }
-            Syntax::String => self.literal(name!("str")),
+            Syntax::String => {
+                let term = self.literal(name!("str"));
+                self.walk.describe_string(term, node.text(), self.start(node))
+            }
             Syntax::Call => self.call(node),
             Syntax::Macro => self.invocation(node),
             Syntax::Construction => self.construction(node),
@@ -160,6 +164,7 @@ impl Extractor<'_> {
         };
         let arguments = self.values(node.listed(Field::Arguments));
         let call = self.walk.call(callee, &arguments);
+        self.walk.describe(call, Detail::End(self.range(node).end));
         if let Some(name) = function.last_name() {
             self.site(name, Access::Call, call);
             if let ("drop", &[value]) = (name.text(), &*arguments) {
@@ -179,6 +184,8 @@ impl Extractor<'_> {
         self.site(name, Access::Call, call);
         if arguments.is_empty() {
             self.imply_by_method(name, object, callee);
+        } else {
+            self.walk.describe(call, Detail::End(self.range(node).end));
         }
         self.learn_from_insertion(object, name.text(), &arguments);
         if matches!(name.text(), "get" | "get_mut")
@@ -248,6 +255,9 @@ impl Extractor<'_> {
             }
             if node.kind() == Syntax::Update {
                 self.imply_operator(node, node.token(), [target, value]);
+            }
+            if node.kind() == Syntax::Assignment {
+                self.walk.assigned(target, value);
             }
             self.learn_from_assignment(target, value);
         }

@@ -32,6 +32,7 @@ impl Extractor<'_> {
         self.walk.facts.decl_mut(id).params = params.into();
         let result = self.result_type(node);
         let value = self.value_in(node, Field::Body);
+        self.walk.give(value);
         self.expect_type(value, result);
         let is_async = node.child(Syntax::Modifiers).is_some_and(|modifiers| modifiers.has_token("async"));
         let result = if is_async { self.future_of(result) } else { result };
@@ -52,7 +53,8 @@ impl Extractor<'_> {
                 continue;
             }
             let pattern = parameter.field(Field::Pattern);
-            let name = self.bind_whole(pattern, ty, TermId::UNKNOWN).0;
+            let (name, local) = self.bind_whole(pattern, ty, TermId::UNKNOWN);
+            self.walk.parameter(local, TermId::UNKNOWN);
             params.push(Param {
                 name,
                 ty,
@@ -69,14 +71,18 @@ impl Extractor<'_> {
             let written = node.field(Field::Parameters).into_iter().flat_map(Node::children_and_tokens);
             let written = written.filter(|it| it.kind() != Syntax::Token || it.text() == "_");
             let params: TermList = written.map(|parameter| this.closure_parameter(parameter)).collect();
+            this.walk.open_lambda(Name::EMPTY, this.range(node));
+            params.iter().for_each(|&local| this.walk.parameter(local, TermId::UNKNOWN));
             let params = this.walk.list(&params);
             let value = this.value_in(node, Field::Body);
+            this.walk.give(value);
             let result = match node.field(Field::Result) {
                 Some(result) => this.ty(result),
                 None => this.walk.add(Term::TypeOf(value)),
             };
             let result = if node.has_token("async") { this.future_of(result) } else { result };
-            this.walk.add(Term::Lambda { params, result })
+            let lambda = this.walk.add(Term::Lambda { params, result });
+            this.walk.close_lambda(lambda)
         })
     }
 

@@ -17,6 +17,7 @@ use crate::lang::rust::tokens::{Sort, Tokens};
 use crate::name;
 use crate::syntax::body::TermList;
 use crate::syntax::walk::Extent;
+use crate::syntax::walk::details::{Detail, Piece};
 
 impl Extractor<'_> {
     pub(super) fn invocation(&mut self, node: Node) -> TermId {
@@ -27,10 +28,12 @@ impl Extractor<'_> {
         if let Some(name) = path.last_name() {
             self.site(name, Access::Call, call);
         }
+        let mut constants = Vec::new();
         for (offset, name) in
             macros::captures(node).into_iter().filter(|(_, name)| name.starts_with(char::is_uppercase))
         {
             let constant = self.walk.add(Term::Name(Name::new(name)));
+            constants.push((name, constant));
             self.site_at(Name::new(name), self.offset + offset, Access::Read, constant);
         }
 
@@ -62,7 +65,42 @@ impl Extractor<'_> {
         let values = self.input(node, name).unwrap_or_default();
         self.imply_formatting(node, name, &values);
         let expanded = self.expand(node, name, before).filter(|&value| value.is_known());
-        self.standard_value(name, &values).or(expanded).unwrap_or(callee)
+        let value = self.standard_value(name, &values).or(expanded).unwrap_or(callee);
+        match (name == "format").then(|| self.formatted(node, &values, &constants)).flatten() {
+            Some(pieces) => self.walk.describe(value, Detail::Join(pieces)),
+            None => value,
+        }
+    }
+
+    /// The pieces of `format!("{BASE}/a/{}", id)`, if it may be a path.
+    fn formatted(
+        &mut self,
+        node: Node,
+        values: &[TermId],
+        constants: &[(&str, TermId)],
+    ) -> Option<Vec<Piece>> {
+        let (head, tail) = node.text().split_once('"')?;
+        let mut rest = tail.split_once('"').map(|it| it.0).filter(|it| it.contains('/'))?;
+        let end = self.start(node) + head.len() + 1 + rest.len();
+        let (mut pieces, mut values) = (Vec::new(), values.iter().skip(1));
+        while let Some(brace) = rest.find(['{', '}']) {
+            let (start, is_doubled) = (end - rest.len(), rest[brace + 1..].starts_with(&rest[brace..=brace]));
+            pieces.push(Piece::Text(start..start + brace + usize::from(is_doubled)));
+            if is_doubled {
+                rest = &rest[brace + 2..];
+                continue;
+            }
+            let (name, after) = rest[brace + 1..].split_once('}')?;
+            let local = Name::existing(name).filter(|&it| self.walk.is_local(it));
+            pieces.push(Piece::Value(match constants.iter().find(|it| it.0 == name) {
+                _ if name.is_empty() => *values.next()?,
+                Some(&(_, constant)) => constant,
+                None => local.map_or(TermId::UNKNOWN, |it| self.walk.name(it)),
+            }));
+            rest = after;
+        }
+        pieces.push(Piece::Text(end - rest.len()..end));
+        Some(pieces)
     }
 
     /// Reads the input of a macro as far as it is code, and gives its values.

@@ -172,6 +172,7 @@ impl Extractor<'_> {
         let id = self.open(item, kind, flags);
         let ty = self.type_in(item.node, Field::Type);
         let value = self.value_in(item.node, Field::Value);
+        self.walk.give(value);
         self.expect_type(value, ty);
         if let Some(name) = item.node.field(Field::Name).filter(|_| kind == Kind::Field) {
             self.imply_end_of_field(name, ty);

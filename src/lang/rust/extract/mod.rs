@@ -49,7 +49,7 @@ pub(super) fn extract(&Source { text, context, .. }: &Source) -> Result<Facts, R
     extractor.read_file_condition(tree.root());
     extractor.read_conditions(tree.root());
     extractor.statements(tree.root());
-    super::http::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
+    super::http::FRAMEWORKS.read(&mut extractor.walk);
     Ok(extractor.walk.finish(&tree.errors))
 }
 

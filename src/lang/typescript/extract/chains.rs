@@ -6,6 +6,7 @@ use super::{Context, Extractor, Field, Heading, Node, Syntax, imports, variables
 use crate::facts::{Access, Allowance, Kind, Name, Term, TermId, UnaryOp};
 use crate::name;
 use crate::syntax::body::TermList;
+use crate::syntax::walk::details::Detail;
 
 /// Declarations inside an argument are typed by the callee up to this one. Each costs a copy of the list.
 const MAX_CONTEXTUAL_ARGUMENTS: usize = 8;
@@ -192,6 +193,7 @@ impl<'t> Extractor<'t> {
         };
         let arguments = self.arguments(node, |args| form(function, args));
         let call = self.walk.with_arguments(&arguments, |args| form(function, args));
+        self.walk.describe(call, Detail::End(node.end()));
         if let Some(last) = callee.last {
             let is_cast = last.term != callee.value;
             let named = if is_cast {

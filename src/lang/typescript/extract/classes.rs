@@ -162,6 +162,9 @@ impl<'t> Extractor<'t> {
         if ty.is_known() {
             heading.decl.ty = self.walk.share(ty);
             self.walk.declare(heading.decl.clone(), heading.extent(None));
+            let this = self.walk.add(Term::This);
+            let field = self.member(this, heading.decl.name);
+            self.walk.assigned(field, local);
         } else {
             self.walk.declare_inferred(heading.decl.clone(), heading.extent(None), local);
         }

@@ -53,7 +53,8 @@ impl<'t> Extractor<'t> {
                 let name = member.field(Field::Name).filter(|_| member.kind() == Syntax::EnumAssignment);
                 let heading = Heading::new(name.unwrap_or(member), member).kind(Kind::EnumMember);
                 this.inside(&heading.flags(Flags::DEFINITION | Flags::STATIC), None, |this, _| {
-                    this.optional(member.field(Field::Value));
+                    let value = this.optional(member.field(Field::Value));
+                    this.walk.give(value);
                     Vec::new()
                 });
             }

@@ -3,7 +3,7 @@
 use super::{Context, Extractor, Field, Node, Syntax};
 use crate::facts::{Access, Name, Term, TermId};
 use crate::name;
-use crate::syntax::body::TermList;
+use crate::syntax::walk::details::{Detail, MAX_ITEMS, Piece};
 
 /// An array holds any of the types of its first items; a table of thousands says no more.
 const MAX_TYPED_ITEMS: usize = 8;
@@ -28,10 +28,7 @@ impl<'t> Extractor<'t> {
             Number => self.literal(name!("Number")),
             Boolean => self.literal(name!("Boolean")),
             Regex => self.literal(name!("RegExp")),
-            String | Template => {
-                self.parts(node);
-                self.walk.add(Term::Text { of: name!("String") })
-            }
+            String | Template => self.string(node),
             Array => self.array(node, context),
             Object => self.object(node, context),
             Arrow | FunctionValue => self.function_value(node, context),
@@ -58,7 +55,21 @@ impl<'t> Extractor<'t> {
     }
 
     pub(super) fn awaited(&mut self, promise: TermId) -> TermId {
-        self.walk.prelude_call(name!("__await"), &[promise])
+        let value = self.walk.prelude_call(name!("__await"), &[promise]);
+        self.walk.describe(value, Detail::Awaited(promise))
+    }
+
+    fn string(&mut self, node: Node<'t>) -> TermId {
+        let is_plain = node.kind() == Syntax::String || node.children().all(|part| part.first().is_none());
+        let mut piece = |part: Node<'t>| {
+            part.first().map_or(Piece::Text(part.range()), |inner| Piece::Value(self.expression(inner)))
+        };
+        let pieces = (!is_plain).then(|| node.children().map(&mut piece).collect());
+        let term = self.walk.add(Term::Text { of: name!("String") });
+        match pieces {
+            Some(pieces) => self.walk.describe(term, Detail::Join(pieces)),
+            None => self.walk.describe_string(term, node.text(), node.start()),
+        }
     }
 
     pub(super) fn literal(&mut self, ty: Name) -> TermId {
@@ -83,7 +94,7 @@ impl<'t> Extractor<'t> {
     fn array(&mut self, node: Node<'t>, context: Context) -> TermId {
         let expected =
             if context.expected.is_known() { self.element(context.expected) } else { context.expected };
-        let mut items = TermList::new();
+        let mut items = Vec::new();
         for item in node.children() {
             let value = if item.kind() == Syntax::Spread {
                 let spread = self.optional(item.first());
@@ -92,11 +103,14 @@ impl<'t> Extractor<'t> {
             } else {
                 self.expression_in(item, Context { expected, ..context })
             };
-            items.extend((items.len() < MAX_TYPED_ITEMS).then_some(value));
+            items.extend((items.len() < MAX_ITEMS).then_some(value));
         }
+        let (listed, mut items) = (items.clone(), items);
+        items.truncate(MAX_TYPED_ITEMS);
         items.dedup_by(|one, other| self.walk.term(*one) == self.walk.term(*other));
         let item = items.into_iter().reduce(|one, other| self.walk.add(Term::Either(one, other)));
-        self.walk.prelude_call(name!("__array"), item.as_slice())
+        let array = self.walk.prelude_call(name!("__array"), item.as_slice());
+        self.walk.describe(array, Detail::List(listed))
     }
 
     fn unary(&mut self, node: Node<'t>) -> TermId {
@@ -140,9 +154,11 @@ impl<'t> Extractor<'t> {
         let is_text = |term| matches!(self.walk.term(term), Term::Text { .. });
         match operator {
             "&&" => right,
-            "||" | "??" => self.walk.add(Term::Either(left, right)),
-            "+" if is_text(right) => right,
-            "+" => left,
+            "||" | "??" => {
+                let either = self.walk.add(Term::Either(left, right));
+                self.walk.describe(either, Detail::Or(left, right))
+            }
+            "+" => self.walk.sum(if is_text(right) { right } else { left }, left, right),
             "==" | "===" | "!=" | "!==" | "<" | "<=" | ">" | ">=" | "in" | "instanceof" => {
                 self.literal(name!("Boolean"))
             }
@@ -185,8 +201,16 @@ impl<'t> Extractor<'t> {
         let value = match node.token() {
             "=" => new,
             "||=" | "??=" | "&&=" => self.walk.add(Term::Either(old, new)),
+            "+=" => {
+                let sum = self.walk.sum(old, old, new);
+                self.walk.assigned(old, sum);
+                return old;
+            }
             _ => return old,
         };
+        if !matches!(self.walk.term(old), Term::Local(_)) {
+            self.walk.assigned(old, value);
+        }
         match target.kind() {
             Syntax::Identifier => self.assign(holder, value),
             _ => self.assigned_field(node, target, value),

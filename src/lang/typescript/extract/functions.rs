@@ -69,6 +69,7 @@ impl<'t> Extractor<'t> {
 
     pub(super) fn lambda(&mut self, node: Node<'t>, expected: TermId) -> TermId {
         let (variables, branch) = (self.type_variables.len(), self.walk.branch());
+        self.walk.open_lambda(node.field(Field::Name).map_or(Name::EMPTY, Node::as_name), node.range());
         let lambda = self.scoped(|this| {
             this.opaque_generics(node);
             this.bind_receiver(node, false);
@@ -89,7 +90,8 @@ impl<'t> Extractor<'t> {
         });
         self.walk.join(branch, false);
         self.type_variables.truncate(variables);
-        self.walk.add(lambda)
+        let lambda = self.walk.add(lambda);
+        self.walk.close_lambda(lambda)
     }
 
     /// An arrow keeps the `this` around it, and a method has its receiver. In any other function it
@@ -138,6 +140,7 @@ impl<'t> Extractor<'t> {
             fallback => fallback.unwrap_or_default(),
         };
         let local = self.walk.bind(name, ty, value);
+        self.walk.parameter(local, fallback.unwrap_or_default());
         if name.is_empty() {
             self.bind_pattern(target, TermId::UNKNOWN, local);
         }

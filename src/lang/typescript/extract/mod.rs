@@ -55,7 +55,7 @@ pub fn extract(&Source { language, text, .. }: &Source) -> Result<Facts, Refusal
     extractor.declare_typedefs();
     let is_script = !imports::is_module(tree.root());
     extractor.module_body(tree.root(), if is_script { Flags::GLOBAL } else { Flags::empty() });
-    super::http::read(&extractor.walk, tree.root()).add_to(&mut extractor.walk);
+    super::http::FRAMEWORKS.read(&mut extractor.walk);
     Ok(extractor.walk.finish(&tree.errors))
 }
 

@@ -4,6 +4,7 @@ use super::{Context, Extractor, Field, Heading, Node, Syntax};
 use crate::facts::{Access, DeclId, Flags, Kind, Name, Term, TermId};
 use crate::name;
 use crate::syntax::body::TermList;
+use crate::syntax::walk::details::Detail;
 
 /// A record keeps this many members. Larger literals are tables of data.
 const MAX_RECORD_MEMBERS: usize = 256;
@@ -26,12 +27,17 @@ impl<'t> Extractor<'t> {
     pub(super) fn object(&mut self, node: Node<'t>, context: Context) -> TermId {
         let class = has_methods(node).then(|| self.hidden_class(node, context.holder));
         let (mut record, mut spreads, mut keys) = (TermList::new(), Vec::new(), Vec::new());
+        let mut fields = Vec::new();
         for member in node.children() {
             let key =
                 if member.kind() == Syntax::Identifier { Some(member) } else { member.field(Field::Name) };
             let Some(key) = key.filter(|_| member.kind() != Syntax::Error) else {
                 match member.kind() {
-                    Syntax::Spread => spreads.push((self.optional(member.first()), keys.len())),
+                    Syntax::Spread => {
+                        let spread = self.optional(member.first());
+                        spreads.push((spread, keys.len()));
+                        fields.push((Name::EMPTY, spread));
+                    }
                     _ => self.statement(member),
                 }
                 continue;
@@ -40,9 +46,13 @@ impl<'t> Extractor<'t> {
             let context = Context { holder: key.as_name(), expected: self.expected_member(context, key) };
             let heading = Heading { expected: context.expected, ..Heading::new(key, member) };
             match (class, function_of(member)) {
-                (Some(class), Some(function)) => self.literal_method(class, heading, function),
+                (Some(class), Some(function)) => {
+                    self.literal_method(class, heading, function);
+                    fields.push((context.holder, self.path_in(Some(class), context.holder)));
+                }
                 _ => {
                     let value = self.expression_in(member.field(Field::Value).unwrap_or(member), context);
+                    fields.push((context.holder, value));
                     if let Some(class) = class {
                         let heading =
                             self.within(Some(class), heading.kind(Kind::Field).flags(Flags::DEFINITION));
@@ -60,10 +70,10 @@ impl<'t> Extractor<'t> {
             }
             None => self.walk.list(&record),
         };
-        if spreads.is_empty() {
-            return own;
-        }
-        self.with_spreads(own, spreads.iter().map(|&(spread, keys_before)| (spread, &keys[keys_before..])))
+        let spread = spreads.iter().map(|&(spread, keys_before)| (spread, &keys[keys_before..]));
+        let whole = if spreads.is_empty() { own } else { self.with_spreads(own, spread) };
+        fields.truncate(MAX_RECORD_MEMBERS);
+        self.walk.describe(whole, Detail::Record(fields))
     }
 
     /// An object with the members of others in the place of its own, but for the keys that follow each.

@@ -4,6 +4,7 @@ use super::{Context, Extractor, Field, Node, Syntax};
 use crate::facts::{Name, Term, TermId};
 use crate::name;
 use crate::syntax::walk::Round;
+use crate::syntax::walk::details::Detail;
 
 impl<'t> Extractor<'t> {
     pub(super) fn statement(&mut self, node: Node<'t>) {
@@ -41,6 +42,7 @@ impl<'t> Extractor<'t> {
         let Some(value) = value else { return };
         let expected = self.returns.as_ref().map_or(TermId::UNKNOWN, |returns| returns.expected);
         let value = self.expression_in(value, Context { expected, ..Context::default() });
+        self.walk.give(value);
         if let Some(returns) = &mut self.returns {
             returns.values.push(value);
         }
@@ -155,7 +157,8 @@ impl<'t> Extractor<'t> {
     /// What iterating over a value gives.
     pub(super) fn element(&mut self, iterable: TermId) -> TermId {
         let next = self.next_item(iterable, name!("[Symbol.iterator]"));
-        self.member(next, name!("value"))
+        let item = self.member(next, name!("value"));
+        self.walk.describe(item, Detail::Item(iterable))
     }
 
     fn next_item(&mut self, iterable: TermId, method: Name) -> TermId {

@@ -5,6 +5,7 @@ use super::{Context, Extractor, Field, Heading, Node, Syntax, functions, imports
 use crate::facts::{Access, Flags, Kind, Term, TermId};
 use crate::lang::typescript::flags::REDECLARABLE;
 use crate::name;
+use crate::syntax::walk::details::Detail;
 
 /// Whether a declarator makes declarations even inside a function.
 pub(super) fn is_declaration(declarator: Node) -> bool {
@@ -66,7 +67,11 @@ impl<'t> Extractor<'t> {
             _ => {}
         }
         // A variable that says `any` is not typed by its value.
-        let value = if node.field(Field::Type).is_some() { context.expected } else { value };
+        let value = if node.field(Field::Type).is_some() {
+            self.walk.describe(context.expected, Detail::Same(value))
+        } else {
+            value
+        };
         if is_named {
             return self.initialise(holder, ty, value, is_var);
         }
@@ -113,6 +118,7 @@ impl<'t> Extractor<'t> {
                 && this.class.as_ref().is_some_and(|class| class.assigned.contains(&heading.decl.name));
             let value = value.map(|node| {
                 let value = this.expression_in(node, context);
+                this.walk.give(value);
                 if is_reassigned { this.replaceable(node, value) } else { value }
             });
             Vec::from_iter(value.filter(|_| heading.annotations.is_empty() && !ty.is_known()))
@@ -163,7 +169,8 @@ impl<'t> Extractor<'t> {
             Syntax::Rest => pattern.children().for_each(|rest| self.destructure(rest, value, bind)),
             Syntax::Defaulted => {
                 let fallback = self.optional(pattern.field(Field::Right));
-                let value = self.walk.add(Term::Either(value, fallback));
+                let either = self.walk.add(Term::Either(value, fallback));
+                let value = self.walk.describe(either, Detail::Defaulted(value, fallback));
                 pattern.fields(Field::Left).for_each(|inner| self.destructure(inner, value, bind));
             }
             Syntax::ObjectPattern => {

@@ -1,132 +1,103 @@
-//! The routes of Express, and requests through `fetch`, axios and supertest.
+//! The routes and the requests of JavaScript's frameworks.
 
 mod clients;
-mod express;
-mod names;
-mod values;
+mod folders;
+mod nest;
+mod notation;
+mod routers;
 
-use super::grammar::{Field, Node, Syntax};
-use crate::facts::http::Value;
-use crate::syntax::http::{self, Found, is_address, is_named_like_router, method_named};
-use crate::syntax::walk::Walk;
-pub use express::segment;
+use crate::facts::http::{Routing, Value};
+use crate::facts::{Name, Term};
+use crate::index::language::conventions::Words;
+use crate::syntax::http::{CallParts, Code, Expr, Frameworks, Reader, is_router, method_named, text};
 
-type Reader<'t> = http::Reader<'t, Syntax>;
+pub static ROUTING: Routing = Routing { of_file: folders::route_of, ..Routing::by(notation::segment) };
 
-/// A file that imports one of these may have a function that makes a router or a client.
-const LIBRARIES: [&str; 3] = ["express", "axios", "supertest"];
+pub static FRAMEWORKS: Frameworks =
+    Frameworks { may_matter, call, name, rest, loops: Words("forEach map"), ..Frameworks::NONE };
 
-/// A promise or a request has these, and a router does not.
-const REQUEST_METHODS: [&str; 6] = ["then", "catch", "finally", "expect", "send", "end"];
+/// What a library exports under a name, which is empty for the library itself. A global has no module.
+type Imported = (&'static str, &'static str);
 
-pub fn read<'t>(walk: &'t Walk<'t>, root: Node<'t>) -> Found {
-    let (mut calls, mut bases, mut is_deep) = (Vec::new(), Vec::new(), false);
-    for node in root.descendants() {
-        match node.kind() {
-            Syntax::Call => calls.extend(CallParts::of(node).filter(CallParts::may_matter).map(|_| node)),
-            Syntax::Assignment => bases.extend(clients::assigned_base(node)),
-            Syntax::String | Syntax::Template => {
-                is_deep = is_deep || is_path(node) || LIBRARIES.contains(&node.unquoted())
-            }
-            _ => {}
+fn may_matter(code: &Code, call: CallParts) -> bool {
+    const WORDS: Words =
+        Words("use route register prefix on fetch $fetch useFetch axios request inject setGlobalPrefix");
+    WORDS.has(call.word)
+        || method_named(clients::verb(call.word)).is_some()
+        || clients::may_be_procedure(code, call)
+        || call
+            .argument(0)
+            .and_then(|first| code.fields(first))
+            .is_some_and(|mut it| it.any(|it| &*it.0 == "url"))
+}
+
+fn call<'w>(reader: &mut Reader<'w>, call: CallParts<'w>) -> Option<Value> {
+    let (callee, first) = (imported(reader, call.callee), call.argument(0));
+    if let Some(made) = routers::made(reader, call, callee).or_else(|| clients::made(reader, call, callee)) {
+        return Some(made);
+    }
+    match (callee, call.word) {
+        _ if matches!(reader.term(call.whole), Term::New { .. }) => {
+            Some(constructed(reader, call, callee).unwrap_or_default())
         }
-    }
-    let (scopes, exports) = names::collect(root, is_deep || !calls.is_empty() || !bases.is_empty());
-    let mut reader = Reader::new(walk, scopes, values::lower);
-    if !calls.is_empty() {
-        reader.awaited.extend(root.descendants().filter_map(awaited).map(Node::id));
-    }
-    reader.read_calls(calls);
-    for (client, base) in bases {
-        let (client, base) = (reader.value(client), reader.value(base));
-        reader.set_base(client, base);
-    }
-    if reader.has_wrapper() {
-        root.descendants().filter_map(CallParts::of).for_each(|call| clients::forward(&mut reader, &call));
-    }
-    for (name, at, value) in exports {
-        let value = reader.value(value);
-        reader.define(name, at, value);
-    }
-    reader.finish()
-}
-
-struct CallParts<'t> {
-    whole: Node<'t>,
-    callee: Node<'t>,
-    /// The callee's last name, or else the callee.
-    name: Node<'t>,
-    receiver: Option<Node<'t>>,
-}
-
-impl<'t> CallParts<'t> {
-    fn of(whole: Node<'t>) -> Option<CallParts<'t>> {
-        let callee =
-            whole.field(Field::Callee).filter(|_| matches!(whole.kind(), Syntax::Call | Syntax::New));
-        let callee = values::plain(callee?);
-        let receiver = callee.field(Field::Object).filter(|_| callee.kind() == Syntax::Member);
-        Some(CallParts {
-            whole,
-            callee,
-            name: receiver.and(callee.field(Field::Name)).unwrap_or(callee),
-            receiver,
-        })
-    }
-
-    fn arguments(&self) -> impl Iterator<Item = Node<'t>> + use<'t> {
-        self.whole.fields(Field::Arguments).flat_map(Node::children)
-    }
-
-    /// A test of syntax alone, which spares most files a look at their functions.
-    fn may_matter(&self) -> bool {
-        let word = self.name.text();
-        let is_method = self.receiver.is_some() && method_named(clients::verb(word)).is_some();
-        is_method
-            || matches!(word, "use" | "fetch" | "axios" | "request")
-            || self.passes_on()
-            || self.arguments().next().is_some_and(|first| first.kind() == Syntax::Object && names_url(first))
-    }
-
-    /// Whether it is given a path, or what is named like a router.
-    fn passes_on(&self) -> bool {
-        let is_router = |it: Node| {
-            matches!(it.kind(), Syntax::Identifier | Syntax::Member) && is_named_like_router(it.text())
-        };
-        self.arguments().take(2).any(|it| is_path(it) || is_router(it))
-    }
-
-    /// What it gives when it is no framework's call.
-    fn result(&self, reader: &mut Reader<'t>) -> Value {
-        let is_global = self.callee.kind() == Syntax::Identifier
-            && reader.scopes.find(self.callee.text(), self.callee.start()).is_empty();
-        let (callee, arguments) = (reader.value(self.callee), Vec::from_iter(self.arguments()));
-        let has_function = arguments.iter().any(|it| it.is_function_value());
-        let passes_on = self.passes_on() && !(is_global && has_function);
-        reader.call(callee, &arguments, self.name.start(), passes_on)
-    }
-}
-
-/// The call whose answer an expression waits for, or that it goes on to build as a request.
-fn awaited(node: Node<'_>) -> Option<Node<'_>> {
-    let inner = match node.kind() {
-        Syntax::Await => node.children().last(),
-        Syntax::Member if REQUEST_METHODS.contains(&node.field(Field::Name)?.text()) => {
-            node.field(Field::Object)
+        (_, "toString" | "routes" | "middleware") if first.is_none() && call.receiver.is_some() => {
+            Some(reader.optional(call.receiver))
         }
-        _ => None,
-    };
-    inner.map(values::plain).filter(|inner| inner.kind() == Syntax::Call)
+        (Some(("Object", "freeze") | ("", "encodeURI") | ("fastify-plugin", _)), _) | (_, "useCallback") => {
+            Some(reader.optional(first))
+        }
+        (_, "setGlobalPrefix") => nest::global_prefix(reader, first?),
+        _ if let Some(argument) =
+            first.filter(|&it| call.word.starts_with('_') && matches!(reader.term(it), Term::Module(_))) =>
+        {
+            Some(reader.value(argument))
+        }
+        _ => match routers::register(reader, call) {
+            Some(router) if is_router(&router) => Some(router),
+            // What is only named like a router may turn out to be a client.
+            _ if clients::request(reader, call) => Some(Value::Unknown),
+            router => router,
+        },
+    }
 }
 
-/// Whether an expression plainly is a path, or a URL.
-fn is_path(node: Node) -> bool {
-    let is_string = matches!(node.kind(), Syntax::String | Syntax::Template | Syntax::Binary);
-    let content = node.text().strip_prefix(['"', '\'', '`']).filter(|_| is_string);
-    content.is_some_and(|it| {
-        is_address(it) || (node.kind() == Syntax::Template && it.starts_with("${") && it.contains("}/"))
+fn name(reader: &mut Reader, expr: Expr) -> Option<Value> {
+    let (object, name) = (reader.object(expr), reader.last_name(expr));
+    match (&*object.map_or(Name::EMPTY, |it| reader.last_name(it)), &*name) {
+        ("location", "origin") => Some(text("")),
+        ("env", _) if object.and_then(|it| reader.object(it)).is_some() => Some(Value::Unknown),
+        (_, "default") if object.is_some() => Some(reader.optional(object)),
+        _ => clients::shared(imported(reader, expr)?),
+    }
+}
+
+fn rest(reader: &mut Reader) {
+    clients::assigned_bases(reader);
+    nest::controllers(reader);
+    folders::exported_handlers(reader);
+}
+
+fn imported(code: &Code, expr: Expr) -> Option<Imported> {
+    Some(match code.imported(expr)? {
+        ("window" | "globalThis" | "self", name) => ("", name),
+        ("", "axios") => ("axios", ""),
+        other => other,
     })
 }
 
-fn names_url(object: Node) -> bool {
-    object.children().any(|member| member.field(Field::Name).unwrap_or(member).unquoted() == "url")
+/// The path of a `URL` that is made on the page's own origin, or the options of a `Request`.
+fn constructed<'w>(reader: &mut Reader<'w>, call: CallParts<'w>, class: Option<Imported>) -> Option<Value> {
+    let (first, second) = (call.argument(0)?, call.argument(1));
+    match class? {
+        ("", "URL") => {
+            let is_own = &*reader.last_name(second?) == "href"
+                || matches!(reader.value(second?), Value::Text(origin) if origin.is_empty());
+            is_own.then(|| reader.value(first))
+        }
+        ("", "Request") => {
+            let (url, options) = (reader.value(first), reader.optional(second));
+            Some(Value::Record([(Name::EMPTY, options), (Name::new("url"), url)].into()))
+        }
+        _ => None,
+    }
 }

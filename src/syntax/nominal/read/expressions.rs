@@ -5,6 +5,7 @@ use super::{At, Reader, Reading};
 use crate::facts::{Access, Name, Term, TermId, UnaryOp};
 use crate::syntax::body::TermList;
 use crate::syntax::nominal::{Identifier, Mode, Shape, Shaped, Step, Steps, chain, operations};
+use crate::syntax::walk::details::Detail;
 
 /// The part of a chain that has been read.
 #[derive(Clone, Copy)]
@@ -37,7 +38,14 @@ impl<L: Reading> Reader<'_, L> {
             Shape::This => self.walk.add(Term::This),
             Shape::Super => self.walk.add(Term::Super),
             Shape::Null => self.walk.add(Term::Null),
-            Shape::Literal(ty) => self.walk.add(Term::Literal { ty, zero: node.text() == "0" }),
+            Shape::Literal(ty) => {
+                let term = self.walk.add(Term::Literal { ty, zero: node.text() == "0" });
+                if node.text().ends_with('"') {
+                    self.walk.describe_string(term, node.text(), node.start())
+                } else {
+                    term
+                }
+            }
             Shape::Guarded { subject, rest } => {
                 let operand = self.optional(subject);
                 let present = self.walk.add(Term::Unary { op: UnaryOp::Tested, operand });
@@ -72,7 +80,11 @@ impl<L: Reading> Reader<'_, L> {
                 let (ty, value) = (self.ty(ty), self.optional(value));
                 self.walk.add(Term::Cast { ty, value })
             }
-            Shape::Lambda { params, body, is_async } => self.lambda(params.as_deref(), body, is_async),
+            Shape::Lambda { params, body, is_async } => {
+                self.walk.open_lambda(Name::EMPTY, node.range());
+                let lambda = self.lambda(params.as_deref(), body, is_async);
+                self.walk.close_lambda(lambda)
+            }
             Shape::Declared { ty, target } => {
                 let ty = self.ty(ty);
                 let value = if ty.is_known() { self.instance(ty) } else { self.walk.add(Term::Infer) };
@@ -141,7 +153,7 @@ impl<L: Reading> Reader<'_, L> {
                 let args = self.arguments(Some(list));
                 let call = self.walk.add(Term::Call { callee: operand.value, args });
                 operand.last.into_iter().for_each(|identifier| self.site(identifier, Access::Call, call));
-                call
+                if args == TermId::EMPTY { call } else { self.walk.describe(call, Detail::End(list.end())) }
             }
             Step::Index(list) => {
                 let object = self.settle(operand, access);
@@ -209,6 +221,7 @@ impl<L: Reading> Reader<'_, L> {
             return value;
         }
         let place = self.place(target, Access::Write);
+        self.walk.assigned(place, value);
         self.store(value, place);
         place
     }

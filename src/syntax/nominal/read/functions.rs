@@ -30,7 +30,8 @@ impl<L: Reading> Reader<'_, L> {
     /// Brings parameters into scope, and gives them in the outline's terms.
     pub fn parameters(&mut self, params: &[Variable<At<L>>]) -> ParamList {
         let one = |param: &Variable<At<L>>| {
-            let (ty, _) = self.variable(param, None);
+            let (ty, local) = self.variable(param, None);
+            self.walk.parameter(local, TermId::UNKNOWN);
             let ty = if param.mode == Mode::Value { ty } else { self.walk.add(Term::Reference(ty)) };
             Param {
                 name: param.name.map(|it| self.name_of(it)).unwrap_or_default(),
@@ -63,6 +64,7 @@ impl<L: Reading> Reader<'_, L> {
         let ty = self.array(item, field.dimensions);
         self.set_type(id, ty);
         let value = self.optional(field.value);
+        self.walk.give(value);
         self.demand(value, ty);
     }
 
@@ -75,6 +77,7 @@ impl<L: Reading> Reader<'_, L> {
         self.scoped(|this| {
             let locals: TermList =
                 params.into_iter().flatten().map(|param| this.variable(param, None).1).collect();
+            locals.iter().for_each(|&local| this.walk.parameter(local, TermId::UNKNOWN));
             let result = body.map_or(TermId::UNKNOWN, |body| this.lambda_result(body));
             let params = params.map_or(TermId::UNKNOWN, |_| this.walk.list(&locals));
             let result = this.awaited_if(is_async, result);
@@ -126,6 +129,7 @@ impl<L: Reading> Reader<'_, L> {
     /// `is_item` is for one of the items that a function yields.
     pub(super) fn returned(&mut self, node: At<L>, is_item: bool) {
         let value = self.expression(node);
+        self.walk.give(value);
         let Some(returns) = self.returns.last_mut() else { return };
         returns.values.push(value);
         let declared = returns.declared;

@@ -94,6 +94,17 @@ impl<'t, L: Reading> Reader<'t, L> {
         }
     }
 
+    /// Notes an annotation or an attribute, whose arguments may have names.
+    pub fn annotate(&mut self, name: Name, whole: At<L>, arguments: Vec<(Option<Name>, TermId)>) {
+        let named = |(name, value): (Option<Name>, TermId)| {
+            name.map_or(value, |name| self.walk.add(Term::Named { name, value }))
+        };
+        let arguments: TermList = arguments.into_iter().map(named).collect();
+        if !self.is_muted {
+            self.walk.annotate(name, whole.range(), &arguments);
+        }
+    }
+
     fn imply(&mut self, object: TermId, method: Name, at: At<L>) {
         if !self.is_muted {
             self.walk.imply(object, method, at.start());

@@ -3,12 +3,13 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::patterns::Pattern;
 use super::values::{Evaluator, HOLE, Held, Place};
 use super::wired_files;
 use crate::facts::Position;
 use crate::facts::http::{Call, Certainty, Mount, Route, Value};
 use crate::index::{File, FileId};
-use crate::query::testing;
+use crate::resolve::testing;
 
 /// Mounts can form any graph, and the ways through one multiply.
 const MAX_CHAINS: usize = 32;
@@ -21,6 +22,7 @@ pub struct Endpoint<'s> {
     pub route: &'s Route,
     /// With a [`HOLE`] for each part that the source does not give.
     pub path: String,
+    pub pattern: Option<Pattern>,
     /// Whether its receiver was shown to be a router.
     pub is_confirmed: bool,
     /// Whether its chain ends in a router that nothing was seen to mount, so that a prefix may be missing.
@@ -32,9 +34,10 @@ pub struct Endpoint<'s> {
 }
 
 /// A router by where it is made, or by the parameter that it is passed to.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct RouterId {
-    file: FileId,
+    /// `None` for the root that a framework shares.
+    file: Option<FileId>,
     at: (u32, u32),
     parameter: Option<u32>,
 }
@@ -67,12 +70,22 @@ struct Mounts<'e, 'r, 's> {
     evaluator: &'e Evaluator<'r, 's>,
     /// A parameter is as good as mounted, with no prefix, on each router that is passed to it.
     above: FxHashMap<RouterId, Vec<Link>>,
+    /// Those that routers are given after they are made.
+    prefixes: FxHashMap<RouterId, String>,
 }
 
 /// In order of path and line.
 pub fn endpoints<'s>(evaluator: &Evaluator<'_, 's>) -> Vec<Endpoint<'s>> {
     let files = wired_files(evaluator.resolver.snapshot()).collect_vec();
-    let mut mounts = Mounts { evaluator, above: FxHashMap::default() };
+    let mut mounts = Mounts { evaluator, above: FxHashMap::default(), prefixes: FxHashMap::default() };
+    for (place, (holder, prefix)) in
+        files.iter().flat_map(|&(file, http)| http.bases.iter().map(move |it| (Place::top(file), it)))
+    {
+        evaluator.each_turn(|| {
+            let routers = evaluator.reduce(place.hold(holder)).into_iter().filter_map(|it| RouterId::of(&it));
+            mounts.prefixes.extend(routers.cartesian_product(evaluator.texts(place.hold(prefix))));
+        });
+    }
     for &(file, http) in &files {
         http.calls.iter().for_each(|call| evaluator.each_turn(|| mounts.add_call(Place::top(file), call)));
     }
@@ -109,13 +122,15 @@ impl Endpoint<'_> {
 
 impl RouterId {
     fn new(file: &File, at: Position, parameter: Option<u32>) -> RouterId {
-        RouterId { file: file.id, at: (at.line, at.column), parameter }
+        RouterId { file: Some(file.id), at: (at.line, at.column), parameter }
     }
 
     /// That of a reduced value, if it is a router or a parameter.
     pub fn of(held: &Held) -> Option<RouterId> {
         match held.value {
-            Value::Router(router) => Some(RouterId::new(held.place.file, router.made_at, None)),
+            Value::Router(router) => Some(
+                router.made_at.map_or(RouterId::default(), |at| RouterId::new(held.place.file, at, None)),
+            ),
             &Value::Parameter(function, index) => Some(RouterId::new(held.place.file, function, Some(index))),
             _ => None,
         }
@@ -130,7 +145,14 @@ impl<'s> Mounts<'_, '_, 's> {
     fn add_call(&mut self, place: Place<'s>, call: &'s Call) {
         let is_in_test = self.evaluator.resolver.is_test_code(place.file.id, None);
         for (index, argument) in (0..).zip(&call.arguments) {
-            for parent in self.nodes(place.hold(argument)).into_iter().filter(|node| node.id.is_some()) {
+            let is_data = matches!(
+                argument,
+                Value::Text(_) | Value::Join(_) | Value::Record(_) | Value::Function(..) | Value::Unknown
+            );
+            for parent in if is_data { Vec::new() } else { self.nodes(place.hold(argument)) }
+                .into_iter()
+                .filter(|node| node.id.is_some())
+            {
                 for callee in self.evaluator.reduce(place.hold(&call.callee)) {
                     let &Value::Function(function, _) = callee.value else { continue };
                     let link = Link {
@@ -196,7 +218,10 @@ impl<'s> Mounts<'_, '_, 's> {
         for held in &reduced {
             let id = RouterId::of(held);
             if let Value::Router(router) = held.value {
-                let prefix = self.evaluator.texts(held.place.hold(&router.prefix)).pop().unwrap_or_default();
+                let given = id.and_then(|id| self.prefixes.get(&id).cloned());
+                let prefix = given
+                    .or_else(|| self.evaluator.texts(held.place.hold(&router.prefix)).pop())
+                    .unwrap_or_default();
                 nodes.push(Node { id, prefix, is_application: router.is_application });
             } else if id.is_some() {
                 nodes.push(Node { id, ..Node::default() });
@@ -208,21 +233,30 @@ impl<'s> Mounts<'_, '_, 's> {
 
     fn endpoints(&self, file: &'s File, route: &'s Route) -> Vec<Endpoint<'s>> {
         let (place, mut chains) = (Place::top(file), Vec::new());
-        let nodes = self.nodes(place.hold(&route.router));
+        let is_by_place = matches!(route.path, Value::OwnPath);
+        let (nodes, paths) = match file.language().routing.filter(|_| is_by_place) {
+            Some(routing) => (
+                vec![Node { is_application: true, ..Node::default() }],
+                Vec::from_iter((routing.of_file)(&file.path)),
+            ),
+            None => (self.nodes(place.hold(&route.router)), self.evaluator.texts(place.hold(&route.path))),
+        };
         let is_for_tests = testing::holds_place(self.evaluator.resolver, file, route.position);
-        for (node, path) in nodes.into_iter().cartesian_product(self.evaluator.texts(place.hold(&route.path)))
-        {
+        for (node, path) in nodes.into_iter().cartesian_product(paths) {
             let path = if path == "/" && !route.keeps_slash { String::new() } else { path };
             self.climb(Chain { path, nodes: vec![node], is_for_tests }, &mut chains);
         }
         let endpoint = |chain: Chain| {
             let ids = chain.nodes.iter().filter_map(|node| node.id).collect_vec();
-            let is_confirmed = route.certainty == Certainty::Sure || ids.iter().any(|id| id.is_made());
+            let path = if chain.path.is_empty() { "/".into() } else { chain.path.clone() };
+            let is_confirmed =
+                route.certainty == Certainty::Sure || is_by_place || ids.iter().any(|id| id.is_made());
             let top = chain.nodes.last()?;
             (is_confirmed || route.certainty == Certainty::Likely).then(|| Endpoint {
                 file,
                 route,
-                path: if chain.path.is_empty() { "/".into() } else { chain.path.clone() },
+                pattern: Pattern::new(file, &path),
+                path,
                 is_confirmed,
                 is_unmounted: !top.is_application && top.id.is_some_and(RouterId::is_made),
                 is_for_tests: chain.is_for_tests,

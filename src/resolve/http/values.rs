@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::facts::http::{Call, Value};
-use crate::facts::{Access, Body, Kind, Name, Position, Site, Term};
+use crate::facts::{Access, Body, Flags, Kind, Name, Position, Site, Term};
 use crate::index::{DeclRef, File, FileId};
 use crate::resolve::{Memo, Resolver};
 
@@ -17,7 +17,7 @@ pub const HOLE: char = '\0';
 /// Definitions can be cyclic, and each can branch.
 const MAX_DEPTH: u32 = 48;
 const MAX_STEPS: u32 = 4096;
-const MAX_CHOICES: usize = 16;
+const MAX_CHOICES: usize = 64;
 const MAX_TEXT_BYTES: usize = 2048;
 const MAX_TURNS: usize = 256;
 
@@ -68,6 +68,7 @@ pub struct Evaluator<'r, 's> {
     pub resolver: &'r Resolver<'s>,
     referents: Memo<(FileId, u32, u32), Option<DeclRef>>,
     handlers: Memo<(FileId, u32, u32), Option<DeclRef>>,
+    heirs: Memo<DeclRef, Vec<DeclRef>>,
     depth: Cell<u32>,
     steps: Cell<u32>,
     /// Which item each loop is at, and how many the longest list has.
@@ -77,8 +78,8 @@ pub struct Evaluator<'r, 's> {
 
 impl<'r, 's> Evaluator<'r, 's> {
     pub fn new(resolver: &'r Resolver<'s>) -> Self {
-        let (referents, handlers, depth, steps, turn, turns) = Default::default();
-        Evaluator { resolver, referents, handlers, depth, steps, turn, turns }
+        let (referents, handlers, heirs, depth, steps, turn, turns) = Default::default();
+        Evaluator { resolver, referents, handlers, heirs, depth, steps, turn, turns }
     }
 
     /// Reads one fact. One that is in a loop is read for each item, so that an item's fields stay together.
@@ -99,13 +100,45 @@ impl<'r, 's> Evaluator<'r, 's> {
 
     /// The texts that a value may be, or that it lists. Those with holes go if there is a whole one.
     pub fn texts(&self, held: Held<'s>) -> Vec<String> {
-        let spell = || self.reduce(held).into_iter().flat_map(|it| self.spell(it)).unique().collect_vec();
+        let spell = || {
+            let texts =
+                self.reduce(held.clone()).into_iter().flat_map(|it| self.spell(it)).unique().collect_vec();
+            // A function that cannot be followed, and is given a path, probably puts a base or a query around it.
+            let is_opaque = !texts.is_empty() && !texts.iter().any(|it| it.contains('/'));
+            let given = if let Value::Result(call) = held.value
+                && is_opaque
+            {
+                call.arguments.first()
+            } else {
+                None
+            };
+            let paths = given
+                .into_iter()
+                .flat_map(|it| self.texts(held.place.hold(it)))
+                .filter(|it| it.starts_with('/'));
+            Some(paths.map(|path| format!("{HOLE}{path}")).collect_vec())
+                .filter(|it| !it.is_empty())
+                .unwrap_or(texts)
+        };
         let mut texts = self.bounded(spell).unwrap_or_else(|| vec![HOLE.into()]);
         texts.truncate(MAX_CHOICES);
         if texts.len() > 1 {
             texts.retain(|text| text.chars().ne([HOLE]));
         }
         texts
+    }
+
+    /// The labels of the routes whose URLs a value may start with.
+    pub fn labels(&self, held: Held<'s>) -> Vec<Name> {
+        let label = |held: Held<'s>| match held.value {
+            Value::Labelled(label) => vec![*label],
+            Value::Join(parts) => parts
+                .first()
+                .and_then(|it| self.bounded(|| self.labels(held.place.hold(it))))
+                .unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        self.reduce(held).into_iter().flat_map(label).collect()
     }
 
     /// The declaration that the name at a position means, if no guess is needed to tell.
@@ -180,8 +213,11 @@ impl<'r, 's> Evaluator<'r, 's> {
                 choices
             }
             Value::Defaulted(given, default) => {
-                let choices = self.reduce(place.hold(given));
-                if choices.is_empty() { self.reduce(place.hold(default)) } else { choices }
+                let mut choices = self.reduce(place.hold(given));
+                if choices.iter().all(|it| matches!(it.value, Value::Parameter(..))) {
+                    choices.extend(self.reduce(place.hold(default)));
+                }
+                choices
             }
             Value::Named(at) => self.named(place, *at),
             Value::Field(whole, name, at) => {
@@ -207,8 +243,38 @@ impl<'r, 's> Evaluator<'r, 's> {
             Some(Place::top(file).hold(value))
         };
         let is_written = at != Position::default();
-        let definition = is_written.then(|| self.referent(place.file, at)).flatten().and_then(defined);
-        self.reduce(definition.unwrap_or_else(|| place.hold(&UNKNOWN)))
+        let Some(decl) = is_written.then(|| self.referent(place.file, at)).flatten() else {
+            return vec![place.hold(&UNKNOWN)];
+        };
+        let definitions = defined(decl).map_or_else(
+            || self.in_subclasses(decl).into_iter().filter_map(defined).collect(),
+            |it| vec![it],
+        );
+        if definitions.is_empty() {
+            vec![place.hold(&UNKNOWN)]
+        } else {
+            definitions.into_iter().flat_map(|it| self.reduce(it)).collect()
+        }
+    }
+
+    /// What subclasses put in the place of an abstract member.
+    fn in_subclasses(&self, member: DeclRef) -> Vec<DeclRef> {
+        let (resolver, declared) = (self.resolver, self.resolver.decl(member));
+        let Some(class) = resolver.parent(member).filter(|_| declared.has(Flags::ABSTRACT)) else {
+            return Vec::new();
+        };
+        self.heirs.get_or(member, || {
+            let is_heir = |&it: &DeclRef| {
+                resolver.parent(it).is_some_and(|own| {
+                    resolver.ancestors(&resolver.symbol(own)).iter().any(|it| it.at == class)
+                })
+            };
+            let namesakes = resolver.entries(declared.name).iter().map(|entry| entry.decl);
+            namesakes
+                .filter(|&it| resolver.file(it.file).outline().http().is_some())
+                .filter(is_heir)
+                .collect()
+        })
     }
 
     /// `None` where the whole is no record, or is spread from one that is not known and may have the field.
@@ -273,7 +339,7 @@ fn may_be_nothing(value: &Value) -> bool {
 /// The use of a name that starts at a position.
 pub fn site_at(file: &File, at: Position) -> Option<(Arc<Body>, Site)> {
     file.facts.bodies().iter().find_map(|body| {
-        let place = body.sites.binary_search_by_key(&at, |site| site.position).ok()?;
-        Some((body.clone(), body.sites[place]))
+        let site = body.sites.get(body.sites.partition_point(|site| site.position < at))?;
+        (site.position == at && site.is_spelled()).then(|| (body.clone(), *site))
     })
 }

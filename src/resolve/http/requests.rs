@@ -9,10 +9,12 @@ use super::wired_files;
 use crate::facts::http::{Call, Client, Request, Value};
 use crate::facts::{Name, Position};
 use crate::index::{File, FileId};
+use crate::name;
 
 /// How many wrappers may stand between a path and the request that is made to it.
 const MAX_WRAPPERS: usize = 3;
 
+#[derive(Clone)]
 pub struct Sent<'s> {
     pub file: &'s File,
     pub position: Position,
@@ -22,8 +24,18 @@ pub struct Sent<'s> {
     pub url: String,
     /// Whether all of the URL is one string in the call.
     pub is_literal: bool,
+    /// Whether the URL follows a base that the source does not give.
+    pub has_unknown_base: bool,
+    /// That of the route, where a framework makes the URL from it.
+    pub label: Name,
     /// For a test's client, the applications that it is known to be aimed at.
     pub tested: Option<Vec<RouterId>>,
+}
+
+impl Sent<'_> {
+    pub fn is_test(&self) -> bool {
+        self.tested.is_some() || self.file.has_test_path
+    }
 }
 
 /// Tells a client from all others: a library's own, or the one that is made at a place.
@@ -60,7 +72,14 @@ pub fn sent<'s>(evaluator: &Evaluator<'_, 's>) -> Vec<Sent<'s>> {
             }
         }
     }
-    collector.sent.sort_by_key(|sent| (&*sent.file.path, sent.position));
+    collector.sent.sort_by_key(|sent| (&*sent.file.path, sent.position, sent.has_unknown_base));
+    // A request that was followed to its client needs no guess.
+    let is_guess_at = |later: &Sent, first: &Sent| {
+        later.has_unknown_base
+            && !first.has_unknown_base
+            && (later.file.id, later.position) == (first.file.id, first.position)
+    };
+    collector.sent.dedup_by(|later, first| is_guess_at(later, first));
     collector.sent
 }
 
@@ -99,19 +118,44 @@ impl<'s> Collector<'_, '_, 's> {
 
     fn add(&mut self, place: &Place<'s>, request: &'s Request, (file, position): (&'s File, Position)) {
         let texts = |value| self.evaluator.texts(place.hold(value));
+        let mut senders = Vec::new();
         for held in self.evaluator.reduce(place.hold(&request.client)) {
             let Value::Client(client) = held.value else { continue };
-            let bases = or(texts(&request.base), || or(self.bases_of(&held, client), || vec![String::new()]));
-            let methods = or(texts(&request.method), || vec!["GET".into()]);
             let tested = client.tested.as_ref().map(|tested| {
                 let routers = self.evaluator.reduce(held.place.hold(tested));
                 routers.iter().filter_map(RouterId::of).filter(|id| id.is_made()).collect_vec()
             });
-            for (base, written, method) in itertools::iproduct!(&bases, &texts(&request.url), &methods) {
-                let Some(url) = relative_url(base, written) else { continue };
-                let is_literal = request.is_literal && url == *written;
-                let (method, library, tested) = (method.to_ascii_uppercase(), client.library, tested.clone());
-                self.sent.push(Sent { file, position, library, method, url, is_literal, tested });
+            let bases = or(texts(&request.base), || or(self.bases_of(&held, client), || vec![String::new()]));
+            senders.push((client.library, bases, tested));
+        }
+        if senders.is_empty() && request.is_likely {
+            senders.push((name!("client"), vec![HOLE.into()], None));
+        }
+        for (library, bases, tested) in senders {
+            let (urls, labels) = (texts(&request.url), self.evaluator.labels(place.hold(&request.url)));
+            for method in or(texts(&request.method), || vec!["GET".into()]) {
+                let (method, tested, label) = (method.to_ascii_uppercase(), tested.clone(), Name::EMPTY);
+                let sent = Sent {
+                    file,
+                    position,
+                    library,
+                    method,
+                    url: String::new(),
+                    is_literal: false,
+                    has_unknown_base: false,
+                    label,
+                    tested,
+                };
+                self.sent.extend(labels.iter().map(|&label| Sent { label, ..sent.clone() }));
+                for (base, written) in bases.iter().cartesian_product(&urls) {
+                    let Some((url, has_unknown_base)) = relative_url(base, written) else { continue };
+                    self.sent.push(Sent {
+                        is_literal: request.is_literal && url == *written,
+                        url,
+                        has_unknown_base,
+                        ..sent.clone()
+                    });
+                }
             }
         }
     }
@@ -131,13 +175,16 @@ fn or(given: Vec<String>, default: impl FnOnce() -> Vec<String>) -> Vec<String> 
     if given.is_empty() { default() } else { given }
 }
 
-/// The URL, unless it is or may be of another origin, or depends on the page that asks for it.
-fn relative_url(base: &str, url: &str) -> Option<String> {
-    let is_relative = |text: &str| text.starts_with('/') && !text.starts_with("//");
+/// The URL and whether it follows an unknown base, unless it is of another origin or depends on the page that
+/// asks for it.
+fn relative_url(base: &str, url: &str) -> Option<(String, bool)> {
     let first_segment = url.split(['/', '?']).next().unwrap_or_default();
-    if base.is_empty() {
-        return is_relative(url).then(|| url.into());
-    }
     let has_origin = url.starts_with("//") || first_segment.contains([':', HOLE]);
-    (is_relative(base) && !has_origin).then(|| joined(base, url))
+    let whole = if base.is_empty() || has_origin {
+        url.to_owned()
+    } else {
+        format!("{}{}", base.trim_end_matches('/'), joined("", url))
+    };
+    let known = whole.trim_start_matches(HOLE);
+    (known.starts_with('/') && !known.starts_with("//")).then(|| (known.to_owned(), known != whole))
 }
