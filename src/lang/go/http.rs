@@ -54,11 +54,7 @@ fn name(reader: &mut Reader, expr: Expr) -> Option<Value> {
 fn call<'w>(reader: &mut Reader<'w>, call: CallParts<'w>) -> Option<Value> {
     let (receiver, arguments) = (call.receiver?, call.arguments().collect_vec());
     match (package(reader, call.callee), call.word, &*arguments) {
-        (library, "New" | "NewRouter" | "NewServeMux" | "NewMux" | "Default", _)
-            if LIBRARIES.has(library) =>
-        {
-            Some(reader.router(call, Value::absent(), true))
-        }
+        _ if makes_router(reader, call) => Some(reader.router(call, Value::absent(), true)),
         ("fmt", "Sprintf", [template, ..]) => with_holes(&reader.value(*template), '%', |slot| slot.get(1..)),
         ("http" | "httptest", "NewRequest" | "NewRequestWithContext", [.., method, url, _]) => {
             let method = reader.value(*method);

@@ -46,8 +46,10 @@ impl<'r, 's> Routes<'r, 's> {
         let url = Url::new(&sent.url);
         let skipped =
             |endpoint: &Endpoint| endpoint.pattern.as_ref()?.base_length(&url, sent.has_unknown_base);
-        let fitting =
-            takers.filter_map(|endpoint| Some((endpoint, skipped(endpoint)?))).min_set_by_key(|it| it.1);
+        let mut fitting = takers.filter_map(|endpoint| Some((endpoint, skipped(endpoint)?))).collect_vec();
+        // The shortest base is the likeliest, but a path that lacks its prefix says nothing of that.
+        let shortest = fitting.iter().filter(|it| it.0.is_whole()).map(|it| it.1).min();
+        fitting.retain(|it| shortest.is_none_or(|shortest| it.1 <= shortest));
         let hides = |other: &Endpoint, endpoint: &Endpoint| {
             // Where the first route to fit is taken, a later one hides nothing.
             let is_later = endpoint.route.is_tried_in_order

@@ -263,7 +263,15 @@ impl<'s> Mounts<'_, '_, 's> {
                 served_by: if top.is_application { ids } else { Vec::new() },
             })
         };
-        chains.into_iter().filter_map(endpoint).collect()
+        let mut endpoints: Vec<Endpoint> = Vec::new();
+        for new in chains.into_iter().filter_map(endpoint) {
+            let key = |it: &Endpoint<'s>| (it.is_for_tests, it.is_whole(), it.served_by.is_empty());
+            match endpoints.iter_mut().find(|it| it.path == new.path && key(it) == key(&new)) {
+                Some(twin) => twin.served_by.extend(new.served_by),
+                None => endpoints.push(new),
+            }
+        }
+        endpoints
     }
 
     /// Each way up ends in a chain, so the limit on chains bounds the work.

@@ -160,7 +160,11 @@ impl<'w> Reader<'w> {
     /// Whether a call is given a path, or what is named like a router.
     pub fn passes_on(&self, call: CallParts) -> bool {
         let tells = |argument: Expr| {
-            self.detail(argument).is_some_and(|it| self.shows_path(it))
+            let choices = match self.term(argument) {
+                Term::Either(one, other) => [argument.beside(one), argument.beside(other)],
+                _ => [argument; 2],
+            };
+            choices.iter().filter_map(|&it| self.detail(it)).any(|it| self.shows_path(it))
                 || is_named_like_router(&self.last_name(argument))
                 || (self.frameworks.shows_router)(self, argument)
         };

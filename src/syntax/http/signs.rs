@@ -62,7 +62,7 @@ pub fn may_be_path(value: &Value) -> bool {
     let has_slash = value.any(&mut |it| matches!(it, Value::Text(text) if text.contains(['/', '*'])));
     has_slash
         || (!matches!(value, Value::Text(_))
-            && value.any(&mut |it| matches!(it, Value::Named(_) | Value::Labelled(_))))
+            && value.any(&mut |it| matches!(it, Value::Named(_) | Value::Field(..) | Value::Labelled(_))))
 }
 
 /// Whether the last word of an expression is one that people give to a router.

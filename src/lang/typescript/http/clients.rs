@@ -91,7 +91,7 @@ pub fn request<'w>(reader: &mut Reader<'w>, call: CallParts<'w>) -> bool {
                         || call.argument(1).is_none()
                         || is_like_request(reader, call))
             }
-            None => !is_global && is_path(&reader.value(first)),
+            None => !is_global && (is_path(&reader.value(first)) || reader.is_parameter(first)),
         };
     let is_sure = is_client(&client);
     let may_matter = super::may_matter(reader, call) || reader.passes_on(call);
@@ -113,7 +113,11 @@ pub fn request<'w>(reader: &mut Reader<'w>, call: CallParts<'w>) -> bool {
             (url, option(options.clone(), "method"), options)
         }
     };
-    if is_sure || may_be_path(&url) || (receiver.is_some() && is_word(&url)) {
+    if is_sure
+        || may_be_path(&url)
+        || is_likely && reader.is_parameter(first)
+        || (receiver.is_some() && is_word(&url))
+    {
         let base = stated(&options, "baseURL").unwrap_or_else(Value::absent);
         let written = reader.field(first, "url").unwrap_or(first);
         let is_literal = reader.literal(written).is_some_and(|it| it.starts_with('/'));

@@ -26,16 +26,18 @@ impl<L: Reading> Reader<'_, L> {
         }
         match shape {
             Shape::Block => self.scoped(|this| node.children().for_each(|it| this.statement(it))),
+            Shape::Evaluate(Some(head))
+                if node.token() == "using" || node.token() == "await" && node.has_token("using") =>
+            {
+                self.hold(head, true)
+            }
             Shape::Evaluate(inner) | Shape::Labeled { body: inner, .. } | Shape::Throw(inner) => {
                 _ = self.optional(inner)
             }
             Shape::Variables(variables) => {
                 let written = self.ty(variables.first().and_then(|it| it.ty));
                 for variable in &variables {
-                    let (_, local) = self.variable(variable, Some(written));
-                    if node.has_token("using") {
-                        self.imply(local, L::protocols().release, node);
-                    }
+                    self.variable(variable, Some(written));
                 }
             }
             Shape::If { .. } => self.if_chain(node),
@@ -76,16 +78,18 @@ impl<L: Reading> Reader<'_, L> {
 
     fn holding(&mut self, heads: Vec<At<L>>, body: Option<At<L>>, releases: bool) {
         self.scoped(|this| {
-            for head in heads {
-                let (known, value) = (this.walk.body().locals.len(), this.expression(head));
-                let declared = this.walk.body().local_ids().skip(known).last().filter(|_| !value.is_known());
-                if releases {
-                    let resource = declared.map_or(value, |local| this.walk.add(Term::Local(local)));
-                    this.imply(resource, L::protocols().release, head);
-                }
-            }
+            heads.into_iter().for_each(|head| this.hold(head, releases));
             this.optional(body);
         });
+    }
+
+    fn hold(&mut self, head: At<L>, releases: bool) {
+        let (known, value) = (self.walk.body().locals.len(), self.expression(head));
+        let declared = self.walk.body().local_ids().skip(known).last().filter(|_| !value.is_known());
+        if releases {
+            let resource = declared.map_or(value, |local| self.walk.add(Term::Local(local)));
+            self.imply(resource, L::protocols().release, head);
+        }
     }
 
     fn handler(&mut self, handler: Handler<At<L>>) {
