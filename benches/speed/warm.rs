@@ -68,7 +68,7 @@ impl Questions {
             (
                 "search",
                 ask(|call, _, _| {
-                    ("codegraph_search", json!({"query": call.name}), format!("{}(", call.name))
+                    ("codegraph_search", json!({"query": call.name}), format!("**{}**", call.name))
                 }),
             ),
             (

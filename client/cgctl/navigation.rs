@@ -1,19 +1,19 @@
 //! The commands that put the `navigate` tools' questions, with no budget on the answers.
 
+use crate::layout::{PLAIN, line, table, unlisted};
+use crate::output::{self, DIM, NAME, PATH, WARNING, safe};
+use crate::questions::{SYMBOL_HELP, ask, from_current_folder};
+use crate::session::Session;
 use anyhow::Result;
 use cgd::protocol::navigation::{
-    Columns, DependencyRow, ImplementationRow, Listing, PathRow, ReferenceRow, Row, TextRow,
+    Columns, DependencyRow, EditRow, ImplementationRow, Listing, PathRow, ReferenceRow, Row, TestRow,
+    TextRow, UnreferencedRow,
 };
 use cgd::protocol::unlisted::MinClass;
 use cgd::protocol::{Question, Selection};
 use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
-use crate::layout::{PLAIN, line, table, unlisted};
-use crate::output::{DIM, NAME, PATH, WARNING, safe};
-use crate::questions::{SYMBOL_HELP, ask, from_current_folder};
-use crate::session::Session;
 
 const REFS_EXAMPLES: &str = "\
 Examples:
@@ -40,6 +40,19 @@ const TEXT_EXAMPLES: &str = "\
 Examples:
   cgctl text 'cannot open /tmp/a.db: error 13'
   cgctl text TODO --in comments";
+
+const TESTS_EXAMPLES: &str = "\
+Examples:
+  cgctl tests
+  cgctl tests Cart.total";
+
+const RENAME_EXAMPLES: &str = "\
+Examples:
+  cgctl rename Cart.total sum | git apply";
+
+const UNREFERENCED_EXAMPLES: &str = "\
+Examples:
+  cgctl unreferenced src/ui --exclude-tests";
 
 #[derive(Subcommand)]
 pub enum Navigate {
@@ -93,6 +106,35 @@ pub enum Navigate {
         /// How many paths to find, at most 100
         #[arg(long, value_name = "N", default_value_t = 3)]
         limit: usize,
+    },
+    /// List the tests that reach a symbol or the uncommitted edits, and the commands that run them
+    #[command(after_help = TESTS_EXAMPLES)]
+    Tests {
+        #[arg(help = SYMBOL_HELP)]
+        symbol: Option<String>,
+        /// The revision that the edits start from [default: HEAD]
+        #[arg(long, value_name = "REV", conflicts_with = "symbol")]
+        base: Option<String>,
+    },
+    /// Print a patch that renames a symbol; nothing is written
+    #[command(after_help = RENAME_EXAMPLES)]
+    Rename {
+        #[arg(help = SYMBOL_HELP)]
+        symbol: String,
+        /// One identifier
+        new_name: String,
+    },
+    /// List the symbols for which no use is found
+    #[command(after_help = UNREFERENCED_EXAMPLES)]
+    Unreferenced {
+        /// A file or a folder
+        path: Option<String>,
+        /// Do not count uses by tests
+        #[arg(long)]
+        exclude_tests: bool,
+        /// Also list what a library would offer to others
+        #[arg(long)]
+        include_public: bool,
     },
     /// Search strings, comments or all text; a pasted message finds its format string
     #[command(after_help = TEXT_EXAMPLES)]
@@ -177,11 +219,43 @@ pub fn run(session: &mut Session, command: Navigate) -> Result<()> {
             json!({"from": from, "to": to, "via": via, "limit": limit}),
             None,
         ),
+        Navigate::Tests { symbol, base } => {
+            list::<TestRow>(session, "find_tests", json!({"symbol": symbol, "base": base}), None)
+        }
+        Navigate::Rename { symbol, new_name } => {
+            rename(session, json!({"symbol": symbol, "newName": new_name}))
+        }
+        Navigate::Unreferenced { path, exclude_tests, include_public } => {
+            let root = session.root()?;
+            let path = path.map(|path| from_current_folder(&root, &path).unwrap_or(path));
+            let arguments =
+                json!({"path": path, "excludeTests": exclude_tests, "includePublic": include_public});
+            list::<UnreferencedRow>(session, "find_unreferenced", arguments, None)
+        }
         Navigate::Text { text, part, files } => {
             let arguments = files.added_to(json!({"text": text, "in": part}));
             list::<TextRow>(session, "find_text", arguments, files.limit)
         }
     }
+}
+
+/// The patch alone goes to standard output.
+fn rename(session: &mut Session, arguments: Value) -> Result<()> {
+    if session.json {
+        return list::<EditRow>(session, "plan_rename", arguments, None);
+    }
+    let question = Question::Navigate {
+        tool: "plan_rename".into(),
+        arguments: serde_json::from_value(arguments)?,
+        limit: None,
+    };
+    let listing: Listing<EditRow> = session.ask(question)?;
+    output::print_data(listing.patch.as_deref().unwrap_or_default())?;
+    let places = listing.unlisted.iter().flat_map(|it| it.lines());
+    std::iter::once(format!("{}: {}", listing.title, listing.total))
+        .chain(places)
+        .for_each(|line| output::note(&safe(&line)));
+    Ok(())
 }
 
 fn list<R: Row + DeserializeOwned>(
@@ -207,6 +281,7 @@ fn lay_out<R: Row>(listing: &Listing<R>) -> String {
     if listing.truncated && listing.rows.len() < listing.total {
         text += &line(DIM, "  there are more; go on with --offset, or raise --limit");
     }
+    text.extend(listing.commands.iter().flatten().map(|command| line(PLAIN, format!("$ {command}"))));
     text.extend(listing.notes.iter().map(|note| line(DIM, format!("  {note}"))));
     text.extend(listing.unlisted.iter().map(unlisted));
     text

@@ -72,6 +72,7 @@ fn describe(kind: FindingKind) -> &'static str {
         FindingKind::DeletedDependency => "Something that is still used was removed or renamed",
         FindingKind::SignatureDrift => "A call or an override no longer fits a changed signature",
         FindingKind::BrokenRoute => "A request asks for a route that is gone",
+        FindingKind::UnknownName => "New code names what does not exist",
         FindingKind::DuplicateDefinition => "The merge defines one thing twice",
         FindingKind::InterferenceDataflow => "One side changes a function, and the other adds a caller",
         FindingKind::InterferenceConfluence => "Both sides change one function",

@@ -169,3 +169,10 @@ pub fn as_stored(bytes: &[u8], encoding: &str) -> Option<Vec<u8>> {
 fn real(path: PathBuf) -> PathBuf {
     path.canonicalize().unwrap_or(path)
 }
+
+/// The name that a repository of the usual kind gives a file's content.
+pub fn blob_name(bytes: &[u8]) -> String {
+    gix::objs::compute_hash(gix::hash::Kind::Sha1, gix::objs::Kind::Blob, bytes)
+        .map(|id| id.to_string())
+        .unwrap_or_default()
+}

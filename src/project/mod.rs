@@ -243,6 +243,12 @@ impl Project {
         }
     }
 
+    /// A file of the working tree, as it is stored.
+    pub fn bytes(&self, file: &File) -> Result<Vec<u8>, Stale> {
+        let bytes = self.shared.read(&file.path, LARGEST_MAX_FILE_BYTES).ok();
+        bytes.filter(|it| source::content_hash(it) == file.content_hash).ok_or(Stale)
+    }
+
     /// Why a path, or a folder above it, was skipped.
     pub fn skip_reason(&self, path: &str) -> Option<String> {
         let report = self.report.lock();

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::SymbolRow;
 use super::unlisted::Unlisted;
 
 /// Some or all of the rows that answer a question.
@@ -18,6 +19,12 @@ pub struct Listing<Row> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     pub rows: Vec<Row>,
+    /// The shell lines that run the tests in the rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commands: Option<Vec<String>>,
+    /// The edits in the rows, for `git apply`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
     /// For a list of uses.
     #[serde(flatten)]
     pub unlisted: Option<Unlisted>,
@@ -155,6 +162,73 @@ pub struct TextRow {
     /// The qualified name of the enclosing symbol.
     pub r#in: Option<String>,
     pub text: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TestRow {
+    pub path: String,
+    pub line: u32,
+    /// As its runner knows it.
+    pub name: String,
+    pub class: String,
+    /// From what the test uses to what was asked about.
+    pub via: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct EditRow {
+    pub path: String,
+    pub line: u32,
+    /// In bytes, from 1.
+    pub column: u32,
+    /// What takes the place of the name.
+    pub text: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct UnreferencedRow {
+    #[serde(flatten)]
+    pub symbol: SymbolRow,
+    /// Shared by the symbols that only use each other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<usize>,
+}
+
+impl Row for TestRow {
+    fn lines(&self) -> Vec<Columns> {
+        let detail = match &self.via[..] {
+            [] => String::new(),
+            [first, between @ .., last] if between.len() > 2 => {
+                format!("via {first} -> {} more -> {last}", between.len())
+            }
+            via => format!("via {}", via.join(" -> ")),
+        };
+        vec![Columns {
+            detail,
+            caveats: caveats(&self.class, &None),
+            ..Columns::new(&self.path, self.line, "", &self.name)
+        }]
+    }
+}
+
+impl Row for EditRow {
+    fn lines(&self) -> Vec<Columns> {
+        vec![Columns {
+            place: format!("{}:{}:{}", self.path, self.line, self.column),
+            name: self.text.clone(),
+            ..Columns::default()
+        }]
+    }
+}
+
+impl Row for UnreferencedRow {
+    fn lines(&self) -> Vec<Columns> {
+        let (SymbolRow { path, line, kind, qualified_name, .. }, group) = (&self.symbol, self.group);
+        vec![Columns {
+            detail: group.map(|it| format!("group {it}")).unwrap_or_default(),
+            ..Columns::new(path, *line, kind, qualified_name)
+        }]
+    }
 }
 
 impl Row for ReferenceRow {

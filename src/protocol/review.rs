@@ -105,6 +105,8 @@ pub enum FindingKind {
     DuplicateDefinition,
     /// A request whose route is gone.
     BrokenRoute,
+    /// New code names what does not exist.
+    UnknownName,
     /// One side changes a function, and the other adds a caller.
     InterferenceDataflow,
     /// Both sides change one function.
@@ -122,6 +124,7 @@ impl FindingKind {
             FindingKind::SignatureDrift => "signature-drift",
             FindingKind::DuplicateDefinition => "duplicate-definition",
             FindingKind::BrokenRoute => "broken-route",
+            FindingKind::UnknownName => "unknown-name",
             FindingKind::InterferenceDataflow => "interference-dataflow",
             FindingKind::InterferenceConfluence => "interference-confluence",
             FindingKind::InterferenceOverride => "interference-override",
@@ -136,7 +139,8 @@ impl FindingKind {
             | FindingKind::DeletedDependency
             | FindingKind::SignatureDrift
             | FindingKind::DuplicateDefinition
-            | FindingKind::BrokenRoute => 1,
+            | FindingKind::BrokenRoute
+            | FindingKind::UnknownName => 1,
             _ => 2,
         }
     }

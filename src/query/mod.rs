@@ -15,9 +15,12 @@ pub mod names;
 pub mod page;
 pub mod paths;
 pub mod reach;
+pub mod rename;
 pub mod search;
 pub mod suggest;
+pub mod tests;
 pub mod text;
+pub mod unreferenced;
 pub mod unseen;
 pub mod uses;
 

@@ -121,7 +121,11 @@ impl<'a> Search<'a> {
         Search { project, snapshot, texts: project.texts(snapshot), selection, places: Vec::new() }
     }
 
-    fn add_implicit(&mut self, sought: &'a Sought, line: u32) {
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    pub fn add_implicit(&mut self, sought: &'a Sought, line: u32) {
         let (path, why) = (sought.home.path.clone(), Why::Implicit);
         self.places.push(Place { sought, path, line: Some(line), count: 1, why, likelihood: u8::MAX });
     }

@@ -14,12 +14,7 @@ pub struct Doubt {
 }
 
 impl Doubt {
-    pub(super) fn about(
-        resolver: &Resolver,
-        symbol: &Symbol,
-        edge: &Edge,
-        is_candidate: bool,
-    ) -> Option<Doubt> {
+    pub fn about(resolver: &Resolver, symbol: &Symbol, edge: &Edge, is_candidate: bool) -> Option<Doubt> {
         let (home, file) = (resolver.file(symbol.primary.file), resolver.file(edge.file));
         let holder = Name::existing(last_part(&symbol.container)).filter(|_| symbol.kind.is_member());
         // Code that names a class may have narrowed a value to it, in a way that typing did not follow.

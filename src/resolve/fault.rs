@@ -26,6 +26,8 @@ pub enum FaultKind {
     /// The number or the names of the arguments, or of the parameters, do not fit.
     Count,
     Types,
+    /// A literal or an element lacks a member that its type requires.
+    Lacking,
     /// The result is used, and there is none.
     NoResult,
     /// An abstract method has no implementation.

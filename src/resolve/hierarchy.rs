@@ -203,8 +203,33 @@ impl Resolver<'_> {
         members.filter(is_required).map(|decl| decl.name)
     }
 
+    /// Whether a type or an ancestor has a base that is not the project's.
+    pub fn has_library_base(&self, ty: &Symbol) -> bool {
+        self.lineage(ty).into_iter().any(|it| {
+            let own = self
+                .rules(it.file)
+                .supertypes(self, it)
+                .into_iter()
+                .filter(|&base| !self.file(base.file).is_prelude);
+            self.file(it.file).outline().terms.items(self.decl(it).bases).len() > own.count()
+        })
+    }
+
+    /// Whether a method is there because a library or the language asks for it under this name.
+    pub fn is_required_by_library(&self, method: &Symbol) -> bool {
+        let is_of_block = self
+            .parent(method.primary)
+            .map(|it| self.decl(it))
+            .is_some_and(|it| it.kind == Kind::Impl && it.bases.is_known());
+        let says_so = is_of_block || method.declarations.iter().any(|&it| self.decl(it).has(Flags::OVERRIDE));
+        let bases = self.overridden(method);
+        self.is_called_implicitly(method)
+            || says_so && bases.is_empty()
+            || bases.iter().any(|it| self.file(it.primary.file).is_prelude)
+    }
+
     /// A type, then its ancestors.
-    fn lineage(&self, ty: &Symbol) -> Vec<DeclRef> {
+    pub fn lineage(&self, ty: &Symbol) -> Vec<DeclRef> {
         std::iter::once(ty.primary).chain(self.ancestors(ty).into_iter().map(|base| base.at)).collect()
     }
 

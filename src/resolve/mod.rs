@@ -76,6 +76,21 @@ pub trait Rules: Sync {
     /// Why a compiler would refuse a site, as far as the source shows.
     fn site_fault(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Option<Fault>;
 
+    /// The type of the project's whose member a site names.
+    fn holder(&self, _resolver: &Resolver, _frame: &Frame, _member: TermId) -> Option<DeclRef> {
+        None
+    }
+
+    /// Whether every name that needs no import is known.
+    fn lists_all_globals(&self) -> bool {
+        false
+    }
+
+    /// Whether every value has one type, so that what cgd infers of it is what a compiler does.
+    fn has_static_types(&self) -> bool {
+        true
+    }
+
     /// Whether a compiler checks a file before it runs, so that no test in it can excuse a missing name.
     fn is_compiled(&self, _file: &File) -> bool {
         true

@@ -78,7 +78,9 @@ impl<'f> Reading<'f> {
         let Some(at) = at.filter(|&at| self.code.is_char_boundary(at)) else { return self.of_whole_file };
         let errors = match draft.kind {
             FindingKind::SignatureDrift => self.failures.misfit_errors,
-            FindingKind::DeletedDependency | FindingKind::BrokenReference => self.failures.absence_errors,
+            FindingKind::DeletedDependency | FindingKind::BrokenReference | FindingKind::UnknownName => {
+                self.failures.absence_errors
+            }
             _ => Words::NONE,
         };
         let around = || self.brackets.iter().filter(|brackets| brackets.contains(&at));

@@ -32,7 +32,10 @@ pub fn lower(drafts: &mut Vec<Draft>, trial: Trial, read: Read, tree: &Contents)
                 {
                     draft.doubt();
                 }
-                expectation != Expectation::Meant
+                // New code that asks whether a name is there knows that it may not be.
+                let is_foreseen = draft.kind == FindingKind::UnknownName
+                    && (expectation == Expectation::Allowed || is_guarded(draft, file));
+                expectation != Expectation::Meant && !is_foreseen
             });
         }
         drafts.extend(in_file);

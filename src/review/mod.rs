@@ -5,6 +5,7 @@
 //! sites that the difference can reach, and only those are bound. A language's rules say whether a use
 //! is faulty; it is a finding when the same use was sound before.
 
+mod awaits;
 mod declarations;
 mod delta;
 mod diff;
@@ -20,7 +21,9 @@ mod routes;
 mod signature;
 mod suspects;
 mod tokens;
+mod touched;
 mod trial;
+mod unknown;
 mod unread;
 mod uses;
 
@@ -35,6 +38,7 @@ use delta::Delta;
 pub use diff::{Scope, diff};
 use findings::Draft;
 use suspects::{Quest, Suspects};
+pub use touched::{Touched, touched};
 use trial::Trial;
 use unread::Trees;
 
@@ -115,7 +119,9 @@ fn faults(trial: Trial, quest: Quest, read: Read, trees: &Trees) -> Result<Vec<D
         after.file_at(&it.spot.path).is_none_or(|file| !file.rules().is_stray(&resolver, file.id))
     });
     trees.excuse(&mut drafts);
+    unknown::excuse(&mut drafts, after, trees);
     guards::lower(&mut drafts, trial, read, &trees.now)?;
     drafts.extend(routes::broken(trial));
+    drafts.extend(awaits::unawaited(trial, read)?);
     Ok(drafts)
 }

@@ -29,7 +29,7 @@ pub fn is_resignatured(old: Declared, new: Declared) -> bool {
         let demands = it.decl.params.iter().map(|param| (param.optional, param.variadic, param.passing));
         (texts.map(|text| squeezed(&text)).collect(), demands.collect(), it.decl.flags & Flags::CONST)
     };
-    old.signature() != new.signature() && shape(old) != shape(new)
+    old.signature() != new.signature() && (shape(old) != shape(new) || is_deferred(old) != is_deferred(new))
 }
 
 /// A head without what a formatter may change: white space, a last comma and the sort of quotes.
@@ -40,4 +40,17 @@ pub fn squeezed(head: &str) -> String {
 
 pub fn uncommented<'s>(declared: Declared<'s>) -> Cow<'s, str> {
     lexicon::without_comments(declared.file.language().lexicon, declared.signature())
+}
+
+/// Whether a function is marked as one that gives a promise of its result.
+pub fn is_deferred(function: Declared) -> bool {
+    let Some(deferral) =
+        function.file.language().conventions.deferral.filter(|_| function.decl.kind.is_function())
+    else {
+        return false;
+    };
+    let head = function.signature();
+    let named = head.find(function.decl.name.as_str()).unwrap_or(0);
+    let end = head[named..].find('(').map_or(head.len(), |at| named + at);
+    super::unread::words(&head[..end]).any(|word| word == deferral.mark)
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::delta::{Declared, Delta};
 use super::signature::{head_of, is_resignatured};
-use crate::facts::{Access, Body, Flags, Kind, Name, Site};
+use crate::facts::{Access, Body, Flags, Kind, Name, Site, Term};
 use crate::index::{DeclRef, File, FileId};
 use crate::resolve::offers::keyed_name;
 use crate::resolve::{Relation, Resolver};
@@ -68,6 +68,7 @@ impl Suspects {
         suspects.add_passed_on(delta);
         suspects.names.remove(&Name::EMPTY);
         suspects.add_heirs(delta);
+        suspects.add_takers(delta);
         suspects.add_aliases(delta);
         suspects.add_hidden(delta);
         suspects
@@ -138,7 +139,11 @@ impl Suspects {
             || member.decl.has(Flags::CONSTRUCTOR | Flags::ABSTRACT)
             || is_required(member)
         {
-            self.constructed.extend(member.parent().map(|holder| holder.decl.name));
+            // A type with no name goes by its alias.
+            let holder = member
+                .parent()
+                .and_then(|it| if it.decl.has(Flags::HIDDEN) { it.parent().or(Some(it)) } else { Some(it) });
+            self.constructed.extend(holder.map(|holder| holder.decl.name));
         }
     }
 
@@ -243,6 +248,28 @@ impl Suspects {
                 delta.after.languages().sources().flat_map(|it| it.conventions.own_type_names.iter());
             self.constructed.extend(own_names.map(Name::new));
         }
+    }
+
+    /// A literal becomes a type with no word of it, by being passed to a function that takes one.
+    fn add_takers(&mut self, delta: &Delta) {
+        let files = delta
+            .after
+            .files()
+            .filter(|file| !file.rules().has_static_types() && mentions_any(file, &self.constructed));
+        let takes_one = |it: &Declared| {
+            let terms = &it.file.outline().terms;
+            let arguments = if let Term::Apply { args, .. } = terms.get(it.decl.specialises) {
+                terms.items(args)
+            } else {
+                &[]
+            };
+            let mut types = it.decl.params.iter().map(|param| &param.ty).chain(arguments);
+            it.decl.kind.is_function()
+                && types.any(|&ty| terms.last_name(ty).is_some_and(|name| self.constructed.contains(&name)))
+        };
+        let takers: Vec<Name> =
+            files.flat_map(Declared::all_in).filter(takes_one).map(|it| it.decl.name).collect();
+        self.constructed.extend(takers);
     }
 
     /// Adds the other names under which imports and exports offer the suspects.

@@ -165,7 +165,7 @@ impl<'d, 's> Judge<'d, 's> {
         Draft { kind: kind_of(fault, is_gone), class, is_precise, symbol, message, evidence, spot, grounds }
     }
 
-    /// The finding for new code. It never bound, so nothing shows that the fault is not cgd's own.
+    /// The finding for new code that misuses a symbol, or names one that the edit removed.
     fn born_faulty(&self, spot: Spot, fault: Fault, is_own: bool) -> Option<Draft> {
         if fault.certainty == Certainty::Doubtful || fault.kind == FaultKind::Undefined {
             return None;
@@ -204,10 +204,14 @@ impl<'d, 's> Judge<'d, 's> {
                 )
             }
         };
+        // Types are only roughly known, and numbers and names exactly.
+        let is_precise = fault.certainty == Certainty::Sure
+            && matches!(fault.kind, FaultKind::Count | FaultKind::Lacking)
+            && spot.subject == Subject::Call;
         Some(Draft {
             kind: kind_of(fault, fault.at.is_none()),
-            class: if is_own { FindingClass::Review } else { FindingClass::Warning },
-            is_precise: false,
+            class: if is_own { FindingClass::Review } else { FindingClass::of_fault(is_precise) },
+            is_precise,
             message: self.message(&spot, fault, &symbol, fault.at),
             evidence: vec![evidence],
             grounds,
@@ -265,6 +269,7 @@ impl<'d, 's> Judge<'d, 's> {
                 format!("{user} makes a `{}`, which does not implement {new}", spot.name)
             }
             (FaultKind::Unimplemented, Some(new)) => format!("{user} does not implement {new}"),
+            (FaultKind::Lacking, Some(new)) => format!("{subject} lacks {new}"),
             (FaultKind::NoResult, Some(new)) => format!("{subject} needs a result, and {new} has none"),
             (_, Some(new)) => format!("{subject} does not fit {new}"),
         }

@@ -10,7 +10,8 @@ use super::doubts::takes_all_of_library;
 use super::findings::{Draft, Grounds, Spot, described};
 use super::suspects::Suspects;
 use super::trial::{Earlier, Judge, Past, Trial, Witness};
-use crate::facts::{Access, Body, Kind, Term, TermId};
+use super::unknown;
+use crate::facts::{Access, Body, Kind, Origin, Term, TermId};
 use crate::index::{DeclRef, Entry, File};
 use crate::protocol::review::{Evidence, FindingClass, FindingKind, Side};
 use crate::resolve::{Basis, Certainty, Class, Edge, Fault, FaultKind, last_part};
@@ -38,7 +39,15 @@ fn in_body(judge: &Judge, file: &File, body: &Arc<Body>, places: &[usize]) -> Ve
                 Some(old) => past(earlier, &old, fault),
                 None => Past::Absent,
             };
-            judge.weigh(Spot::of_use(&judge.now, &used), fault, past)
+            let weighed = judge.weigh(Spot::of_use(&judge.now, &used), fault, past);
+            let is_new = origin(&judge.before).is_none() && used.site.origin == Origin::Written;
+            match weighed {
+                Some(draft) if draft.grounds.is_new && fault.at.is_some() => {
+                    Some(unknown::with_nearest_keyword(judge, &used, fault, draft))
+                }
+                None if is_new && fault.kind == FaultKind::Missing => unknown::name(judge, &used, fault),
+                weighed => weighed,
+            }
         });
         let may_rebind = judge.head.is_some() && used.site.access == Access::Call && used.site.is_spelled();
         broken.or_else(|| if may_rebind { rebound(judge, &used, origin) } else { None })

@@ -21,7 +21,7 @@ pub use filter::{IgnoreFile, RepositoryRules, Scope, Tracked};
 pub use secrets::holds_secrets;
 pub use selection::Selection;
 pub use stamp::{Probe, Stamp};
-pub use unparsed::Unparsed;
+pub use unparsed::{Unparsed, is_prose};
 
 /// As git does, look for a NUL only this far into a file.
 const BINARY_PROBE_BYTES: usize = 8000;

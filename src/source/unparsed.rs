@@ -8,12 +8,14 @@ use crate::facts::leftovers::{Leftovers, Shape, Word, words_in};
 use crate::index::language::conventions::Words;
 use crate::paths::{file_name, folder};
 
-/// Prose, what a program wrote, and what cannot name code.
-const NO_CODE: Words = Words(
+const PROSE: Words = Words(
     "*.md *.markdown *.rst *.adoc *.asciidoc *.org *.tex *.bib *.texi *.pod *.rdoc *.dox *.man *.1 *.3 *.5 *.7 *.8 \
-     *.patch *.diff *.po *.pot *.log *.lock *.lockb *.lockfile *-lock.json *-lock.yaml *.lock.json *.sum *.resolved \
-     npm-shrinkwrap.json *.map *.snap *.min.js *.svg *.css *.scss *.sass *.less compile_commands.json .git* .mailmap \
-     .*ignore codeowners",
+     .git* .mailmap .*ignore codeowners",
+);
+/// What a program wrote, and what cannot name code.
+const NO_CODE: Words = Words(
+    "*.patch *.diff *.po *.pot *.log *.lock *.lockb *.lockfile *-lock.json *-lock.yaml *.lock.json *.sum *.resolved \
+     npm-shrinkwrap.json *.map *.snap *.min.js *.svg *.css *.scss *.sass *.less compile_commands.json",
 );
 const PROSE_STEMS: Words =
     Words("readme changelog changes history news authors contributors license licence copying notice todo");
@@ -36,11 +38,17 @@ pub struct Unparsed {
     has_keys: bool,
 }
 
+/// Whether a file is written for people alone, so that no test can depend on it.
+pub fn is_prose(path: &str) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    PROSE.has(&name) || PROSE_STEMS.has(name.trim_end_matches(".txt"))
+}
+
 impl Unparsed {
     /// `None` for a file in which nothing is a use.
     pub fn at(path: &str) -> Option<Unparsed> {
         let name = file_name(path).to_ascii_lowercase();
-        let is_prose = NO_CODE.has(&name) || PROSE_STEMS.has(name.trim_end_matches(".txt"));
+        let is_prose = NO_CODE.has(&name) || is_prose(path);
         let is_manual = name.ends_with(".html") && folder(path).split('/').any(|it| MANUAL_FOLDERS.has(it));
         (!is_prose).then(|| Unparsed {
             is_letter: is_manual || LETTERS.has(&name) && !BUILD_SCRIPTS.has(&name),

@@ -20,7 +20,7 @@ cgd answers questions about this project's code structure from a live index that
 - Before editing a function or an HTTP handler, codebase_edit_context.
 - To see what feeds a line or what it affects, graph_slice; for one variable, graph_def_use.
 - Instead of grep: find_references for every use of a name, find_implementations for overrides, find_text for a message; file_dependencies with no path maps the project.
-- After editing, check_changes lists the calls, overrides and references that you left stale.
+- After editing, check_changes lists what you broke or misspelt, and find_tests what to run. To rename, plan_rename.
 - Wherever a symbol is wanted (symbol, symbolId, at, in, from, to), give a name, Class::method, path:name, path:line or an id. projectPath asks about another project.
 - rev is a sha, branch, tag or pr:N:head, and by default the live files; repo is a path or owner/name.
 - A precise edge involves no guess; a syntactic one is a best guess. \"Not ruled out\" lists where else a use may be; without it, no grep is needed. Answers describe source structure, never runtime behaviour.";
@@ -30,7 +30,7 @@ const MERGET: &str = "merget";
 /// In a smaller project, exploring answers what the tools for large projects would.
 const LARGE_PROJECT_FILES: u64 = 500;
 
-static TOOLS: [Tool; 35] = [
+static TOOLS: [Tool; 38] = [
     Tool::new::<codegraph::Explore>(
         "codegraph_explore",
         Family::Codegraph,
@@ -240,6 +240,24 @@ static TOOLS: [Tool; 35] = [
         Family::Navigate,
         Prominence::Main,
         "After editing, with no build: the symbols edited, and each stale call, override or reference.",
+    ),
+    Tool::new::<navigate::Budgeted<navigate::FindTests>>(
+        "find_tests",
+        Family::Navigate,
+        Prominence::Main,
+        "The tests that reach a symbol or, with none, your edits; and the commands that run just those.",
+    ),
+    Tool::new::<navigate::Budgeted<navigate::PlanRename>>(
+        "plan_rename",
+        Family::Navigate,
+        Prominence::Main,
+        "A patch for git apply that renames a symbol with its overrides and uses. Writes nothing.",
+    ),
+    Tool::new::<navigate::Budgeted<navigate::FindUnreferenced>>(
+        "find_unreferenced",
+        Family::Navigate,
+        Prominence::Detail,
+        "The symbols for which no use is found, but entry points and public interfaces.",
     ),
 ];
 

@@ -1,11 +1,36 @@
 //! What a language says of its files and its tests by custom, for code that knows no language.
 
-use crate::facts::{Attribute, Decl, Outline};
+use super::runners::Runner;
+use crate::facts::{Attribute, Decl, Flags, Outline};
+use crate::index::{File, Snapshot};
 use crate::paths::{file_name, folder};
 
 pub struct Conventions {
     /// Whether a runner collects a declaration, by its name and its file's path.
     pub is_test: fn(&str, &Outline, &Decl) -> bool,
+    pub runner: Option<Runner>,
+    /// The names of files whose code a runner runs for all the tests below them.
+    pub shared_test_files: Words,
+    /// Whether an attribute makes a helper of tests run only for those that name it.
+    pub is_requested: fn(&Attribute) -> bool,
+    /// The names of what a runtime, a runner or a tool calls or reads with no use in the source.
+    pub entry_names: Words,
+    /// The attributes and decorators that register nothing.
+    pub plain_attributes: Words,
+    /// Whether code outside the project may use a declaration, as far as it and its place show.
+    pub is_public: fn(&Snapshot, &File, &Decl) -> bool,
+    /// The variables whose strings are the names that a module exports.
+    pub export_lists: Words,
+    /// Whether a tool or a user loads a file that nothing imports, for what it exports.
+    pub has_entry_files: bool,
+    /// Whether a file must have the name of its public type.
+    pub names_files_after_types: bool,
+    /// Whether a scope spans files, so that namesakes in two of them meet.
+    pub shares_scopes: bool,
+    /// Whether its very spelling lets other packages use a name.
+    pub exports_by_name: fn(&str) -> bool,
+    /// `None` where no function can be marked so.
+    pub deferral: Option<Deferral>,
     /// The names of files of tests and of their folders, beside those that all languages use.
     pub test_files: Words,
     pub test_folders: Words,
@@ -44,6 +69,18 @@ pub struct Conventions {
 impl Conventions {
     pub const COMMON: Conventions = Conventions {
         is_test: |_, _, _| false,
+        runner: None,
+        shared_test_files: Words::NONE,
+        is_requested: |_| false,
+        entry_names: Words("main"),
+        plain_attributes: Words::NONE,
+        is_public: |_, _, decl| decl.has(Flags::EXPORTED),
+        export_lists: Words::NONE,
+        has_entry_files: false,
+        names_files_after_types: false,
+        shares_scopes: false,
+        exports_by_name: |_| false,
+        deferral: None,
         test_files: Words::NONE,
         test_folders: Words::NONE,
         generated_files: Words::NONE,
@@ -80,6 +117,19 @@ impl Conventions {
             || [".gen.", ".generated.", ".pb.", "_generated."].iter().any(|part| name.contains(part))
             || self.generated_files.has(name)
     }
+}
+
+/// How a function is made to give a promise of its result.
+#[derive(Clone, Copy)]
+pub struct Deferral {
+    /// The word before its name.
+    pub mark: &'static str,
+    /// What shows that a caller waits for the result, or hands the promise on.
+    pub waits: Words,
+    /// The types of such a promise.
+    pub promises: Words,
+    /// Whether the function runs only once something waits.
+    pub is_lazy: bool,
 }
 
 /// A function's parameters and its result, as they are written.

@@ -5,6 +5,7 @@ pub mod conventions;
 mod expansion;
 mod leftovers;
 pub mod lexicon;
+pub mod runners;
 mod table;
 
 use std::any::Any;

@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
+use crate::facts::{Decl, Flags};
 use crate::index::language::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
 use crate::index::language::lexicon::{Lexicon, Special, character};
+use crate::index::{File, Snapshot};
 use crate::syntax::heads;
 
 pub static LEXICON: Lexicon = Lexicon {
@@ -67,6 +69,12 @@ pub static CONVENTIONS: Conventions = Conventions {
         ),
         ..Failures::NONE
     },
+    shares_scopes: true,
+    runner: Some(super::runner::RUNNER),
+    entry_names: Words(
+        "main wmain *WinMain DllMain LLVMFuzzer* _* Java_* JNI_* PyInit_* luaopen_* *_Handler *_IRQHandler setup loop begin end swap",
+    ),
+    is_public,
     ..Conventions::COMMON
 };
 
@@ -85,4 +93,17 @@ fn result(before: &str, after: &str) -> String {
         before = &before[..end.map_or(0, |(at, ..)| at + 1)];
     }
     before.split_whitespace().filter(|word| !MODIFIERS.has(word)).join(" ")
+}
+
+/// What a header in an `include` folder declares, or any header of a project that has no such folder and no `main`.
+fn is_public(snapshot: &Snapshot, file: &File, decl: &Decl) -> bool {
+    let is_header = file.path.rsplit('.').next().is_some_and(|it| it.starts_with(['h', 'i']));
+    let is_program = || {
+        let mut mains = snapshot.entries(crate::name!("main")).iter().map(|it| snapshot.file(it.decl.file));
+        mains.any(|it| !it.has_test_path && it.language().family == file.language().family)
+    };
+    let is_exported =
+        ["API", "EXPORT", "extern \"C\""].iter().any(|mark| file.outline().signature(decl).contains(mark));
+    !decl.has(Flags::PRIVATE)
+        && (is_exported || is_header && (file.path.split('/').any(|it| it == "include") || !is_program()))
 }

@@ -8,6 +8,7 @@ mod flow;
 mod includes;
 mod preprocess;
 mod rules;
+mod runner;
 
 use crate::facts::LanguageId;
 use crate::index::language::{Expansion, Language, Role};

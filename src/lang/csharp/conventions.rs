@@ -33,6 +33,16 @@ pub static CONVENTIONS: Conventions = Conventions {
     ],
     build_files: Words("*.csproj *.props *.targets *.projitems *.asmdef"),
     dependency_marks: Words("PackageReference PackageVersion"),
+    shares_scopes: true,
+    runner: Some(super::runner::RUNNER),
+    entry_names: Words("Main Program Startup Configure* Invoke InvokeAsync"),
+    plain_attributes: Words("Obsolete MethodImpl Pure DebuggerStepThrough DebuggerHidden SuppressMessage"),
+    is_public: |_, file, decl| {
+        let is_of_interface =
+            decl.parent.is_some_and(|it| file.outline()[it].kind == crate::facts::Kind::Interface);
+        is_of_interface
+            || file.outline().signature(decl).split(' ').any(|it| matches!(it, "public" | "protected"))
+    },
     ..Conventions::COMMON
 };
 

@@ -7,6 +7,7 @@ mod extract;
 mod grammar;
 mod http;
 mod manifests;
+mod runner;
 mod scopes;
 mod shapes;
 mod typing;

@@ -1,8 +1,9 @@
 //! How the language is written, and what the files of its projects look like by custom.
 
-use crate::facts::{Decl, Kind, Outline};
+use crate::facts::{Decl, Flags, Kind, Outline};
 use crate::index::language::conventions::{Conventions, Head, StandIn, TEMPLATES, Words};
 use crate::index::language::lexicon::{Lexicon, Quote, Special, character};
+use crate::index::{File, Snapshot};
 use crate::syntax::heads;
 
 pub static LEXICON: Lexicon = Lexicon {
@@ -29,6 +30,12 @@ pub static CONVENTIONS: Conventions = Conventions {
         StandIn::made_from("{}.go", "{}.y {}.rl {}.peg {}.proto {}.sql"),
     ],
     build_files: Words("Makefile *.mk BUILD BUILD.bazel"),
+    shared_test_files: Words("*_test.go"),
+    shares_scopes: true,
+    exports_by_name: super::packages::is_exported,
+    runner: Some(super::runner::RUNNER),
+    entry_names: Words("main init TestMain"),
+    is_public,
     ..Conventions::COMMON
 };
 
@@ -61,4 +68,10 @@ fn head(text: &str, function: &Decl) -> Head {
     }
     params.reverse();
     Head { params, result: Some(result.trim().replace('←', "<-")).filter(|it| !it.is_empty()) }
+}
+
+/// Nothing imports a command or, from outside, an internal package. Reflection finds any exported method.
+fn is_public(_: &Snapshot, file: &File, decl: &Decl) -> bool {
+    let is_closed = &*decl.scope == "main" || file.path.split('/').any(|folder| folder == "internal");
+    decl.has(Flags::EXPORTED) && (!is_closed || decl.kind == Kind::Method)
 }

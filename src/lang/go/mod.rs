@@ -12,6 +12,7 @@ mod grammar;
 mod http;
 mod manifests;
 mod packages;
+mod runner;
 mod typing;
 
 use crate::facts::LanguageId;

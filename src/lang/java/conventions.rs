@@ -31,6 +31,16 @@ pub static CONVENTIONS: Conventions = Conventions {
     ],
     build_files: Words("BUILD BUILD.bazel build.xml pom.xml *.gradle *.gradle.kts"),
     dependency_marks: Words("dependency implementation api"),
+    shares_scopes: true,
+    runner: Some(super::runner::RUNNER),
+    entry_names: Words("main premain agentmain serialVersionUID package-info"),
+    plain_attributes: Words(
+        "Deprecated SuppressWarnings SafeVarargs Nullable NonNull Nonnull NotNull FunctionalInterface VisibleForTesting",
+    ),
+    is_public: |_, file, decl| {
+        decl.has(Flags::EXPORTED) || file.outline().signature(decl).split(' ').any(|it| it == "protected")
+    },
+    names_files_after_types: true,
     ..Conventions::COMMON
 };
 

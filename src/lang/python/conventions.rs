@@ -1,8 +1,9 @@
 //! How the language is written, and what the files of its projects look like by custom.
 
 use crate::facts::{Decl, Outline};
-use crate::index::language::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use crate::index::language::conventions::{Conventions, Deferral, Failures, StandIn, TEMPLATES, Words};
 use crate::index::language::lexicon::{BlockComments, Lexicon, Quote};
+use crate::index::{File, Snapshot};
 use crate::paths::file_name;
 use crate::syntax::heads;
 
@@ -57,6 +58,23 @@ pub static CONVENTIONS: Conventions = Conventions {
         general_errors: Words("Exception BaseException"),
         ..Failures::NONE
     },
+    shared_test_files: Words("conftest.py __init__.py"),
+    is_requested: |it| it.name.ends_with("fixture") && !it.arguments.iter().any(|it| it.contains("autouse")),
+    runner: Some(super::runner::RUNNER),
+    entry_names: Words(
+        "main __*__ pytest_* pytestmark setUp* tearDown* setup* teardown* load_tests collect_ignore* _*_",
+    ),
+    plain_attributes: Words(
+        "staticmethod classmethod *property *dataclass abstractmethod overload final *cache *contextmanager *.setter",
+    ),
+    is_public,
+    export_lists: Words("__all__"),
+    deferral: Some(Deferral {
+        mark: "async",
+        waits: Words("await async asyncio run* gather create_task"),
+        promises: Words("Awaitable Coroutine Future Task"),
+        is_lazy: true,
+    }),
     ..Conventions::COMMON
 };
 
@@ -70,4 +88,16 @@ fn is_test(path: &str, outline: &Outline, decl: &Decl) -> bool {
         && decl.name.starts_with("test")
         && Words("test_*.py *_test.py tests.py").has(file_name(path))
         && decl.parent.is_none_or(|parent| is_suite(&outline[parent]))
+}
+
+/// Any module of a package that is built for others may be imported.
+fn is_public(snapshot: &Snapshot, file: &File, decl: &Decl) -> bool {
+    let has = |folder: &str, name| {
+        crate::paths::join(folder, name).is_some_and(|path| snapshot.file_at(&path).is_some())
+    };
+    let is_built =
+        |folder: &str| ["pyproject.toml", "setup.py", "setup.cfg"].into_iter().any(|name| has(folder, name));
+    let is_package = has("", "__init__.py");
+    !decl.name.starts_with('_')
+        && (is_package || crate::paths::and_above(crate::paths::folder(&file.path)).any(is_built))
 }

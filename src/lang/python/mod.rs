@@ -15,6 +15,7 @@ mod http;
 mod manifests;
 mod modules;
 mod pytest;
+mod runner;
 mod shapes;
 mod stated_paths;
 #[cfg(test)]

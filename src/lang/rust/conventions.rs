@@ -1,7 +1,9 @@
 //! How the language is written, and what the files of its projects look like by custom.
 
-use crate::index::language::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use crate::facts::{Decl, Flags};
+use crate::index::language::conventions::{Conventions, Deferral, Failures, StandIn, TEMPLATES, Words};
 use crate::index::language::lexicon::{BlockComments, Lexicon, Quote, Special, character};
+use crate::index::{File, Snapshot};
 use crate::syntax::heads;
 
 pub static LEXICON: Lexicon = Lexicon {
@@ -45,7 +47,31 @@ pub static CONVENTIONS: Conventions = Conventions {
         refusal_extension: Some("stderr"),
         ..Failures::NONE
     },
+    runner: Some(super::runner::RUNNER),
+    plain_attributes: Words(
+        "derive inline cold doc must_use cfg repr deprecated track_caller non_exhaustive",
+    ),
+    is_public,
+    deferral: Some(Deferral {
+        mark: "async",
+        waits: Words("await block_on spawn* join select pin boxed"),
+        promises: Words("*Future"),
+        is_lazy: true,
+    }),
     ..Conventions::COMMON
 };
 
 pub const STANDARD_DERIVES: Words = Words("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd");
+
+/// What says `pub` in a package that has a library.
+fn is_public(snapshot: &Snapshot, file: &File, decl: &Decl) -> bool {
+    let has = |folder: &str, name| {
+        crate::paths::join(folder, name).is_some_and(|path| snapshot.file_at(&path).is_some())
+    };
+    let package =
+        crate::paths::and_above(crate::paths::folder(&file.path)).find(|folder| has(folder, "Cargo.toml"));
+    let is_restricted = file.outline().signature(decl).starts_with("pub(");
+    decl.has(Flags::EXPORTED)
+        && !is_restricted
+        && package.is_none_or(|it| has(it, "src/lib.rs") || !has(it, "src/main.rs"))
+}

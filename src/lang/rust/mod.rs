@@ -21,6 +21,7 @@ mod manifests;
 mod modules;
 mod platform;
 mod respelling;
+mod runner;
 mod tokens;
 mod traits;
 mod typing;

@@ -6,13 +6,17 @@ use crate::facts::{Body, Decl, Flags, Kind, Name, Param, Site, Term};
 use crate::index::{DeclRef, File};
 use crate::name;
 use crate::resolve::infer::{Call, Checks, Form, Infer, Strictness, Target, Type};
-use crate::resolve::{Certainty, Fault, FaultKind};
+use crate::resolve::{Certainty, Fault, FaultKind, Frame};
 
 impl Checks for TypeScript {
     fn strictness(&self, file: &File) -> Strictness {
         // A component's scripts may be either.
         let is_loose = file.language().id == super::JAVASCRIPT.id || file.language().regions.is_some();
         if is_loose { Strictness::Loose } else { Strictness::Compiled }
+    }
+
+    fn own_fault(&self, infer: &Infer, frame: &Frame, site: &Site) -> Option<Fault> {
+        super::options::lacking(infer, frame, site)
     }
 
     fn catch_all_member(&self) -> Option<Name> {

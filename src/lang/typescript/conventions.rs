@@ -1,6 +1,6 @@
 //! How the language is written, and what the files of its projects look like by custom.
 
-use crate::index::language::conventions::{Conventions, Failures, StandIn, TEMPLATES, Words};
+use crate::index::language::conventions::{Conventions, Deferral, Failures, StandIn, TEMPLATES, Words};
 use crate::index::language::lexicon::{Lexicon, Quote};
 use crate::syntax::heads;
 
@@ -64,5 +64,16 @@ pub static CONVENTIONS: Conventions = Conventions {
         file_pragmas: Words("@ts-nocheck"),
         ..Failures::NONE
     },
+    shared_test_files: Words("setup* *.setup.ts *.setup.js"),
+    has_entry_files: true,
+    runner: Some(super::runner::RUNNER),
+    entry_names: Words("default toJSON toString valueOf then render [Symbol.*"),
+    is_public: |_, _, _| false,
+    deferral: Some(Deferral {
+        mark: "async",
+        waits: Words("await then catch finally void Promise yield resolves rejects"),
+        promises: Words("Promise PromiseLike"),
+        is_lazy: false,
+    }),
     ..Conventions::COMMON
 };

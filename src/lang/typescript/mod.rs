@@ -11,6 +11,8 @@ mod grammar;
 mod http;
 mod manifests;
 mod modules;
+mod options;
+mod runner;
 mod shapes;
 
 use crate::facts::LanguageId;

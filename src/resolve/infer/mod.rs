@@ -56,9 +56,12 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::{Basis, Binding, Class, CyclicMemo, Fault, Frame, Memo, Resolver, Rules, Symbol};
-use crate::facts::{Access, Decl, DeclId, Kind, LanguageId, Name, Origin, Site, TermId};
+use crate::facts::{Access, Decl, DeclId, Kind, LanguageId, Name, Origin, Site, Term, TermId};
 use crate::index::language::Links;
 use crate::index::{DeclRef, Entry, File, FileId, Snapshot};
+
+/// How many pointers or wrappers are looked through for a type of the project's.
+const MAX_POINTERS: usize = 4;
 pub use calls::{Call, Form, Target};
 pub use checks::{Checks, Strictness};
 pub use dialect::{Dialect, Special};
@@ -88,6 +91,27 @@ impl<D: Dialect> Rules for Inferred<D> {
             }
             _ => self.0.bind(&infer, frame, site),
         }
+    }
+
+    fn holder(&self, resolver: &Resolver, frame: &Frame, member: TermId) -> Option<DeclRef> {
+        let infer = self.on(resolver, frame.file);
+        let ty = match infer.term(frame, member) {
+            Term::Member { object, .. } => infer.value(frame, object),
+            Term::Scoped { scope, .. } => infer.type_of(frame, scope),
+            _ => return None,
+        };
+        let inner =
+            |ty: &Type| if let Type::Class(of) = ty { Some((**of).clone()) } else { infer.deref_target(ty) };
+        let types = std::iter::successors(Some(ty), inner).take(MAX_POINTERS);
+        types.filter_map(|ty| Some(ty.instance()?.decl)).find(|&it| !infer.is_prelude(it))
+    }
+
+    fn lists_all_globals(&self) -> bool {
+        self.0.lists_all_globals()
+    }
+
+    fn has_static_types(&self) -> bool {
+        self.0.has_static_types()
     }
 
     fn site_fault(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Option<Fault> {

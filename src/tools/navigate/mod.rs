@@ -6,8 +6,11 @@ mod dependencies;
 mod implementations;
 mod paths;
 mod references;
+mod rename;
 mod sources;
+mod tests;
 mod text;
+mod unreferenced;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -27,10 +30,15 @@ pub(super) use dependencies::FileDependencies;
 pub(super) use implementations::FindImplementations;
 pub(super) use paths::CallPaths;
 pub(super) use references::FindReferences;
+pub(super) use rename::PlanRename;
+pub(super) use tests::FindTests;
 pub(super) use text::FindText;
+pub(super) use unreferenced::FindUnreferenced;
 
 /// No row takes fewer, so a budget bounds how many rows are worth making.
 const LEAST_TOKENS_A_ROW: usize = 5;
+/// Low enough to leave room for the rest of an answer.
+const BYTES_A_TOKEN_OF_CODE: usize = 2;
 
 /// The arguments of one tool of this family.
 pub(super) trait Navigation: DeserializeOwned + JsonSchema {
@@ -100,6 +108,8 @@ impl Window {
             truncated: page.next_offset().is_some(),
             notes: note.into_iter().map(str::to_owned).collect(),
             unlisted: page.unlisted,
+            commands: None,
+            patch: None,
             rows: page.rows.into_iter().map(row).try_collect()?,
         })
     }
@@ -108,8 +118,16 @@ impl Window {
 impl<T: Navigation> Request for Budgeted<T> {
     fn answer(self, context: &Context) -> Result<String, Failure> {
         let window = self.window(Some(self.max_tokens / LEAST_TOKENS_A_ROW + 1));
-        let Listing { title, total, truncated, notes, rows, unlisted } =
+        let Listing { title, total, truncated, mut notes, rows, unlisted, mut commands, mut patch } =
             self.question.list(context, window)?;
+        // Neither is of use in part.
+        let room = self.max_tokens * BYTES_A_TOKEN_OF_CODE;
+        if patch.take_if(|it| it.len() > room).is_some()
+            || commands.take_if(|it| it.concat().len() > room).is_some()
+        {
+            notes
+                .push("the patch or the commands are too long for max_tokens; raise it, or use cgctl".into());
+        }
         // The least answer has a row, or going on by offset would never get past a long one.
         let least = rows.len().min(1);
         // The likeliest unseen places come before the later rows.
@@ -126,7 +144,16 @@ impl<T: Navigation> Request for Budgeted<T> {
                 ));
             }
             let (title, truncated) = (title.clone(), truncated || next < total);
-            let listing = Listing { title, total, truncated, notes, unlisted, rows: shown.iter().collect() };
+            let listing = Listing {
+                title,
+                total,
+                truncated,
+                notes,
+                unlisted,
+                rows: shown.iter().collect(),
+                commands: commands.clone(),
+                patch: patch.clone(),
+            };
             match self.format {
                 Format::Text => as_text(&listing),
                 Format::Json => json!(listing).to_string(),
@@ -147,13 +174,20 @@ impl<T> Budgeted<T> {
 }
 
 fn as_text(listing: &Listing<&impl Row>) -> String {
-    let rows = listing.rows.iter().flat_map(|row| row.lines()).map(|line| {
-        let marks = line.marks();
-        [line.place, line.role, line.name, marks, line.detail].iter().filter(|it| !it.is_empty()).join("  ")
-    });
+    // A patch says all that its rows do.
+    let rows =
+        listing.rows.iter().filter(|_| listing.patch.is_none()).flat_map(|row| row.lines()).map(|line| {
+            let marks = line.marks();
+            [line.place, line.role, line.name, marks, line.detail]
+                .iter()
+                .filter(|it| !it.is_empty())
+                .join("  ")
+        });
     let heading = format!("{}: {}", listing.title, listing.total);
     std::iter::once(heading)
         .chain(rows)
+        .chain(listing.patch.clone())
+        .chain(listing.commands.iter().flatten().map(|it| format!("$ {it}")))
         .chain(listing.notes.iter().cloned())
         .chain(listing.unlisted.iter().flat_map(|it| it.lines()))
         .join("\n")

@@ -77,13 +77,19 @@ impl Cpp<'_, '_> {
                 }
             }
             Term::Call { callee, args } if site.origin != Origin::Framework => {
-                self.with_call(at, site, callee, args)
+                self.with_call(at, edge, callee, args)
             }
             _ => Vec::new(),
         }
     }
 
-    fn with_call(&self, at: At, site: &Site, callee: TermId, args: TermId) -> Vec<Binding> {
+    fn with_call(
+        &self,
+        at: At,
+        Edge { site, binding, .. }: &Edge,
+        callee: TermId,
+        args: TermId,
+    ) -> Vec<Binding> {
         let (frame, items) = (at.frame, self.terms(at.frame).items(args));
         let arrow = match self.term(frame, self.without_arguments(frame, callee)) {
             Term::Member { object, arrow: true, .. } => {
@@ -91,6 +97,18 @@ impl Cpp<'_, '_> {
             }
             _ => None,
         };
+        // Choosing the callee again is most of the cost, and only arguments can convert.
+        let is_direct = binding
+            .target
+            .is_some_and(|it| self.decl(it).kind.is_function() && self.decl(it).name == site.name);
+        let is_stored = EMPLACING.has(&site.name) || STORING.has(&site.name);
+        let is_of_library =
+            binding.class == resolve::Class::External && binding.through.is_none() && !is_stored;
+        if is_direct && !self.may_convert_any(frame, binding.target, items)
+            || is_of_library && matches!(self.term(frame, callee), Term::Member { .. })
+        {
+            return Vec::from_iter(arrow);
+        }
         let call = Call { condition: at.condition, ..self.call_of(frame, callee, items) };
         let mut calls = match self.callee(&call, callee) {
             Callee::Function(choice) if self.is_prelude(choice.member.decl) => {
@@ -106,6 +124,17 @@ impl Cpp<'_, '_> {
         };
         calls.extend(arrow);
         calls
+    }
+
+    /// Whether a parameter or an argument may be an object of the project's.
+    fn may_convert_any(&self, frame: &Frame, function: Option<DeclRef>, arguments: &[TermId]) -> bool {
+        let Some(function) = function else { return false };
+        let terms = &self.file(function.file).outline().terms;
+        let may_convert = |(param, &argument): (&crate::facts::Param, &TermId)| {
+            object_name(terms, param.ty).is_some()
+                || self.own_class(frame, &self.value(frame, argument).ty).is_some()
+        };
+        self.decl(function).params.iter().zip(arguments).any(may_convert)
     }
 
     /// What a standard container calls to make its item.

@@ -167,6 +167,15 @@ impl Cpp<'_, '_> {
         }
     }
 
+    pub(super) fn holder_of(&self, frame: &Frame, member: TermId) -> Option<DeclRef> {
+        let ty = match self.term(frame, member) {
+            Term::Member { object, arrow, .. } => self.receiver(frame, object, arrow).ty,
+            Term::Scoped { scope, .. } if let Meaning::Type(ty) = self.container(frame, scope) => ty,
+            _ => return None,
+        };
+        Some(self.complete(ty.instance()?, frame.file).decl).filter(|&it| !self.is_prelude(it))
+    }
+
     /// Whether a name in a macro may be found in the namespace where the macro is used.
     fn is_left_to_user(&self, frame: &Frame, name: Name) -> bool {
         frame.owner.is_some_and(|owner| self.decl(owner).kind == Kind::Macro)

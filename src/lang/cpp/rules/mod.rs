@@ -61,6 +61,11 @@ impl Rules for CppRules {
         cpp.bind_site(&cpp.frame_at(frame), site)
     }
 
+    fn holder(&self, resolver: &Resolver, frame: &Frame, member: TermId) -> Option<DeclRef> {
+        let cpp = Cpp::new(resolver);
+        cpp.holder_of(&cpp.frame_at(frame), member)
+    }
+
     fn site_fault(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Option<Fault> {
         let cpp = Cpp::new(resolver);
         cpp.fault_of_site(&cpp.frame_at(frame), site)

@@ -16,7 +16,10 @@ impl<'t> Extractor<'t> {
         for attribute in tag.fields(Field::Attribute) {
             match attribute.first().filter(|_| attribute.kind() == Syntax::JsxAttribute) {
                 Some(key) => attributes.push(self.attribute(key, attribute.children().nth(1), wanted)),
-                None => self.parts(attribute),
+                None => {
+                    self.parts(attribute);
+                    attributes.push(self.any_arguments());
+                }
             }
         }
         self.type_arguments(tag);

@@ -102,6 +102,9 @@ impl<'t, L: Reading> Reader<'t, L> {
         let arguments: TermList = arguments.into_iter().map(named).collect();
         if !self.is_muted {
             self.walk.annotate(name, whole.range(), &arguments);
+            if let Some(owner) = self.walk.owner() {
+                self.walk.facts.attribute(owner, &name, []);
+            }
         }
     }
 
