@@ -81,11 +81,6 @@ pub trait Rules: Sync {
         None
     }
 
-    /// Whether every name that needs no import is known.
-    fn lists_all_globals(&self) -> bool {
-        false
-    }
-
     /// Whether every value has one type, so that what cgd infers of it is what a compiler does.
     fn has_static_types(&self) -> bool {
         true

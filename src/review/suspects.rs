@@ -118,7 +118,9 @@ impl Suspects {
         self.add_holder(new);
         let written = |it: Declared| head_of(it).result;
         match old.decl.kind {
-            kind if kind.is_function() && written(old) != written(new) => {
+            kind if kind.is_function()
+                && (written(old) != written(new) || keys(old).any(|key| keys(new).all(|it| it != key))) =>
+            {
                 _ = self.retyped.insert(old.decl.name)
             }
             kind if kind.is_class() && is_resignatured(old, new) => {
@@ -355,4 +357,16 @@ fn may_hide(now: &Resolver, new: Declared) -> bool {
         }
         None => new.decl.kind == Kind::Function || new.decl.kind == Kind::Macro,
     }
+}
+
+/// The keys of the literals in a function whose result is what it makes.
+fn keys(function: Declared) -> impl Iterator<Item = Name> {
+    let is_shaped = function.decl.has(Flags::INFERRED) && function.file.rules().is_compiled(function.file);
+    let body =
+        function.decl.body.filter(|_| is_shaped).and_then(|id| function.file.facts.bodies().get(id).cloned());
+    body.into_iter().flat_map(|body| {
+        body.terms.ids().filter_map(move |id| {
+            if let Term::Named { name, .. } = body.terms.get(id) { Some(name) } else { None }
+        })
+    })
 }

@@ -207,7 +207,8 @@ impl<'d, 's> Judge<'d, 's> {
         // Types are only roughly known, and numbers and names exactly.
         let is_precise = fault.certainty == Certainty::Sure
             && matches!(fault.kind, FaultKind::Count | FaultKind::Lacking)
-            && spot.subject == Subject::Call;
+            && spot.subject == Subject::Call
+            && fault.at.is_some_and(|at| self.now.decl(at).kind != Kind::Macro);
         Some(Draft {
             kind: kind_of(fault, fault.at.is_none()),
             class: if is_own { FindingClass::Review } else { FindingClass::of_fault(is_precise) },

@@ -7,12 +7,12 @@ use super::delta::{Declared, Use};
 use super::findings::{Draft, Grounds, Spot, declaration};
 use super::trial::Judge;
 use super::unread::Trees;
-use crate::facts::leftovers::Word;
-use crate::facts::{Access, Flags, Kind, Name, Term, TermId};
-use crate::index::{DeclRef, File, Snapshot};
+use crate::facts::leftovers::{Word, is_in_word};
+use crate::facts::{Access, Decl, Flags, Kind, Name, Term, TermId};
+use crate::index::{DeclRef, Entry, File, Snapshot};
 use crate::paths::{file_name, folder, join};
 use crate::protocol::review::{FindingClass, FindingKind, Side};
-use crate::resolve::{Certainty, Fault, FaultKind, Frame, Resolver};
+use crate::resolve::{Certainty, Class, Fault, FaultKind, Frame, Resolver};
 
 const NEAREST: usize = 3;
 const MAX_EDITS: usize = 2;
@@ -35,40 +35,26 @@ enum Scope {
 
 pub fn name(judge: &Judge, used: &Use, fault: Fault) -> Option<Draft> {
     let (now, file) = (&judge.now, judge.now.file(used.file));
-    let (name, rules, scope) = (used.site.name, file.rules(), scope_of(now, used));
+    let (name, scope) = (used.site.name, scope_of(now, used));
+    let is_in_macro = used.body.owner.is_some_and(|id| file.outline()[id].kind == Kind::Macro);
     if fault.certainty == Certainty::Doubtful
-        || file.language().lexicon.keywords.has(&name) && !matches!(scope, Scope::NoModule(_))
-        || is_customary(judge, file, name)
+        || is_in_macro
+        || is_given_by_language(file, name, &scope)
+        || is_customary(judge, file, name, &scope)
     {
         return None;
     }
     let is_own = |decl: DeclRef| now.file(decl.file).language().family == file.language().family;
-    let namesakes =
-        now.entries(name).iter().filter(|it| it.kind != Kind::Import && is_own(it.decl)).collect_vec();
+    let namesakes = now
+        .entries(name)
+        .iter()
+        .filter(|it| it.kind != Kind::Import && is_own(it.decl))
+        .copied()
+        .collect_vec();
     let nearest = nearest(now, used, &scope);
-    let is_misspelt = nearest.iter().any(|it| it.0 <= MAX_EDITS) && namesakes.is_empty();
-    let is_sure = fault.certainty == Certainty::Sure;
-    let is_blocking = match scope {
-        Scope::NoModule(_) => false,
-        Scope::Type(_) | Scope::Value if !rules.has_static_types() => {
-            // A test may have narrowed the value, and any code may give an object a member.
-            let is_member_elsewhere = namesakes.iter().any(|it| it.kind.is_member());
-            let is_open = matches!(scope, Scope::Value) || !is_sure || used.site.access == Access::Init;
-            (!is_member_elsewhere && !is_set_somewhere(now, file, name) && (is_misspelt || !is_open))
-                .then_some(!is_open)?
-        }
-        Scope::Type(holder) if !is_sure => (is_misspelt
-            || namesakes.is_empty()
-                && !now.has_library_base(&now.symbol(holder))
-                && !takes_from_libraries(now, file))
-        .then_some(false)?,
-        Scope::Type(_) | Scope::Qualified(_) if is_sure => true,
-        Scope::Qualified(_) | Scope::Type(_) => (is_misspelt || namesakes.is_empty()).then_some(false)?,
-        Scope::Bare => {
-            (is_misspelt || rules.lists_all_globals() && !takes_all_of_something(file)).then_some(false)?
-        }
-        Scope::Value => is_misspelt.then_some(false)?,
-    };
+    let is_misspelt = namesakes.is_empty() && nearest.iter().any(|it| is_slip(&name, &it.1));
+    let is_blocking = Doubt { now, used, file, scope: &scope, namesakes: &namesakes, is_misspelt }
+        .blocks(fault.certainty == Certainty::Sure)?;
     let (symbol, mut message) = match scope {
         Scope::NoModule(module) => (module.to_string(), format!("there is no module `{module}`")),
         Scope::Type(holder) => (name.to_string(), format!("`{}` has no `{name}`", shown(now, holder))),
@@ -101,6 +87,113 @@ pub fn name(judge: &Judge, used: &Use, fault: Fault) -> Option<Draft> {
     })
 }
 
+/// All that bears on whether something out of sight supplies a name.
+struct Doubt<'a, 's> {
+    now: &'a Resolver<'s>,
+    used: &'a Use,
+    file: &'s File,
+    scope: &'a Scope,
+    /// What has the name anywhere.
+    namesakes: &'a [Entry],
+    is_misspelt: bool,
+}
+
+impl Doubt<'_, '_> {
+    /// `None` if too much could supply it for even a warning.
+    fn blocks(&self, is_sure: bool) -> Option<bool> {
+        let Doubt { now, used, file, namesakes, is_misspelt, .. } = *self;
+        let (name, access) = (used.site.name, used.site.access);
+        let warns_if = |holds: bool| holds.then_some(false);
+        match *self.scope {
+            Scope::NoModule(_) => Some(false),
+            Scope::Type(_) | Scope::Value if !file.rules().has_static_types() => {
+                // A test may have narrowed the value, and any code may give an object a member.
+                let is_possible =
+                    namesakes.iter().any(|it| it.kind.is_member()) || is_set_somewhere(now, file, name);
+                let is_open = matches!(self.scope, Scope::Value) || !is_sure || access == Access::Init;
+                (!is_possible && (is_misspelt || !is_open)).then_some(!is_open)
+            }
+            // The key of a map is written as that of a record is.
+            Scope::Type(holder) if access == Access::Init && now.decl(holder).kind == Kind::Type => None,
+            Scope::Type(_) | Scope::Qualified(_) if is_sure => (!self.may_be_variable()).then_some(true),
+            Scope::Type(holder) => warns_if(
+                is_misspelt
+                    || namesakes.is_empty()
+                        && !now.has_library_base(&now.symbol(holder))
+                        && !takes_from_libraries(now, file),
+            ),
+            Scope::Qualified(holder) => {
+                let is_own = file.language().lexicon.keywords.has(&holder)
+                    || now.entries(holder).iter().all(|it| !now.file(it.decl.file).is_prelude);
+                // A library may add to a package of the project's.
+                let is_shared = access == Access::Import && file.language().conventions.shares_scopes;
+                warns_if(is_misspelt || is_own && !is_shared && namesakes.is_empty() && !self.is_widespread())
+            }
+            Scope::Bare => warns_if(!self.is_widespread() && self.is_bare_name_lost()),
+            Scope::Value => warns_if(is_misspelt),
+        }
+    }
+
+    fn is_bare_name_lost(&self) -> bool {
+        let Doubt { now, used, file, namesakes, .. } = *self;
+        let (name, conventions) = (used.site.name, file.language().conventions);
+        // The import is where that is reported.
+        if file.imports.iter().any(|&id| file.outline()[id].name == name)
+            && used.site.access != Access::Import
+        {
+            return false;
+        }
+        let is_macro = matches!(used.body.terms.get(used.site.term), Term::Call { callee, .. } if matches!(used.body.terms.get(callee), Term::Unary { .. }));
+        let is_offered = |it: &Entry| {
+            now.decl(it.decl).has(Flags::EXPORTED)
+                && !it.kind.is_member()
+                && !now.file(it.decl.file).is_prelude
+        };
+        let lacks_import = crate::facts::words::parts(&name).nth(1).is_some()
+            && !namesakes.is_empty()
+            && namesakes.iter().all(is_offered);
+        let is_closed = !takes_all_of_something(file) && !is_macro && used.site.access != Access::Import;
+        self.is_misspelt
+            || is_closed && (conventions.has_few_globals || lacks_import && !conventions.shares_scopes)
+    }
+
+    /// A slip is seldom made twice.
+    fn is_widespread(&self) -> bool {
+        self.namesakes.is_empty() && self.now.snapshot().files_mentioning(&[self.used.site.name]).len() > 1
+    }
+
+    /// Whether the type before a member has the name of a variable too, which would win.
+    fn may_be_variable(&self) -> bool {
+        let terms = &self.used.body.terms;
+        let (Term::Member { object, .. }, Scope::Type(holder)) =
+            (terms.get(named_term(self.used)), self.scope)
+        else {
+            return false;
+        };
+        let name = self.now.decl(*holder).name;
+        terms.get(object) == Term::Name(name) && self.now.entries(name).iter().any(|it| it.kind.is_data())
+    }
+}
+
+fn is_given_by_language(file: &File, name: Name, scope: &Scope) -> bool {
+    let is_word = name.chars().all(|it| is_in_word(it) || it == '#');
+    !matches!(scope, Scope::NoModule(_))
+        && (!is_word
+            || file.language().lexicon.keywords.has(&name)
+            || file.language().conventions.entry_names.has(&name))
+}
+
+/// Whether a name is likelier a slip for another than a name of its own. Names that differ in case, in a number or in
+/// a mark at one end are a custom.
+fn is_slip(name: &str, meant: &str) -> bool {
+    let edits = strsim::osa_distance(name, meant);
+    let letters = |text: &str| text.chars().filter(|it| it.is_alphabetic()).collect::<String>();
+    let is_variant = letters(name) == letters(meant)
+        || name.chars().next() != meant.chars().next()
+            && (name.ends_with(meant.get(1..).unwrap_or(meant)) || meant.ends_with(name));
+    !is_variant && edits <= MAX_EDITS && edits * MIN_LETTERS <= meant.len()
+}
+
 /// Drops the findings about a name that a file which is not read may be, or may make.
 pub fn excuse(drafts: &mut Vec<Draft>, after: &Snapshot, trees: &Trees) {
     let stem = |path: &str| {
@@ -129,6 +222,43 @@ pub fn excuse(drafts: &mut Vec<Draft>, after: &Snapshot, trees: &Trees) {
             || extensions.iter().any(|it| trees.now.ignores(&format!("{beside}.{it}")));
         !is_built && !unread.contains(&stem(&written))
     });
+}
+
+/// A member that is gone from the object which a function returns. A key has no declaration that could be missed.
+pub fn lost_key(judge: &Judge, used: &Use, old: &Use, fault: Fault) -> Option<Draft> {
+    let (now, before) = (&judge.now, &judge.before);
+    let made = std::iter::successors(Some(named_term(used)), |&it| used.body.previous_link(it)).skip(1);
+    let call = made
+        .filter_map(|term| used.body.spelled_sites().find(|it| it.term == term && it.access == Access::Call))
+        .next()?;
+    let (Some(maker), Class::Precise) = now.bind(used.file, &used.body, call).named() else { return None };
+    let is_edited = before
+        .delta
+        .origin(maker)
+        .is_some_and(|old| before.delta.before.decl(old).digest != now.decl(maker).digest);
+    let had_it = |old: DeclRef| {
+        let bodies = before.delta.before.file(old.file).facts.bodies();
+        let body = before.delta.before.decl(old).body.and_then(|id| bodies.get(id).cloned());
+        body.is_some_and(|it| {
+            it.terms
+                .ids()
+                .any(|id| matches!(it.terms.get(id), Term::Named { name, .. } if name == used.site.name))
+        })
+    };
+    let was_sound = before.resolver.site_fault(old.file, &old.body, &old.site).is_none();
+    (is_edited && was_sound && before.delta.origin(maker).is_some_and(had_it)).then_some(())?;
+    let (symbol, is_precise) = (now.symbol(maker).qualified_name.clone(), fault.certainty == Certainty::Sure);
+    let side = if judge.head.is_some() { Side::Head } else { Side::Worktree };
+    Some(Draft {
+        spot: Spot::of_use(now, used),
+        kind: FindingKind::DeletedDependency,
+        class: FindingClass::of_fault(is_precise),
+        message: format!("`{symbol}` no longer returns `{}`, but this uses it", used.site.name),
+        evidence: vec![declaration(side, Declared::at(now.snapshot(), maker))],
+        grounds: Grounds { fault: Some(FaultKind::Missing), declared_name: used.site.name, ..Grounds::NONE },
+        is_precise,
+        symbol,
+    })
 }
 
 /// Names the parameter that a keyword of a call which does not fit is nearest to.
@@ -206,8 +336,21 @@ fn shown(now: &Resolver, ty: DeclRef) -> String {
 }
 
 /// Whether the earlier tree has a use of the name that cgd finds missing too, so that something must supply it.
-fn is_customary(judge: &Judge, user: &File, name: Name) -> bool {
+fn is_customary(judge: &Judge, user: &File, name: Name, scope: &Scope) -> bool {
     let before = &judge.before.resolver;
+    if let Scope::NoModule(module) = scope
+        && !module.starts_with('.')
+    {
+        let start = module.split_inclusive(['.', '/']).take(2).join("");
+        let is_alike = |file: &File, import: &Decl| {
+            file.outline().signature(import).contains(start.trim_end_matches(['.', '/']))
+                && file.links(before.snapshot(), import).is_empty()
+        };
+        return before
+            .snapshot()
+            .files()
+            .any(|file| file.imports.iter().any(|&id| is_alike(file, &file.outline()[id])));
+    }
     let files = before
         .snapshot()
         .files_mentioning(&[name])
@@ -287,7 +430,19 @@ fn nearest(now: &Resolver, used: &Use, scope: &Scope) -> Vec<(usize, Name)> {
                 if let Term::Named { name, .. } = used.body.terms.get(id) { Some(name) } else { None }
             })),
         ),
-        Scope::Bare => ranked(name, used.body.locals.iter().map(|it| it.name).chain(anywhere(None))),
+        Scope::Bare => {
+            // Where a library's names need no import, only a name of the project's own is a likely aim.
+            let is_in_sight = |other: &Name| {
+                let is_seen = |it: &Entry| {
+                    it.decl.file == file.id
+                        || file.language().conventions.shares_scopes && !now.file(it.decl.file).is_prelude
+                };
+                file.language().conventions.has_few_globals
+                    || file.outline().mentions(*other)
+                    || now.entries(*other).iter().any(is_seen)
+            };
+            ranked(name, used.body.locals.iter().map(|it| it.name).chain(anywhere(None).filter(is_in_sight)))
+        }
     }
 }
 
@@ -300,7 +455,8 @@ fn ranked(wanted: Name, names: impl Iterator<Item = Name>) -> Vec<(usize, Name)>
             edits if edits <= MAX_EDITS && edits * MIN_LETTERS <= own.len().max(other.len()) + 1 => {
                 Some(edits)
             }
-            edits => (own.contains(&other) || other.contains(&own)).then_some(MAX_EDITS + edits),
+            edits => (other.len() >= MIN_LETTERS - 1 && own.contains(&other) || other.contains(&own))
+                .then_some(MAX_EDITS + edits),
         }
     };
     names

@@ -46,6 +46,12 @@ fn in_body(judge: &Judge, file: &File, body: &Arc<Body>, places: &[usize]) -> Ve
                     Some(unknown::with_nearest_keyword(judge, &used, fault, draft))
                 }
                 None if is_new && fault.kind == FaultKind::Missing => unknown::name(judge, &used, fault),
+                _ if fault.kind == FaultKind::Missing
+                    && let Some(draft) = origin(&judge.before)
+                        .and_then(|old| unknown::lost_key(judge, &used, &old, fault)) =>
+                {
+                    Some(draft)
+                }
                 weighed => weighed,
             }
         });

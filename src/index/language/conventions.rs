@@ -27,6 +27,8 @@ pub struct Conventions {
     pub names_files_after_types: bool,
     /// Whether a scope spans files, so that namesakes in two of them meet.
     pub shares_scopes: bool,
+    /// Whether every name that needs no import is known.
+    pub has_few_globals: bool,
     /// Whether its very spelling lets other packages use a name.
     pub exports_by_name: fn(&str) -> bool,
     /// `None` where no function can be marked so.
@@ -79,6 +81,7 @@ impl Conventions {
         has_entry_files: false,
         names_files_after_types: false,
         shares_scopes: false,
+        has_few_globals: false,
         exports_by_name: |_| false,
         deferral: None,
         test_files: Words::NONE,

@@ -33,6 +33,7 @@ pub static CONVENTIONS: Conventions = Conventions {
     shared_test_files: Words("*_test.go"),
     shares_scopes: true,
     exports_by_name: super::packages::is_exported,
+    has_few_globals: true,
     runner: Some(super::runner::RUNNER),
     entry_names: Words("main init TestMain"),
     is_public,

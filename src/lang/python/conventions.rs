@@ -60,6 +60,7 @@ pub static CONVENTIONS: Conventions = Conventions {
     },
     shared_test_files: Words("conftest.py __init__.py"),
     is_requested: |it| it.name.ends_with("fixture") && !it.arguments.iter().any(|it| it.contains("autouse")),
+    has_few_globals: true,
     runner: Some(super::runner::RUNNER),
     entry_names: Words(
         "main __*__ pytest_* pytestmark setUp* tearDown* setup* teardown* load_tests collect_ignore* _*_",

@@ -47,6 +47,7 @@ pub static CONVENTIONS: Conventions = Conventions {
         refusal_extension: Some("stderr"),
         ..Failures::NONE
     },
+    has_few_globals: true,
     runner: Some(super::runner::RUNNER),
     plain_attributes: Words(
         "derive inline cold doc must_use cfg repr deprecated track_caller non_exhaustive",

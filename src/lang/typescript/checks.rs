@@ -19,6 +19,10 @@ impl Checks for TypeScript {
         super::options::lacking(infer, frame, site)
     }
 
+    fn closedness_of_records(&self) -> Option<Certainty> {
+        Some(Certainty::Sure)
+    }
+
     fn catch_all_member(&self) -> Option<Name> {
         Some(name!("[]"))
     }

@@ -67,7 +67,7 @@ pub static CONVENTIONS: Conventions = Conventions {
     shared_test_files: Words("setup* *.setup.ts *.setup.js"),
     has_entry_files: true,
     runner: Some(super::runner::RUNNER),
-    entry_names: Words("default toJSON toString valueOf then render [Symbol.*"),
+    entry_names: Words("default prototype toJSON toString valueOf then render [Symbol.*"),
     is_public: |_, _, _| false,
     deferral: Some(Deferral {
         mark: "async",

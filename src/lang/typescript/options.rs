@@ -61,7 +61,9 @@ fn required_members(infer: &Infer, user: DeclRef, written: TermId, depth: usize)
         Some(declared)
     };
     if !named.is_some_and(|it| {
-        matches!(it.kind, Kind::Interface | Kind::Type) && Some(it.name) == terms.last_name(written)
+        matches!(it.kind, Kind::Interface | Kind::Type)
+            && !matches!(infer.file(holder.file).outline().terms.get(it.ty), Term::Apply { .. })
+            && Some(it.name) == terms.last_name(written)
     }) {
         return Vec::new();
     }

@@ -45,6 +45,11 @@ pub trait Checks {
         infer.closedness_of_lineage(class, name)
     }
 
+    /// How sure it is that an object which a literal made has no other members.
+    fn closedness_of_records(&self) -> Option<Certainty> {
+        None
+    }
+
     /// The member by which a class answers to any name.
     fn catch_all_member(&self) -> Option<Name> {
         None

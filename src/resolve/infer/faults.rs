@@ -177,6 +177,10 @@ impl Infer<'_, '_> {
         if let Type::Module(module) = ty {
             return self.absence_in_module(*module, name, want, from);
         }
+        // Where nothing is compiled, a record is a table that any key may be asked of.
+        if matches!(ty, Type::Tuple(_)) && self.strictness(from.file) != Strictness::Compiled {
+            return None;
+        }
         let is_found = !matches!(
             self.member(ty, name, want, from),
             Meaning::Outside | Meaning::Unknown | Meaning::Type(Type::Unknown)
@@ -194,6 +198,11 @@ impl Infer<'_, '_> {
             Type::Both(parts) => parts.iter().map(|part| self.closedness(part, name)).min()?,
             Type::Named(_) if let Some(target) = self.deref_target(ty) => self.closedness(&target, name),
             Type::Named(class) => self.dialect.closedness(self, class, name),
+            Type::Tuple(members)
+                if !self.dialect.has_static_types() && members.iter().any(|it| !it.0.is_empty()) =>
+            {
+                self.dialect.closedness_of_records()
+            }
             _ => None,
         })
     }

@@ -106,10 +106,6 @@ impl<D: Dialect> Rules for Inferred<D> {
         types.filter_map(|ty| Some(ty.instance()?.decl)).find(|&it| !infer.is_prelude(it))
     }
 
-    fn lists_all_globals(&self) -> bool {
-        self.0.lists_all_globals()
-    }
-
     fn has_static_types(&self) -> bool {
         self.0.has_static_types()
     }
