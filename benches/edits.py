@@ -50,11 +50,13 @@ def mistakes(bench: Workbench, rng: random.Random, count: int) -> Figures:
         wrong = f"{misspelt(name, rng)}({found[1]}" if rng.random() < 0.5 else f"{name}(0{found[1] or ', '}"
         lines[row["line"] - 1] = line[: found.start()] + wrong + line[found.end() :]
         path.write_text("\n".join(lines))
-        findings, is_refused = bench.ask("check")["rows"], bool(bench.errors())
+        findings, errors = bench.ask("check")["rows"], bench.errors()
+        # One more argument may be a right number of wrong types, which is another mistake.
+        is_refused = bool(re.search(bench.compiler.miscounts, errors) if wrong.startswith(f"{name}(") else errors)
         is_reported = any(it["path"] == row["path"] and it["line"] == row["line"] for it in findings)
         refused += is_refused
         reported += is_refused and is_reported
-        false_blocks += not is_refused and any(it["blocking"] for it in findings)
+        false_blocks += not errors and any(it["blocking"] for it in findings)
         if is_refused and not is_reported:
             print("missed  {path}:{line}".format(**row), lines[row["line"] - 1].strip(), file=sys.stderr)
         bench.reset()
@@ -82,7 +84,7 @@ def renames(bench: Workbench, rng: random.Random, count: int) -> Figures:
         # An earlier rename may have changed a symbol's id or its file's name, but not its line.
         name = row["name"] + ("X" if row["name"].isupper() else "x") * 2
         path = row["path"] if (bench.root / row["path"]).exists() else re.sub(r"(\.\w+)$", r"xx\1", row["path"])
-        rows = [it for it in bench.ask("outline", path).get("rows", []) if it["line"] == row["line"]]
+        rows = [it for it in bench.ask("symbols", path).get("symbols", []) if it["line"] == row["line"]]
         same = [it["symbolId"] for it in rows if it["name"] == row["name"] and it["kind"] == row["kind"]]
         return bench.ask("rename", same[0], name) if same else {}
 

@@ -42,7 +42,7 @@ def pytest_package(requirement: str, room: Path) -> tuple[Path, Coverage]:
     root = next((room / "source").iterdir())
     shell(f"env/bin/pip install -q trio -e {root}", room)
     run = f"COVERAGE_FILE={room}/data {room}/env/bin"
-    shell(f"{run}/pytest -q --cov=. --cov-context=test --cov-config=/dev/null tests", root)
+    shell(f"{run}/pytest -q --cov=. --cov-context=test --cov-config=/dev/null $(find . -type d -name tests -prune)", root)
     shell(f"{run}/coverage json --rcfile=/dev/null --show-contexts -i -o {room}/lines.json", root)
     coverage: Coverage = defaultdict(set)
     for path, file in json.loads((room / "lines.json").read_text())["files"].items():
@@ -71,6 +71,7 @@ PACKAGES: dict[str, tuple[Callable[[str, Path], tuple[Path, Coverage]], str]] = 
     "click": (pytest_package, "click==8.1.8"),
     "jinja2": (pytest_package, "jinja2==3.1.6"),
     "marshmallow": (pytest_package, "marshmallow==3.26.1"),
+    "toolz": (pytest_package, "toolz==1.0.0"),
     "goldmark": (go_package, "goldmark"),
 }
 
@@ -80,7 +81,7 @@ def measure(cgctl: str, root: Path, coverage: Coverage, seed: int) -> tuple[int,
     suite = sum(bool(row.get("test")) for row in symbols)
     runners = {}
     for row in symbols:
-        if row["kind"] in ("function", "method") and not re.search(r"^tests/|_test\.go$", row["path"]):
+        if row["kind"] in ("function", "method") and not re.search(r"(^|/)tests/|_test\.go$", row["path"]):
             lines = range(row["line"] + 1, row["endLine"] + 1)
             runners[row["symbolId"]] = set().union(*(coverage.get((row["path"], it), ()) for it in lines))
     ran = sorted(symbol for symbol, tests in runners.items() if tests)

@@ -20,27 +20,31 @@ class Compiler(NamedTuple):
     # The files that it compiles, and the lines of its output that are errors.
     files: str
     errors: str
+    # Those that are about the number of arguments.
+    miscounts: str
     setup: str = "true"
 
 
 TSC = "../node_modules/.bin/tsc --noEmit --incremental --tsBuildInfoFile ../state --strict --skipLibCheck --types node"
 COMPILERS = {
     "regex-syntax": Compiler(
-        "cargo check --quiet --offline --lib --tests --target-dir ../target", r"src/.*\.rs", r"^error"
+        "cargo check --quiet --offline --lib --tests --target-dir ../target", r"src/.*\.rs", r"^error", r"E0061|E0057|E0023|E0060"
     ),
     # A deletion may leave an import with no use, which Go refuses.
     "goldmark": Compiler(
         "go build -gcflags=-e ./... && go test -vet=off -gcflags=-e -exec true ./...",
         r"[^_].*\.go",
         r"^\S+\.go:\d+(?!.*imported (as \w+ )?and not used)",
+        r"too many arguments",
     ),
     "lua": Compiler(
-        "cc -fsyntax-only -Werror=implicit-function-declaration -DLUA_USE_LINUX l*.c", r"l\w+\.[ch]", r"error"
+        "cc -fsyntax-only -Werror=implicit-function-declaration -DLUA_USE_LINUX l*.c", r"l\w+\.[ch]", r"error", r"too many arg|passed \d+ arg"
     ),
     "rxjs": Compiler(
         f"{TSC} --target es2020 --moduleResolution node --lib esnext,dom $(find internal -name '*.ts') index.ts",
         r"internal/.*\.ts",
         r"error TS",
+        r"TS2554|TS2575",
         "npm install --silent --prefix .. typescript@4.9.5 @types/node@16.18.11 && rm -f internal/umd.ts",
     ),
 }

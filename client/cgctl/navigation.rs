@@ -1,19 +1,24 @@
 //! The commands that put the `navigate` tools' questions, with no budget on the answers.
 
+use std::io::Read;
+
 use crate::layout::{PLAIN, line, table, unlisted};
 use crate::output::{self, DIM, NAME, PATH, WARNING, safe};
 use crate::questions::{SYMBOL_HELP, ask, from_current_folder};
 use crate::session::Session;
 use anyhow::Result;
 use cgd::protocol::navigation::{
-    Columns, DependencyRow, EditRow, ImplementationRow, Listing, PathRow, ReferenceRow, Row, TestRow,
-    TextRow, UnreferencedRow,
+    Columns, DependencyRow, EditRow, ImplementationRow, Listing, LocatedRow, PathRow, ReferenceRow, Row,
+    TestRow, TextRow, UnreferencedRow,
 };
 use cgd::protocol::unlisted::MinClass;
 use cgd::protocol::{Question, Selection};
 use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+
+/// Far more than the daemon takes, so that it is the one to refuse.
+const MAX_INPUT_BYTES: u64 = 1 << 20;
 
 const REFS_EXAMPLES: &str = "\
 Examples:
@@ -54,8 +59,23 @@ const UNREFERENCED_EXAMPLES: &str = "\
 Examples:
   cgctl unreferenced src/ui --exclude-tests";
 
+const LOCATE_EXAMPLES: &str = "\
+Examples:
+  cgctl locate 'the cart total ignores discounts'
+  cgctl locate - < report.md";
+
 #[derive(Subcommand)]
 pub enum Navigate {
+    /// Rank the symbols that a bug report, a stack trace or a task is about
+    #[command(after_help = LOCATE_EXAMPLES)]
+    Locate {
+        /// Up to 64 KB of text, or - to read it from standard input
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// List at most this many
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        limit: usize,
+    },
     /// List every use of a symbol
     #[command(after_help = REFS_EXAMPLES)]
     Refs {
@@ -197,6 +217,12 @@ impl Files {
 
 pub fn run(session: &mut Session, command: Navigate) -> Result<()> {
     match command {
+        Navigate::Locate { text, limit } => list::<LocatedRow>(
+            session,
+            "locate_code",
+            json!({"query": text_or_input(&text)?, "limit": limit}),
+            None,
+        ),
         Navigate::Refs { symbol, access, files, classes } => {
             let arguments =
                 files.added_to(json!({"symbol": symbol, "access": access, "minClass": classes.least()}));
@@ -237,6 +263,16 @@ pub fn run(session: &mut Session, command: Navigate) -> Result<()> {
             list::<TextRow>(session, "find_text", arguments, files.limit)
         }
     }
+}
+
+/// The words as one text; for a lone `-`, the standard input.
+pub fn text_or_input(words: &[String]) -> Result<String> {
+    if words != ["-"] {
+        return Ok(words.join(" "));
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut bytes)?;
+    Ok(cgd::source::decode(&bytes))
 }
 
 /// The patch alone goes to standard output.

@@ -74,7 +74,7 @@ pub enum Ask {
     /// Show the source that answers a question, and the calls that join it
     #[command(after_help = EXPLORE_EXAMPLES)]
     Explore {
-        /// A plain question, or names of symbols and files
+        /// A plain question, names of symbols and files, or - to read a report from standard input
         #[arg(required = true)]
         query: Vec<String>,
         /// Show source from at most this many files, and allow a longer answer
@@ -193,8 +193,10 @@ pub fn run(session: &mut Session, command: Ask) -> Result<()> {
         }
         Ask::Show { symbol } => ask(session, Question::Show { symbol }, layout::source),
         Ask::Explore { query, max_files } => {
-            let question =
-                Question::Explore { query: query.join(" "), max_files: max_files.map(usize::from) };
+            let question = Question::Explore {
+                query: crate::navigation::text_or_input(&query)?,
+                max_files: max_files.map(usize::from),
+            };
             ask(session, question, exploring::explored)
         }
         Ask::Callers { symbol, files, classes, unseen, format } => {

@@ -5,7 +5,7 @@
 mod bodies;
 mod body;
 mod builder;
-mod comment_index;
+mod comment_words;
 mod decl;
 pub mod http;
 pub mod leftovers;
@@ -30,7 +30,7 @@ pub use bodies::Bodies;
 use bodies::PackedBodies;
 pub use body::{Access, BlockUsing, Body, BodyId, Local, LocalId, Marker, Origin, Site};
 pub use builder::FactsBuilder;
-pub use comment_index::{CommentIndex, Topic};
+pub use comment_words::CommentWords;
 pub use decl::{Decl, DeclId, Flags, Kind, Param, ParamList, Passing};
 use leftovers::{Accounted, Leftovers};
 pub use name::Name;
@@ -73,7 +73,7 @@ pub struct Outline {
     pub terms: Terms,
     /// Lines that the parser could not make sense of, as inclusive ranges.
     pub gaps: Vec<(u32, u32)>,
-    pub comment_index: CommentIndex,
+    pub comment_words: CommentWords,
     pub leftovers: Leftovers,
     pub guards: ThinVec<Guard>,
     /// Sorted by their owners.

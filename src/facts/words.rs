@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 /// A longer run of letters is data.
 const MAX_WORD_BYTES: usize = 32;
 /// Stemming is slow and words repeat, so each thread remembers this many.
-const STEMS_KEPT: usize = 7000;
+const STEMS_KEPT: usize = 28_000;
 
 /// Words that say nothing of what code is for, in order.
 const FILLERS: [&str; 84] = [
@@ -22,8 +22,34 @@ const FILLERS: [&str; 84] = [
     "who", "why", "will", "with", "would",
 ];
 
+/// What a stemmer does not know of English.
+const IRREGULAR: [(&str, &str); 22] = [
+    ("bound", "bind"),
+    ("broken", "break"),
+    ("built", "build"),
+    ("caught", "catch"),
+    ("children", "child"),
+    ("chosen", "choose"),
+    ("drawn", "draw"),
+    ("found", "find"),
+    ("freed", "free"),
+    ("frozen", "freeze"),
+    ("grown", "grow"),
+    ("held", "hold"),
+    ("hidden", "hide"),
+    ("indices", "index"),
+    ("kept", "keep"),
+    ("made", "make"),
+    ("ran", "run"),
+    ("sent", "send"),
+    ("shown", "show"),
+    ("taken", "take"),
+    ("thrown", "throw"),
+    ("written", "write"),
+];
+
 /// A hash of a word without its case and its ending, so that `Parsed` meets `parsing`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Stem(pub(super) [u8; 3]);
 
 thread_local! {
@@ -50,7 +76,8 @@ impl Stem {
 }
 
 /// A word in lower case, without its ending.
-pub fn root(word: &str) -> String {
+fn root(word: &str) -> String {
+    let word = IRREGULAR.iter().find(|(form, _)| *form == word).map_or(word, |(_, plain)| plain);
     Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::Snapshot;
 use super::language::{Context, Language, Languages, Links};
 use super::trigrams::TrigramFilter;
+use super::vocabulary::Vocabulary;
 use crate::facts::{Decl, DeclId, Facts, Kind, Outline, digest};
 
 /// A file's number. It holds from one snapshot to the next while the path exists, but differs between
@@ -41,6 +42,7 @@ pub struct File {
     pub(super) language: &'static Language,
     pub(super) path_digest: u64,
     pub(super) trigrams: OnceLock<TrigramFilter>,
+    pub(super) vocabulary: OnceLock<Vocabulary>,
 }
 
 impl File {
@@ -71,6 +73,7 @@ impl File {
             context: Context::NONE,
             is_prelude: false,
             trigrams: OnceLock::new(),
+            vocabulary: OnceLock::new(),
             path,
             content_hash,
             facts,
@@ -98,6 +101,10 @@ impl File {
     /// False only if no name, scope or signature in the file holds the text, in any case.
     pub fn may_spell(&self, text: &str) -> bool {
         self.trigrams.get_or_init(|| TrigramFilter::new(self)).may_hold(text)
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary.get_or_init(|| Vocabulary::new(self.outline()))
     }
 
     /// Tells a declaration from all its namesakes in the project, wherever it moves in its file.

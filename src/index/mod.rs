@@ -11,6 +11,7 @@ pub mod paths;
 mod table;
 mod trigrams;
 mod views;
+mod vocabulary;
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -216,6 +217,10 @@ impl Snapshot {
     }
 
     pub fn include_paths(&self) -> &IncludePaths {
+        &self.include_paths
+    }
+
+    pub fn shared_include_paths(&self) -> &Arc<IncludePaths> {
         &self.include_paths
     }
 

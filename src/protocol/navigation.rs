@@ -194,6 +194,20 @@ pub struct UnreferencedRow {
     pub group: Option<usize>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LocatedRow {
+    #[serde(flatten)]
+    pub symbol: SymbolRow,
+    pub why: String,
+}
+
+impl Row for LocatedRow {
+    fn lines(&self) -> Vec<Columns> {
+        let SymbolRow { path, line, kind, qualified_name, .. } = &self.symbol;
+        vec![Columns { detail: self.why.clone(), ..Columns::new(path, *line, kind, qualified_name) }]
+    }
+}
+
 impl Row for TestRow {
     fn lines(&self) -> Vec<Columns> {
         let detail = match &self.via[..] {

@@ -15,6 +15,7 @@ pub mod names;
 pub mod page;
 pub mod paths;
 pub mod reach;
+pub mod relevance;
 pub mod rename;
 pub mod search;
 pub mod suggest;

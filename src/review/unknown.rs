@@ -451,7 +451,7 @@ fn ranked(wanted: Name, names: impl Iterator<Item = Name>) -> Vec<(usize, Name)>
     let distance = |name: Name| {
         let other = name.to_ascii_lowercase();
         match strsim::osa_distance(&own, &other) {
-            _ if name == wanted || other.is_empty() => None,
+            _ if name == wanted || !other.starts_with(is_in_word) => None,
             edits if edits <= MAX_EDITS && edits * MIN_LETTERS <= own.len().max(other.len()) + 1 => {
                 Some(edits)
             }

@@ -19,6 +19,7 @@ pub type Object = Map<String, Value>;
 
 /// No name, path or pattern is longer. Suggestions cost in proportion to the text.
 const MAX_TEXT_BYTES: usize = 4096;
+pub const MAX_REPORT_BYTES: usize = 64 << 10;
 
 /// The default of a number: `#[serde(default = "number::<20>")]`.
 pub fn number<const VALUE: usize>() -> usize {
@@ -188,7 +189,7 @@ fn coerce(property: &Value, value: &Value) -> Result<Value, String> {
 }
 
 fn check_text(property: &Value, text: &str) -> Result<(), String> {
-    check_length(text)?;
+    check_within(text, property["maxLength"].as_u64().map_or(MAX_TEXT_BYTES, |it| it as usize))?;
     let Some(choices) = property["enum"].as_array() else { return Ok(()) };
     let choices = choices.iter().filter_map(Value::as_str);
     if choices.clone().any(|choice| choice == text) { Ok(()) } else { Err(not_a_choice(text, choices)) }
@@ -196,8 +197,12 @@ fn check_text(property: &Value, text: &str) -> Result<(), String> {
 
 /// Refuses with the end of a sentence about the text.
 pub fn check_length(text: &str) -> Result<(), String> {
-    if text.len() > MAX_TEXT_BYTES {
-        return Err(format!("is {} bytes long; the limit is {MAX_TEXT_BYTES}", text.len()));
+    check_within(text, MAX_TEXT_BYTES)
+}
+
+pub fn check_within(text: &str, limit: usize) -> Result<(), String> {
+    if text.len() > limit {
+        return Err(format!("is {} bytes long; the limit is {limit}", text.len()));
     }
     Ok(())
 }

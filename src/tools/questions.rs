@@ -33,7 +33,9 @@ pub fn answer(
         Question::Callers { symbol, selection } => raw(asking.callers(bounded(symbol)?, selection)?),
         Question::Callees { symbol } => raw(asking.callees(bounded(symbol)?)?),
         &Question::Explore { ref query, max_files } => {
-            raw(codegraph::Explore { query: bounded(query)?.into(), max_files }.explored(context)?)
+            super::arguments::check_within(query, super::arguments::MAX_REPORT_BYTES)
+                .map_err(|fault| Error::invalid(format!("the query {fault}")))?;
+            raw(codegraph::Explore { query: query.clone(), max_files }.explored(context)?)
         }
         Question::Impact { symbol, depth, min_class } => {
             let found = context.locate(&asking.resolver, bounded(symbol)?, Purpose::Anything)?;

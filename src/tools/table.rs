@@ -30,7 +30,7 @@ const MERGET: &str = "merget";
 /// In a smaller project, exploring answers what the tools for large projects would.
 const LARGE_PROJECT_FILES: u64 = 500;
 
-static TOOLS: [Tool; 38] = [
+static TOOLS: [Tool; 39] = [
     Tool::new::<codegraph::Explore>(
         "codegraph_explore",
         Family::Codegraph,
@@ -258,6 +258,12 @@ static TOOLS: [Tool; 38] = [
         Family::Navigate,
         Prominence::Detail,
         "The symbols for which no use is found, but entry points and public interfaces.",
+    ),
+    Tool::new::<navigate::Budgeted<navigate::LocateCode>>(
+        "locate_code",
+        Family::Navigate,
+        Prominence::Detail,
+        "Ranks the symbols that a bug report, a stack trace or a task is about, each with why. No source.",
     ),
 ];
 

@@ -9,6 +9,8 @@ pub struct Conventions {
     /// Whether a runner collects a declaration, by its name and its file's path.
     pub is_test: fn(&str, &Outline, &Decl) -> bool,
     pub runner: Option<Runner>,
+    /// What makes a file of some statements, where they cannot stand at its top.
+    pub around_statements: Option<(&'static str, &'static str)>,
     /// The names of files whose code a runner runs for all the tests below them.
     pub shared_test_files: Words,
     /// Whether an attribute makes a helper of tests run only for those that name it.
@@ -72,6 +74,7 @@ impl Conventions {
     pub const COMMON: Conventions = Conventions {
         is_test: |_, _, _| false,
         runner: None,
+        around_statements: None,
         shared_test_files: Words::NONE,
         is_requested: |_| false,
         entry_names: Words("main"),

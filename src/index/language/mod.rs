@@ -136,7 +136,7 @@ impl<'a> Source<'a> {
         if !self.language.is_manifest() {
             let passages = lexicon::passages(lexicon, text);
             facts.outline.leftovers = leftovers::find(lexicon, text, &passages, accounted);
-            facts.outline.comment_index = comments::index(lexicon, text, passages, &facts.outline);
+            facts.outline.comment_words = comments::words(text, &passages, &facts.outline);
         }
         Ok(facts)
     }

@@ -27,6 +27,7 @@ pub static LEXICON: Lexicon = Lexicon {
 };
 
 pub static CONVENTIONS: Conventions = Conventions {
+    around_statements: Some(("int main() {", "}")),
     head: |text, function| heads::read(text, function, result),
     stand_ins: &[
         TEMPLATES,

@@ -19,6 +19,7 @@ pub static LEXICON: Lexicon = Lexicon {
 };
 
 pub static CONVENTIONS: Conventions = Conventions {
+    around_statements: Some(("package main\nfunc main() {", "}")),
     is_test,
     test_folders: Words("testdata"),
     generated_files: Words("zz_generated* *_gen.go"),

@@ -18,6 +18,7 @@ pub static LEXICON: Lexicon = Lexicon {
 };
 
 pub static CONVENTIONS: Conventions = Conventions {
+    around_statements: Some(("class Main { void main() {", "}}")),
     is_test: |_, _, decl| decl.has(Flags::TEST),
     test_folders: Words("testFixtures androidTest integrationTest intTest functionalTest"),
     generated_folders: Words("generated-sources generated-test-sources"),

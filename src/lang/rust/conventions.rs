@@ -26,6 +26,7 @@ pub static LEXICON: Lexicon = Lexicon {
 };
 
 pub static CONVENTIONS: Conventions = Conventions {
+    around_statements: Some(("fn main() {", "}")),
     own_type_names: Words("Self"),
     head: |text, function| {
         heads::read(text, function, |_, rest| {

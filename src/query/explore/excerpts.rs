@@ -6,8 +6,7 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use super::{Exploration, Pick, Role};
-use crate::facts::Topic;
-use crate::index::language::comments::Note;
+use crate::index::language::comments::{Note, Topic};
 use crate::query::Found;
 
 /// A symbol this short is shown whole or not at all.

@@ -1,24 +1,22 @@
 //! Chooses the symbols that answer a list of names or a plain question, and the calls that join them.
 
-mod evidence;
 pub mod excerpts;
 mod flow;
 mod question;
-mod rank;
-mod vocabulary;
 
 use itertools::Itertools;
 
 use super::Found;
 use super::api::Api;
 use super::paths::CallGraph;
+use super::relevance::{Ranked, rank};
 use super::search::Provenance;
 use crate::facts::Kind;
+use crate::project::{Project, Stale};
 use crate::resolve::Resolver;
 use flow::Effort;
 pub use flow::Flow;
-pub use question::{MAX_NAMES, MAX_WORDS, Question};
-pub use rank::{Ranked, rank};
+pub use question::Question;
 
 /// How many symbols of one name are shown.
 const NAMESAKES_SHOWN: usize = 3;
@@ -28,8 +26,10 @@ const BETWEEN_NAMED: Effort = Effort { calls: 16, functions: 20_000 };
 /// Symbols that were only described are joined if they are near each other.
 const BETWEEN_DESCRIBED: Effort = Effort { calls: 2, functions: 500 };
 const DESCRIBED_JOINED: usize = 4;
-/// A symbol is worth its source if it has this share of the best score.
-const WORTH_SHOWING: f32 = 0.6;
+/// A symbol is worth its source, or a mention, if it has this share of the best one's odds.
+const WORTH_SHOWING: f32 = 0.04;
+const WORTH_A_MENTION: f32 = 0.005;
+const MAX_DESCRIBED: usize = 48;
 
 /// Why a symbol is in the answer. The better reason comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,11 +55,18 @@ pub struct Exploration<'s> {
 }
 
 /// Runs on the current rayon pool.
-pub fn explore<'s>(resolver: &Resolver<'s>, query: &str) -> Exploration<'s> {
+pub fn explore<'s>(
+    project: &Project,
+    resolver: &Resolver<'s>,
+    query: &'s str,
+) -> Result<Exploration<'s>, Stale> {
     let (question, mut graph) = (Question::read(resolver, query), CallGraph::new(resolver.snapshot()));
-    let described = rank::described(resolver, &question, &mut graph);
-    let least = described.first().map_or(0.0, |best| best.score * WORTH_SHOWING);
-    let flow = join(&question, &described, least, &mut graph);
+    let mut described = rank(project, resolver, &question.report, MAX_DESCRIBED)?;
+    described.retain(|it| it.score >= WORTH_A_MENTION);
+    for prototype in described.iter_mut().filter(|it| !it.found.decl.is_definition()) {
+        prototype.found = Found::primary(resolver.snapshot(), prototype.found.symbol.clone());
+    }
+    let flow = join(&question, &described, &mut graph);
 
     let mut picks = Vec::new();
     for namesakes in &question.named {
@@ -80,13 +87,17 @@ pub fn explore<'s>(resolver: &Resolver<'s>, query: &str) -> Exploration<'s> {
             flow.steps().map(|step| Pick { found: Found::at(resolver, step.callee), role: Role::Step }),
         );
     }
-    picks.extend(described.into_iter().map(|Ranked { found, score }| Pick {
+    picks.extend(described.into_iter().map(|Ranked { found, score, .. }| Pick {
         found,
-        role: if score >= least && !question.is_only_names { Role::Described } else { Role::Related },
+        role: if score >= WORTH_SHOWING && !question.is_only_names { Role::Described } else { Role::Related },
     }));
     let mut picks = with_handlers(resolver, picks);
     picks.sort_by_key(|pick| pick.role);
-    Exploration { picks: picks.into_iter().unique_by(|pick| pick.found.symbol.id).collect(), question, flow }
+    Ok(Exploration {
+        picks: picks.into_iter().unique_by(|pick| pick.found.symbol.id).collect(),
+        question,
+        flow,
+    })
 }
 
 /// Puts after each route that is shown the function that handles it, whose name may have none of its words.
@@ -105,7 +116,7 @@ fn with_handlers<'s>(resolver: &Resolver<'s>, picks: Vec<Pick<'s>>) -> Vec<Pick<
     all
 }
 
-fn join(question: &Question, described: &[Ranked], least: f32, graph: &mut CallGraph) -> Flow {
+fn join(question: &Question, described: &[Ranked], graph: &mut CallGraph) -> Flow {
     let callable = |found: &[Found]| {
         found.iter().filter(|it| it.is_callable()).map(|it| it.at).take(NAMESAKES_JOINED).collect_vec()
     };
@@ -114,8 +125,10 @@ fn join(question: &Question, described: &[Ranked], least: f32, graph: &mut CallG
     if groups.len() > 1 || question.is_only_names {
         return flow::flow(graph, &groups, BETWEEN_NAMED);
     }
-    let leading =
-        described.iter().filter(|it| it.score >= least && it.found.is_callable()).map(|it| it.found.at);
+    let leading = described
+        .iter()
+        .filter(|it| it.score >= WORTH_SHOWING && it.found.is_callable())
+        .map(|it| it.found.at);
     let others = leading
         .filter(|at| !groups.iter().any(|group| group.contains(at)))
         .take(DESCRIBED_JOINED)

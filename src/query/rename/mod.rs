@@ -69,6 +69,7 @@ pub fn plan<'s>(
         doubts: Vec::new(),
     };
     renaming.gather();
+    renaming.doubts.extend(renaming.keys_that_may_fit());
     renaming.check().map_err(Refusal::Invalid)?;
 
     let declared = renaming.family.iter().flat_map(|it| &it.declarations).map(|it| it.file);
@@ -254,13 +255,50 @@ impl Renaming<'_, '_> {
             .map(|it| self.resolver.symbol(it))
     }
 
+    /// The members that may be one with a renamed member by shape alone, since one of the two is a key of an object.
+    fn keys_that_may_fit(&self) -> Vec<Doubt> {
+        let resolver = self.resolver;
+        let holder = |at: DeclRef| resolver.parent(at).map(|it| resolver.decl(it));
+        let is_key = |at: DeclRef| holder(at).is_none_or(|it| !it.kind.is_type() || !it.is_listed());
+        let may_fit = |key: DeclRef, member: DeclRef| {
+            let is_in_sight = key.file == member.file
+                || holder(member).is_some_and(|it| resolver.file(key.file).outline().mentions(it.name));
+            is_key(key) && is_in_sight
+        };
+        let own = self
+            .family
+            .iter()
+            .filter(|it| it.kind.is_member())
+            .map(|it| it.primary)
+            .filter(|it| !resolver.file(it.file).rules().has_static_types())
+            .collect_vec();
+        let others = resolver.entries(self.old).iter().filter(|it| {
+            it.kind.is_member() && !resolver.file(it.decl.file).is_prelude && !self.has(it.decl)
+        });
+        let doubted = others
+            .map(|it| it.decl)
+            .filter(|&other| own.iter().any(|&it| may_fit(it, other) || may_fit(other, it)));
+        doubted
+            .map(|it| Doubt {
+                file: it.file,
+                position: resolver.decl(it).position,
+                is_candidate: true,
+                is_call: false,
+            })
+            .collect()
+    }
+
     fn may_override_library(&self) -> bool {
         self.family.iter().filter(|it| it.kind.is_member()).any(|member| {
             let (decl, file) = (self.resolver.decl(member.primary), self.resolver.file(member.primary.file));
             let is_fixed = decl.has(Flags::PRIVATE | Flags::CONSTRUCTOR)
                 || decl.name.starts_with('~')
                 || (decl.has(Flags::STATIC) || decl.kind == Kind::Field) && file.rules().has_static_types();
-            !is_fixed && self.resolver.owner_of(member).is_some_and(|it| self.resolver.has_library_base(&it))
+            !is_fixed
+                && self.resolver.owner_of(member).is_some_and(|it| {
+                    self.resolver.has_library_base(&it)
+                        || self.resolver.decl(it.primary).has(Flags::GLOBAL) && it.kind == Kind::Interface
+                })
         })
     }
 

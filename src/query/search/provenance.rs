@@ -40,7 +40,7 @@ impl Provenance {
             |names: &[&str]| paths::folder(&file.path).split('/').any(|folder| names.contains(&folder));
         if resolver.is_test_code(file.id, None) {
             Provenance::Test
-        } else if file.outline().comment_index.is_generated
+        } else if file.outline().comment_words.is_generated
             || file.language().conventions.is_generated_path(&file.path)
         {
             Provenance::Generated

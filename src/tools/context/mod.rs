@@ -25,6 +25,7 @@ const CUT: &str = "Raise tokenBudget for the rest.\n...[truncated to context tok
 #[serde(rename_all = "camelCase")]
 pub struct EditContext {
     /// The change in words, or a name.
+    #[schemars(length(max = super::arguments::MAX_REPORT_BYTES))]
     query: String,
     /// The symbol, if known; or a route, as `GET /users`.
     symbol: Option<String>,

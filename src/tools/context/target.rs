@@ -5,14 +5,15 @@ use itertools::Itertools;
 use super::{Draft, EditContext};
 use crate::facts::Kind;
 use crate::index::File;
+use crate::project::Stale;
 use crate::protocol::{Code, Error};
 use crate::query::api::Api;
-use crate::query::explore::{Ranked, rank};
 use crate::query::locate::{self, Miss, Purpose};
+use crate::query::relevance::{Ranked, Report, rank};
 use crate::query::{Found, kinds, suggest};
 use crate::resolve::Resolver;
-use crate::tools::Context;
 use crate::tools::arguments::excerpt;
+use crate::tools::{Context, Failure};
 
 const MATCHES_SHOWN: usize = 5;
 /// A path narrows the matches after they are ranked.
@@ -33,7 +34,7 @@ impl EditContext {
         context: &Context<'s>,
         resolver: &Resolver<'s>,
         query: &str,
-    ) -> Result<Target<'s>, Error> {
+    ) -> Result<Target<'s>, Failure> {
         let symbol = self.symbol.as_deref().map(str::trim).filter(|symbol| !symbol.is_empty());
         let files = match self
             .file_path
@@ -42,7 +43,7 @@ impl EditContext {
             .map(|it| context.files_like(it))
         {
             Some(Err(error)) if error.code == Code::FileNotFound => {
-                return Ok(missing(resolver, query, &format!("{}.", error.message)));
+                return Ok(missing(context, resolver, query, &format!("{}.", error.message))?);
             }
             files => files.transpose()?,
         };
@@ -62,12 +63,16 @@ impl EditContext {
                     let place = self.file_path.as_deref().map_or("the project".into(), excerpt);
                     format!("no symbol `{}` was found in {place}.{near}", excerpt(name))
                 }
-                Err(_) => match described(resolver, query, files.as_deref()) {
+                Err(_) => match described(
+                    resolver,
+                    ranked(context, resolver, query, MATCHES_TRIED)?,
+                    files.as_deref(),
+                ) {
                     Some(target) => return Ok(target),
                     None => "no symbol fits the query; give `symbol`, or other words.".into(),
                 },
             };
-        Ok(missing(resolver, query, &risk))
+        Ok(missing(context, resolver, query, &risk)?)
     }
 }
 
@@ -78,6 +83,9 @@ fn candidates<'s>(
     name: &str,
     files: Option<&[&File]>,
 ) -> Result<Vec<Found<'s>>, Error> {
+    if name.contains('\n') || crate::tools::arguments::check_length(name).is_err() {
+        return Ok(Vec::new());
+    }
     let mut found = match context.candidates(resolver, name, Purpose::Anything) {
         // A question may hold a path, or a colon, and be no locator.
         Err(error) if error.code != Code::SymbolNotFound && !name.contains(' ') => return Err(error),
@@ -104,30 +112,44 @@ fn definition<'s>(resolver: &Resolver<'s>, found: Found<'s>) -> Found<'s> {
     }
 }
 
-fn described<'s>(resolver: &Resolver<'s>, query: &str, files: Option<&[&File]>) -> Option<Target<'s>> {
+fn ranked<'s>(
+    context: &Context,
+    resolver: &Resolver<'s>,
+    query: &str,
+    limit: usize,
+) -> Result<Vec<Ranked<'s>>, Stale> {
+    rank(context.project, resolver, &Report::read(query), limit)
+}
+
+fn described<'s>(
+    resolver: &Resolver<'s>,
+    ranked: Vec<Ranked<'s>>,
+    files: Option<&[&File]>,
+) -> Option<Target<'s>> {
     let is_wanted = |each: &Found| {
         (each.symbol.kind == Kind::Route || !kinds::is_secondary(each.symbol.kind))
             && files.is_none_or(|files| files.iter().any(|file| file.id == each.file.id))
     };
-    let mut matches = rank(resolver, query, MATCHES_TRIED).into_iter().map(|it| it.found).filter(is_wanted);
+    let mut matches = ranked.into_iter().map(|it| it.found).filter(is_wanted);
     let found = definition(resolver, matches.next()?);
     let others = matches.filter(|other| other.at != found.at).take(2).collect_vec();
     let others = if others.is_empty() { String::new() } else { format!(" Next best: {}", named(&others)) };
     Some(Target::Found { found, note: Some(format!("Chosen as the best match for the query.{others}")) })
 }
 
-fn missing<'s>(resolver: &Resolver, query: &str, risk: &str) -> Target<'s> {
-    let row = |(index, Ranked { found, score }): (usize, Ranked)| {
+fn missing<'s>(context: &Context, resolver: &Resolver, query: &str, risk: &str) -> Result<Target<'s>, Stale> {
+    let row = |(index, Ranked { found, score, .. }): (usize, Ranked)| {
         let (kind, name) = (found.symbol.kind.as_str(), excerpt(&found.symbol.qualified_name));
         let (first, last) = (found.decl.start_line, found.decl.end_line);
         format!("[{}] {kind} \"{name}\" in {}:{first}-{last} (score {score:.2})", index + 1, found.path())
     };
-    let mut rows = rank(resolver, query, MATCHES_SHOWN).into_iter().enumerate().map(row).collect_vec();
+    let mut rows =
+        ranked(context, resolver, query, MATCHES_SHOWN)?.into_iter().enumerate().map(row).collect_vec();
     rows.extend(rows.is_empty().then(|| "Nothing matches the query.".into()));
     let mut draft =
         Draft { parts: format!("Risk: {risk}").lines().map(str::to_owned).collect(), is_cut: false };
     draft.section("## Conceptual evidence", rows);
-    Target::Missing(draft)
+    Ok(Target::Missing(draft))
 }
 
 fn places(choices: &[Found]) -> String {

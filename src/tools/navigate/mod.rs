@@ -4,6 +4,7 @@
 mod changes;
 mod dependencies;
 mod implementations;
+mod locate;
 mod paths;
 mod references;
 mod rename;
@@ -28,6 +29,7 @@ use crate::query::page::Page;
 pub(super) use changes::{CheckChanges, checked};
 pub(super) use dependencies::FileDependencies;
 pub(super) use implementations::FindImplementations;
+pub(super) use locate::LocateCode;
 pub(super) use paths::CallPaths;
 pub(super) use references::FindReferences;
 pub(super) use rename::PlanRename;

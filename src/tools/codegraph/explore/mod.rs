@@ -18,7 +18,7 @@ use crate::protocol::SourceLine;
 use crate::protocol::explore::{BlastRow, Explored, ExploredFile, FlowRow, FlowStep};
 use crate::protocol::navigation::PathStep;
 use crate::query::explore::excerpts::{self, Piece, Text};
-use crate::query::explore::{self, Exploration, MAX_NAMES, MAX_WORDS, Role};
+use crate::query::explore::{self, Exploration, Role};
 use crate::query::paths::Step;
 use crate::query::{Found, impact};
 use crate::resolve::Resolver;
@@ -40,7 +40,8 @@ const MAX_LINE_BYTES: usize = 300;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Explore {
-    /// A question, or symbol and file names.
+    /// A question, a whole bug report, or symbol and file names.
+    #[schemars(length(max = crate::tools::arguments::MAX_REPORT_BYTES))]
     pub query: String,
     /// Also allows a longer answer.
     #[schemars(range(min = 1, max = MAX_FILES))]
@@ -67,7 +68,7 @@ impl Explore {
     pub fn explored(&self, context: &Context) -> Result<Explored, Failure> {
         let resolver = Resolver::new(context.snapshot);
         let query = search_text(&self.query)?;
-        let exploration = explore::explore(&resolver, query);
+        let exploration = explore::explore(context.project, &resolver, query)?;
         let (size, max_files) = self.limits(context);
         let offered = self.offered(&exploration, max_files);
         let files = offered.iter().map(|&pick| exploration.picks[pick].found.file).unique_by(|file| file.id);
@@ -184,9 +185,6 @@ impl<'a> Shelf<'a> {
                 .then(|| "truncated: lines were cut where marked; ask for one symbol by name".into()),
             (missing > 0).then(|| {
                 format!("truncated: no room for {missing} more that match; name them, or allow more files")
-            }),
-            question.is_cut.then(|| {
-                format!("truncated: only {MAX_NAMES} names and {MAX_WORDS} words of a query are read")
             }),
             flow.is_cut.then(|| {
                 "truncated: the search for a call path reached its limit; call_paths goes further".into()
