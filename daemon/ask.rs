@@ -28,8 +28,9 @@ use crate::state::Daemon;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 /// How often a question about one file asks whether the scans are done.
 const SCAN_CHECK_INTERVAL: Duration = Duration::from_millis(10);
-/// How many times a question is started, when files keep changing as it reads them.
-const ATTEMPTS: usize = 5;
+/// How many times a question is started, when files keep changing as it reads them. Each
+/// attempt keeps the texts that it read, so it gets further than the last.
+const ATTEMPTS: usize = 64;
 
 /// How whoever asks wants to wait for indexing.
 #[derive(Clone, Copy)]
@@ -217,7 +218,7 @@ impl<'a> Asking<'a> {
         let project = self.lease.loaded.project.clone();
         let query = move || query(&Context { project: &project, snapshot: &snapshot });
         let no_threads = |cause| Error::new(Code::GraphUnavailable, format!("no threads: {cause}"));
-        let result = self.lanes.run(self.pace, query).await.map_err(no_threads)?;
+        let result = self.lanes.run(&self.lease.loaded.turns, self.pace, query).await.map_err(no_threads)?;
         result.unwrap_or_else(|panic| Err(failed(Some(&*panic)).into()))
     }
 }

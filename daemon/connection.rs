@@ -36,10 +36,18 @@ async fn greet(daemon: Arc<Daemon>, mut input: impl Input, mut output: impl Outp
         Ok(Hello::Mcp { root: Some(root), .. }) if root.is_relative() => {
             Error::invalid(format!("the root {} must be an absolute path", root.display()))
         }
-        Ok(Hello::Mcp { root, tools }) => match tools.as_deref().map(ToolSet::parse).transpose() {
+        Ok(Hello::Mcp { root, tools, is_guess }) => match tools.as_deref().map(ToolSet::parse).transpose() {
             Ok(tools) => {
                 write_line(&mut output, &daemon.welcome()).await?;
-                return mcp::serve(daemon, root, tools.unwrap_or_default(), input, output).await;
+                return mcp::serve(
+                    daemon,
+                    root.clone().filter(|_| !is_guess),
+                    root,
+                    tools.unwrap_or_default(),
+                    input,
+                    output,
+                )
+                .await;
             }
             Err(error) => error,
         },

@@ -82,8 +82,8 @@ async fn answer(daemon: &Arc<Daemon>, line: &[u8], replies: Sender<Reply>) -> Re
             };
             management::run(daemon, payload, find_root).await.map(raw)
         }
-        Request::Page { root } => {
-            page::open(daemon, root.as_deref().map(checked).transpose()?).await.map(raw)
+        Request::Page { root, once } => {
+            page::open(daemon, root.as_deref().map(checked).transpose()?, once).await.map(raw)
         }
         Request::Ask { root, question } => {
             ask::question(daemon, &checked(&root)?, read(question)?, waiting).await

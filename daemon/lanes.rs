@@ -15,12 +15,11 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::STACK_BYTES;
 
-/// More queries than this wait their turn.
-const RUNNING_AT_ONCE: usize = 8;
+/// More queries than this about one project wait their turn. Those about another do not wait for them.
+pub const RUNNING_AT_ONCE: usize = 8;
 
 pub struct Lanes {
     idle: Arc<Mutex<Vec<Lane>>>,
-    turns: Arc<Semaphore>,
 }
 
 /// What sets the pace of a query.
@@ -48,16 +47,17 @@ struct CancelOnDrop(Arc<Loan>);
 
 impl Lanes {
     pub fn new() -> Self {
-        Self { idle: Arc::default(), turns: Arc::new(Semaphore::new(RUNNING_AT_ONCE)) }
+        Self { idle: Arc::default() }
     }
 
     /// The inner error is a panic. Dropping the future stops the query at its next checkpoint.
     pub async fn run<T: Send + 'static>(
         &self,
+        turns: &Arc<Semaphore>,
         pace: Pace,
         query: impl FnOnce() -> T + Send + 'static,
     ) -> io::Result<thread::Result<T>> {
-        let turn = if pace == Pace::Own { self.turns.clone().acquire_owned().await.ok() } else { None };
+        let turn = if pace == Pace::Own { turns.clone().acquire_owned().await.ok() } else { None };
         let idle = self.idle.lock().pop();
         let lane = idle.map_or_else(Lane::new, Ok)?;
         lane.switch.set_cancelled(false);

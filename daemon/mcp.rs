@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cgd::platform;
+use cgd::platform::RealPath;
 use cgd::protocol::wire::{PROJECT_PATH, VERSION};
 use cgd::protocol::{Error, Progress, root};
 use cgd::tools::{self, Reply, ToolSet};
@@ -31,6 +32,7 @@ const ROOTS_TIMEOUT: Duration = Duration::from_secs(5);
 pub async fn serve(
     daemon: Arc<Daemon>,
     root: Option<PathBuf>,
+    unmarked: Option<PathBuf>,
     tools: ToolSet,
     input: impl Input,
     output: impl Output,
@@ -39,7 +41,7 @@ pub async fn serve(
         // Indexing starts while the host shakes hands and its model thinks.
         daemon.projects.lease(root);
     }
-    let server = Server { daemon, root, tools, host_root: Mutex::new(None) };
+    let server = Server { daemon, root, unmarked, tools, host_root: Mutex::new(None) };
     server.serve((input, output)).await.map_err(io::Error::other)?.waiting().await?;
     Ok(())
 }
@@ -48,6 +50,8 @@ struct Server {
     daemon: Arc<Daemon>,
     /// The shim's project, if it was started in one.
     root: Option<PathBuf>,
+    /// The folder that it was started in, if nothing shows that to be a project. The host's roots come first.
+    unmarked: Option<PathBuf>,
     tools: ToolSet,
     host_root: Mutex<Option<PathBuf>>,
 }
@@ -62,13 +66,18 @@ impl ServerHandler for Server {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let describe = |tool: &tools::Tool| {
             let annotations = ToolAnnotations::new().read_only(true).open_world(false);
-            Tool::new(self.tools.name_of(tool), tool.summary, tool.schema()).with_annotations(annotations)
+            let mut described = Tool::new(self.tools.name_of(tool), tool.summary, tool.schema())
+                .with_annotations(annotations);
+            if tool.is_always_loaded() {
+                described.meta.get_or_insert_default().insert("anthropic/alwaysLoad".into(), true.into());
+            }
+            described
         };
-        Ok(ListToolsResult::with_all_items(self.listed().await.into_iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(self.listed(&context).await.into_iter().map(describe).collect()))
     }
 
     async fn call_tool(
@@ -106,9 +115,11 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    async fn listed(&self) -> Vec<&'static tools::Tool> {
+    async fn listed(&self, context: &RequestContext<RoleServer>) -> Vec<&'static tools::Tool> {
         // A host may not answer a request for its roots while it waits for this list.
         let root = self.root.clone().or_else(|| self.host_root.try_lock().ok()?.clone());
+        let has_roots = context.client_capabilities().is_some_and(|it| it.roots.is_some());
+        let root = root.or_else(|| self.unmarked.clone().filter(|_| !has_roots));
         match root.filter(|_| self.tools.is_default()) {
             Some(root) => tools::listed_by_default(listing::file_count(&self.daemon, &root).await),
             None => tools::listed(&self.tools),
@@ -128,8 +139,10 @@ impl Server {
         let arguments = request.arguments.unwrap_or_default();
         let named = arguments.get(PROJECT_PATH).and_then(Value::as_str).map(std::path::Path::new);
         let root = match &self.root {
-            None if !named.is_some_and(|path| path.is_absolute()) => self.host_root(context).await,
-            root => root.clone(),
+            None if !named.is_some_and(|path| path.is_absolute()) => {
+                self.host_root(context).await.or_else(|| self.unmarked.clone())
+            }
+            root => root.clone().or_else(|| self.unmarked.clone()),
         };
         ask::tool(&self.daemon, root.as_deref(), &request.name, arguments, waiting).await
     }
@@ -140,7 +153,7 @@ impl Server {
         let mut known = self.host_root.lock().await;
         if known.is_none() && context.client_capabilities()?.roots.is_some() {
             let listed = timeout(ROOTS_TIMEOUT, context.peer.list_roots()).await.ok()?.ok()?;
-            let folders = listed.roots.iter().filter_map(|root| local_path(&root.uri)?.canonicalize().ok());
+            let folders = listed.roots.iter().filter_map(|root| local_path(&root.uri)?.real_path().ok());
             *known = folders.filter(|folder| folder.is_dir()).find_map(|folder| root::around(&folder).ok());
         }
         known.clone()
@@ -156,7 +169,10 @@ async fn notify(context: &RequestContext<RoleServer>, number: f64, progress: Pro
 }
 
 fn local_path(uri: &str) -> Option<PathBuf> {
-    let rest = uri.strip_prefix("file://")?;
+    // Cursor sends bare paths.
+    let Some(rest) = uri.strip_prefix("file://") else {
+        return Some(PathBuf::from(uri)).filter(|it| it.is_absolute());
+    };
     let path = Some(rest.strip_prefix("localhost").unwrap_or(rest)).filter(|path| path.starts_with('/'))?;
     Some(platform::path_from_url(percent_encoding::percent_decode_str(path).collect()))
 }

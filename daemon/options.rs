@@ -29,12 +29,25 @@ pub struct Options {
     /// How often to look for writes that raise no event
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds)]
     pub sweep_every: Duration,
+    /// Over this, unload the projects unused for longest [default: a quarter of the machine's memory]
+    #[arg(long, value_name = "MB", env = "CGD_MEMORY_BUDGET")]
+    memory_budget: Option<u64>,
     /// Started by a client, which reads one line of standard output
     #[arg(long, hide = true, conflicts_with = "stdio")]
     pub detached: bool,
     /// Started by a daemon, to parse one suspect file
     #[arg(long = cgd::project::TRIAL_FLAG, hide = true)]
     pub trial: bool,
+}
+
+impl Options {
+    pub fn memory_budget_bytes(&self) -> u64 {
+        let share = || cgd::platform::total_memory().map(|bytes| bytes / 4);
+        self.memory_budget
+            .map(|megabytes| megabytes.saturating_mul(1 << 20))
+            .or_else(share)
+            .unwrap_or(u64::MAX)
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

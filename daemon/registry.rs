@@ -7,10 +7,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cgd::index::Snapshot;
+use cgd::platform;
 use cgd::project::{Engine, Project};
 use cgd::protocol::management::Cleared;
 use cgd::protocol::{Error, ProjectStatus, root};
 use dashmap::DashMap;
+use itertools::Itertools;
 use tokio::sync::Notify;
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
@@ -35,6 +37,8 @@ pub struct Registry {
 
 pub struct Loaded {
     pub project: Arc<Project>,
+    pub turns: Arc<tokio::sync::Semaphore>,
+    last_used: parking_lot::Mutex<Instant>,
     subscription: Subscription,
     changed: Arc<Notify>,
     /// It has left the registry before its time.
@@ -104,7 +108,25 @@ impl Registry {
         self.loaded.iter().map(|loaded| loaded.project.clone()).collect()
     }
 
+    /// Over the budget, unloads the project that has been unused for longest. The one used last always stays.
+    fn keep_memory_budget(&self) {
+        if platform::resident_bytes().is_none_or(|bytes| bytes <= self.options.memory_budget_bytes()) {
+            return;
+        }
+        let by_use =
+            self.loaded.iter().map(|it| it.value().clone()).sorted_by_cached_key(|it| *it.last_used.lock());
+        for loaded in by_use.dropping_back(1) {
+            if let Some((root, loaded)) =
+                self.loaded.remove_if(loaded.project.root(), |_, it| !it.activity.is_busy())
+            {
+                tracing::info!(root = %root.display(), "unloading, to keep the memory budget");
+                return loaded.dismissed.notify_one();
+            }
+        }
+    }
+
     fn hold(&self, loaded: &Arc<Loaded>) -> Lease {
+        *loaded.last_used.lock() = Instant::now();
         Lease { loaded: loaded.clone(), _busy: [loaded.activity.begin(), self.daemon_activity.begin()] }
     }
 
@@ -119,6 +141,8 @@ impl Registry {
         });
         Arc::new(Loaded {
             project,
+            turns: Arc::new(tokio::sync::Semaphore::new(crate::lanes::RUNNING_AT_ONCE)),
+            last_used: Instant::now().into(),
             subscription,
             changed,
             dismissed: Notify::new(),
@@ -133,8 +157,8 @@ impl Registry {
         let started = Instant::now();
         loaded.sync_in_background().await;
         tracing::info!(root = %root.display(), elapsed = ?started.elapsed(), "loaded");
-        self.in_background(Self::enforce_cap).await;
         drop(first_load);
+        self.in_background(Self::enforce_cap).await;
         let is_unloadable =
             |_: &PathBuf, it: &Arc<Loaded>| Arc::ptr_eq(it, &loaded) && !it.activity.is_busy();
         let until_unloaded = async {
@@ -157,6 +181,7 @@ impl Registry {
             // SAFETY: it has no preconditions. Left to itself, an idle allocator returns nothing.
             unsafe { libmimalloc_sys::mi_collect(true) };
             tracing::info!(root = %root.display(), "unloaded");
+            self.keep_memory_budget();
         };
         spawn_blocking(unload);
     }
@@ -203,6 +228,7 @@ impl Registry {
 
     fn enforce_cap(&self) {
         self.engine.enforce_cap(|| self.flush());
+        self.keep_memory_budget();
     }
 
     async fn in_background(self: &Arc<Self>, work: impl FnOnce(&Self) + Send + 'static) {

@@ -29,7 +29,11 @@ impl Switch {
 
 /// Call it in each loop that a query can spend long in, and never while shared state is half changed.
 pub fn checkpoint() {
-    if SWITCH.with(|switch| switch.get().is_some_and(|switch| switch.0.load(Ordering::Relaxed))) {
+    if is_cancelled() {
         resume_unwind(Box::new(Cancelled));
     }
+}
+
+pub fn is_cancelled() -> bool {
+    SWITCH.with(|switch| switch.get().is_some_and(|switch| switch.0.load(Ordering::Relaxed)))
 }

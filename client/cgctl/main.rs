@@ -7,6 +7,7 @@ mod diagram;
 mod exploring;
 mod flow;
 mod history;
+mod hook;
 mod layout;
 mod management;
 mod navigation;
@@ -87,6 +88,9 @@ enum Command {
     Manage(management::Management),
     #[command(flatten)]
     Setup(setup::Setup),
+    /// Run by a host that `install --hooks` set up
+    #[command(hide = true)]
+    Hook(hook::Hook),
 }
 
 fn main() -> ExitCode {
@@ -106,6 +110,7 @@ fn run(arguments: Arguments, rev: Option<String>) -> Result<ExitCode> {
         Command::History(command) => return history::run(session, command),
         Command::Check(command) => return check::run(session, command),
         Command::Call { tool, arguments } => control::call(session, tool, arguments.unwrap_or_default())?,
+        Command::Hook(command) => hook::run(command),
         Command::Index => control::index(session)?,
         Command::Status => return control::status(session),
         Command::Stop => control::stop(session)?,

@@ -123,13 +123,16 @@ fn show<T: DeserializeOwned>(
 }
 
 fn ui(session: &mut Session, no_open: bool) -> Result<()> {
-    let address: String = session.request(&Request::Page { root: project(session)? })?;
+    let address: String = session.request(&Request::Page { root: project(session)?, once: false })?;
     if session.json {
         output::print_json(&json!({"url": address}))?;
     } else {
         output::print_data(&format!("{address}\n"))?;
     }
-    if !no_open && open::that_detached(&address).is_err() {
+    // Other users can list a browser's arguments.
+    if !no_open
+        && open::that_detached(session.request::<String>(&Request::Page { root: None, once: true })?).is_err()
+    {
         output::warn("cannot start a browser; open the address yourself");
     }
     Ok(())

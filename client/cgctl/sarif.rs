@@ -17,26 +17,34 @@ const RESERVED: &AsciiSet =
 
 pub fn log(report: &Report, root: &Path) -> Value {
     let findings = || report.findings.iter().map(|row| row.finding());
-    let rule = |kind: FindingKind| json!({"id": kind.as_str(), "shortDescription": {"text": describe(kind)}});
+    let rule = |kind: FindingKind| {
+        json!({
+        "id": kind.as_str(),
+        "shortDescription": {"text": describe(kind)},
+        "fullDescription": {"text": format!("{}. cgd found this from the source of the merge, with no build.", describe(kind))},
+        "help": {"text": advise(kind)},
+        })
+    };
     let rules = findings().map(|finding| finding.kind).sorted().dedup().map(rule).collect_vec();
-    let root = uri(root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").trim_matches('/'));
+    let work_tree = cgd::git::WorkTree::around(root);
+    let (top, way_down) = work_tree.as_ref().map_or((root, String::new()), |it| (&it.top, it.way_down(root)));
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "cgd", "version": VERSION, "rules": rules}},
-            "originalUriBaseIds": {ROOT: {"uri": format!("file:///{root}/")}},
-            "results": findings().map(result).collect_vec(),
+            "originalUriBaseIds": {ROOT: {"uri": folder_uri(top)}},
+            "results": findings().map(|it| result(it, &way_down)).collect_vec(),
             "properties": {"run": report.run, "verdict": report.verdict},
         }],
     })
 }
 
-fn result(finding: &Finding) -> Value {
-    let mut location = json!({"artifactLocation": {"uri": uri(&finding.file), "uriBaseId": ROOT}});
-    if let Some(line) = finding.line {
-        location["region"] = json!({"startLine": line});
-    }
+/// `way_down` leads from the top of the repository, where code scanning starts a path, to the project.
+fn result(finding: &Finding, way_down: &str) -> Value {
+    let file = json!({"uri": uri(&format!("{way_down}{}", finding.file)), "uriBaseId": ROOT});
+    let location =
+        json!({"artifactLocation": file, "region": {"startLine": finding.line.unwrap_or(1).max(1)}});
     // Evidence lies in other trees than the one that a viewer shows, so it cannot be a related location.
     let evidence = finding
         .evidence
@@ -54,6 +62,17 @@ fn result(finding: &Finding) -> Value {
         "partialFingerprints": {"cgd/v1": finding.fingerprint},
         "properties": {"class": finding.class, "provenance": finding.provenance},
     })
+}
+
+/// A drive keeps its colon, and a share's server is the host.
+fn folder_uri(folder: &Path) -> String {
+    let path = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let encoded = uri(path.trim_matches('/'));
+    match path.as_bytes() {
+        [b'/', b'/', ..] if cfg!(windows) => format!("file://{encoded}/"),
+        [_, b':', ..] if cfg!(windows) => format!("file:///{}/", encoded.replacen("%3A", ":", 1)),
+        _ => format!("file:///{encoded}/"),
+    }
 }
 
 fn uri(path: &str) -> String {
@@ -77,5 +96,22 @@ fn describe(kind: FindingKind) -> &'static str {
         FindingKind::InterferenceDataflow => "One side changes a function, and the other adds a caller",
         FindingKind::InterferenceConfluence => "Both sides change one function",
         FindingKind::InterferenceOverride => "One side changes a method, and the other adds an override",
+    }
+}
+
+fn advise(kind: FindingKind) -> &'static str {
+    match kind {
+        FindingKind::TextualConflict => "Merge the target into the branch, and settle the conflict.",
+        FindingKind::BrokenReference => "Qualify the name, or import what is meant.",
+        FindingKind::DeletedDependency => "Use what took its place, or bring it back.",
+        FindingKind::SignatureDrift => "Make the call or the override fit the new signature.",
+        FindingKind::BrokenRoute => "Send the request to the route's new path, or keep the old route.",
+        FindingKind::UnknownName => "Correct the name, or declare or import it.",
+        FindingKind::DuplicateDefinition => "Keep one definition, or rename the other.",
+        FindingKind::InterferenceDataflow
+        | FindingKind::InterferenceConfluence
+        | FindingKind::InterferenceOverride => {
+            "Read the two changes together: each was written without the other."
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! `cgd-client`: an MCP server on stdio that relays to the daemon. Blocking, with no runtime.
 
+mod batches;
 mod message;
 mod relay;
 
@@ -44,12 +45,14 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
+    let is_named = arguments.root.is_some();
     let root = match arguments.root {
         Some(named) => Some(root::choose(Some(&named))?),
         // Outside any project, the host's roots or `projectPath` will name one.
         None => root::choose(None).ok(),
     };
-    Relay::start(Home::locate()?, Hello::Mcp { root, tools: arguments.tools })?.run()
+    let is_guess = !is_named && !root.as_deref().is_some_and(root::is_marked);
+    Relay::start(Home::locate()?, Hello::Mcp { root, is_guess, tools: arguments.tools })?.run()
 }
 
 /// Hosts keep a server's standard error as its log.

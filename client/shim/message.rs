@@ -37,6 +37,14 @@ impl FromHost {
         }
     }
 
+    /// The lines of the messages in a batch. `None` for anything else.
+    pub fn split(line: &[u8]) -> Option<Vec<Vec<u8>>> {
+        let is_list = line.len() <= MAX_MESSAGE_BYTES && line.trim_ascii_start().starts_with(b"[");
+        let items: Vec<&serde_json::value::RawValue> =
+            is_list.then(|| serde_json::from_slice(line).ok())??;
+        (!items.is_empty()).then(|| items.iter().map(|it| [it.get().as_bytes(), b"\n"].concat()).collect())
+    }
+
     fn classify(message: &Value) -> Self {
         let id = message.get("id").filter(|id| id.is_string() || id.is_i64());
         let refuse = |why| Self::Malformed(failure(id.unwrap_or(&Value::Null), INVALID_REQUEST, why));

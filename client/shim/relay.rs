@@ -20,6 +20,7 @@ use crate::message::{self, Answer, FromHost};
 const REPLAY_ID: &str = "cgd-client/replay";
 /// A request that ends two daemons would end a third.
 const MAX_SENDS: u8 = 2;
+const VERSION_WITH_BATCHES: &str = "2025-03-26";
 /// How long a silent daemon can keep the shim alive after the host has left.
 const PATIENCE_AFTER_INPUT: Duration = Duration::from_secs(60);
 
@@ -49,6 +50,8 @@ pub struct Relay {
     initialize: Option<Value>,
     initialized: bool,
     owed: Vec<Owed>,
+    /// `None` unless the host speaks the one version that has them.
+    batches: Option<crate::batches::Batches>,
 }
 
 impl Relay {
@@ -64,6 +67,7 @@ impl Relay {
             initialize: None,
             initialized: false,
             owed: Vec::new(),
+            batches: None,
         };
         relay.connect()?;
         let sender = relay.sender.clone();
@@ -81,26 +85,59 @@ impl Relay {
                 self.events.recv().ok()
             };
             match event {
-                Some(Event::Host(line)) => self.on_host_line(line)?,
+                Some(Event::Host(line)) => match self.batches.as_ref().and_then(|_| FromHost::split(&line)) {
+                    Some(lines) => self.on_batch(lines)?,
+                    None => self.on_host_line(line)?,
+                },
                 Some(Event::HostEnded) => host_ended = true,
                 Some(Event::Daemon(line)) => self.on_daemon_line(&line)?,
                 Some(Event::DaemonEnded) => self.on_daemon_end()?,
                 None => self.give_up(|_| true, "the daemon does not answer")?,
             }
+            self.batches.iter_mut().flat_map(|it| it.take_complete()).try_for_each(|line| to_host(&line))?;
         }
         Ok(())
+    }
+
+    fn on_batch(&mut self, lines: Vec<Vec<u8>>) -> io::Result<()> {
+        let (mut awaited, mut refusals, mut sound) = (Vec::new(), Vec::new(), Vec::new());
+        for line in lines {
+            match FromHost::read(&line) {
+                FromHost::Malformed(answer) => {
+                    refusals.push(wire::encode(&answer)?);
+                    continue;
+                }
+                FromHost::Request { id, .. } => awaited.push(id),
+                _ => {}
+            }
+            sound.push(line);
+        }
+        self.batches.get_or_insert_default().open(awaited, refusals);
+        sound.into_iter().try_for_each(|line| self.on_host_line(line))
+    }
+
+    fn answer(&mut self, id: &Value, line: &[u8]) -> io::Result<()> {
+        if self.batches.as_mut().is_some_and(|it| it.settle(id, Some(line))) { Ok(()) } else { to_host(line) }
     }
 
     fn on_host_line(&mut self, line: Vec<u8>) -> io::Result<()> {
         match FromHost::read(&line) {
             FromHost::Malformed(answer) => return to_host(&wire::encode(&answer)?),
             FromHost::Request { id, method } => {
+                if method == "initialize" {
+                    let request: Value = serde_json::from_slice(&line)?;
+                    self.batches =
+                        (request["params"]["protocolVersion"] == VERSION_WITH_BATCHES).then(Default::default);
+                }
                 // A daemon that had ended before the request came is not held against it.
                 let sends = send(&mut self.daemon, &line).into();
                 self.owed.push(Owed { id, method, line, sends });
                 return if self.daemon.is_some() { Ok(()) } else { self.resume() };
             }
-            FromHost::Cancellation { id } => self.owed.retain(|owed| owed.id != id),
+            FromHost::Cancellation { id } => {
+                self.owed.retain(|owed| owed.id != id);
+                self.batches.as_mut().map(|it| it.settle(&id, None));
+            }
             FromHost::Initialized => self.initialized = true,
             FromHost::Other => {}
         }
@@ -120,6 +157,7 @@ impl Relay {
                     replay["id"] = REPLAY_ID.into();
                     self.initialize = Some(replay);
                 }
+                return self.answer(&answer.id, line);
             }
         }
         to_host(line)
@@ -175,7 +213,7 @@ impl Relay {
         self.owed = kept;
         lost.iter().try_for_each(|owed| {
             let why = format!("{why}; see {}", self.home.folders().logs.display());
-            to_host(&wire::encode(&message::unavailable(&owed.id, &owed.method, &why))?)
+            self.answer(&owed.id, &wire::encode(&message::unavailable(&owed.id, &owed.method, &why))?)
         })
     }
 }

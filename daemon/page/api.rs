@@ -103,6 +103,7 @@ fn project_row(project: &Project) -> Value {
     status.skipped.truncate(SKIPPED_SHOWN);
     let mut row = json!(status);
     row["skippedTotal"] = json!(skipped_total);
+    row["version"] = json!(format!("{:016x}", project.version()));
     row["progress"] = json!(project.progress());
     row
 }
@@ -114,9 +115,9 @@ struct Asked {
 }
 
 async fn question(State(page): State<Arc<Page>>, body: Body) -> Result<Json<Option<Box<RawValue>>>, Refusal> {
-    use Question::{Callees, Callers, Search, Show};
+    use Question::{Around, Callees, Callers, Search, Show};
     let Asked { project, question } = read(body)?;
-    if !matches!(question, Search { .. } | Show { .. } | Callers { .. } | Callees { .. }) {
+    if !matches!(question, Around { .. } | Search { .. } | Show { .. } | Callers { .. } | Callees { .. }) {
         return Err(Error::invalid("the page does not ask this; use cgctl or an MCP tool").into());
     }
     let waiting = Waiting { deadline: None, on_progress: &|_| {} };

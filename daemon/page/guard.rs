@@ -49,6 +49,20 @@ pub async fn token(State(page): State<Arc<Page>>, request: Request, next: Next) 
     next.run(request).await
 }
 
+/// Trades a ticket, which comes as the token would, for the token.
+pub async fn redeem(
+    State(page): State<Arc<Page>>,
+    headers: HeaderMap,
+) -> Result<axum::Json<String>, Refusal> {
+    let mut tickets = page.tickets.lock();
+    tickets.retain(|it| it.1 > std::time::Instant::now());
+    let place = tickets.iter().position(|it| has_token(&headers, &it.0));
+    tickets.remove(place.ok_or_else(|| {
+        Refusal(StatusCode::UNAUTHORIZED, "this address has been used; run `cgctl ui` again".into())
+    })?);
+    Ok(axum::Json(page.token.clone()))
+}
+
 fn is_same_origin(headers: &HeaderMap, port: u16) -> bool {
     let is_ours = |address: &str| {
         ["127.0.0.1", "localhost"].iter().any(|name| address.eq_ignore_ascii_case(&format!("{name}:{port}")))

@@ -15,9 +15,11 @@ use super::{Body, BodyId, Name};
 const OPENED_BYTES: u64 = 48 << 20;
 /// How many times its size a decompressed record takes once all its bodies are unpacked.
 const GROWTH: u64 = 5;
+/// Few enough for one shard, which can then hold a large record.
+const FILES_EXPECTED: usize = 32;
 
 static OPENED: LazyLock<Cache<u128, Arc<Bodies>, FullSize>> =
-    LazyLock::new(|| Cache::with_weighter(256, OPENED_BYTES, FullSize));
+    LazyLock::new(|| Cache::with_weighter(FILES_EXPECTED, OPENED_BYTES, FullSize));
 
 /// A record with two parts for each body: the prints of its sites' names, then the body.
 #[derive(Debug)]
@@ -44,6 +46,7 @@ impl PackedBodies {
     }
 
     pub fn open(&self) -> Arc<Bodies> {
+        crate::cancel::checkpoint();
         let open = || {
             let record = Record::open(&self.bytes).unwrap_or_default();
             let unpacked = (0..record.part_count() / 2).map(|_| OnceLock::new()).collect();
@@ -100,6 +103,7 @@ struct FullSize;
 
 impl Weighter<u128, Arc<Bodies>> for FullSize {
     fn weight(&self, _: &u128, bodies: &Arc<Bodies>) -> u64 {
-        size_of::<Bodies>() as u64 + GROWTH * bodies.record.size() as u64
+        // One that is too heavy for its place is still kept, or each use would open it again.
+        (size_of::<Bodies>() as u64 + GROWTH * bodies.record.size() as u64).min(OPENED_BYTES / 3)
     }
 }

@@ -167,6 +167,7 @@ fn solve(blocks: &Blocks, transfers: &[Vec<Transfer>], total: usize) -> Result<V
 fn reachable(blocks: &Blocks) -> FixedBitSet {
     let (mut seen, mut open) = (FixedBitSet::with_capacity(blocks.count()), vec![0]);
     while let Some(block) = open.pop() {
+        crate::cancel::checkpoint();
         if !seen.put(block) {
             open.extend(blocks.successors(block, CARRIERS));
         }

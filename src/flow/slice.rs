@@ -72,6 +72,7 @@ impl Flow {
         let users = if direction == Direction::Forward { self.users() } else { Vec::new() };
         while !walk.queue.is_empty() {
             while let Some((step, cause, from)) = walk.queue.pop_front() {
+                crate::cancel::checkpoint();
                 if walk.slice.steps.put(step) {
                     continue;
                 }

@@ -8,6 +8,7 @@ mod repository;
 mod settings;
 mod tabled_refs;
 
+use crate::platform::RealPath;
 use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 
@@ -167,7 +168,7 @@ pub fn as_stored(bytes: &[u8], encoding: &str) -> Option<Vec<u8>> {
 }
 
 fn real(path: PathBuf) -> PathBuf {
-    path.canonicalize().unwrap_or(path)
+    path.real_path().unwrap_or(path)
 }
 
 /// The name that a repository of the usual kind gives a file's content.

@@ -17,8 +17,19 @@ pub use system::files::{
 };
 pub use system::process::{
     close_inherited_descriptors, give_way, is_running, on_termination, redirect_output, refuse_huge_pages,
-    resident_bytes, spawn_detached, survive_file_size_limit,
+    resident_bytes, spawn_detached, survive_file_size_limit, total_memory,
 };
 pub use system::service::user_service;
 pub use system::socket::{connect, is_same_user, listener_options, set_receive_timeout, socket_path};
-pub use system::stat::{changed_nanos, inode, modified_nanos, open_unlinked};
+pub use system::stat::{changed_nanos, inode, is_hard_linked, modified_nanos, open_unlinked};
+
+pub trait RealPath {
+    /// With no link in it and, on Windows, with no `\\?\` ahead, behind which `/` is no separator.
+    fn real_path(&self) -> std::io::Result<std::path::PathBuf>;
+}
+
+impl RealPath for std::path::Path {
+    fn real_path(&self) -> std::io::Result<std::path::PathBuf> {
+        dunce::canonicalize(self)
+    }
+}

@@ -62,7 +62,8 @@ impl Checkout {
 
     /// Says whether the repository has a say. It has none over a root that it wholly ignores.
     fn read_repository(&mut self, root: &Path, folder: &str, work_tree: &WorkTree, global: &str) -> bool {
-        let way_down = root.strip_prefix(&work_tree.top).ok().and_then(Path::to_str).unwrap_or_default();
+        let way_down = work_tree.way_down(root);
+        let way_down = way_down.trim_end_matches('/');
         // `git worktree add` writes this after `.git`, and it raises no event in the tree.
         self.probes.push(Probe::new(work_tree.git_folder.join("commondir")));
         let has_tracked = self.read_tracked(work_tree, folder, way_down);
@@ -87,7 +88,8 @@ impl Checkout {
     }
 
     fn read_encodings(&mut self, root: &Path, folder: &str, work_tree: &WorkTree, settings: &Settings) {
-        let way_down = root.strip_prefix(&work_tree.top).ok().and_then(Path::to_str).unwrap_or_default();
+        let way_down = work_tree.way_down(root);
+        let way_down = way_down.trim_end_matches('/');
         let user = settings.attributes_file().map(|path| (path, way_down, false));
         let above = folders_above(way_down)
             .map(|(above, rest)| (work_tree.top.join(above).join(ATTRIBUTES_FILE), rest, false));

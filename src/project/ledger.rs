@@ -96,6 +96,13 @@ impl Ledger {
             Err(error) if source::is_absent(&error) => return None,
             Err(error) => return Some((Entry::skipped(error.into()), None)),
         };
+        if crate::platform::is_hard_linked(&metadata)
+            && self.shared.hard_linked.lock().insert(file.path.clone())
+            && file.must_read
+        {
+            // Its other name may be in the tree, and has had no event.
+            self.shared.notices.lock().sweep();
+        }
         // No stamp shows that a file's encoding has been declared anew.
         let is_converted = self.shared.encodings.read().contains_key(&file.path);
         let (stamp, size) = (Stamp::of(&metadata).filter(|_| !is_converted), metadata.len());
@@ -109,6 +116,7 @@ impl Ledger {
             Err(skip) => return Some((Entry::skipped(skip), None)),
         };
         let (hash, text) = (source::content_hash(&bytes), source::decode(&bytes));
+        self.shared.kept_texts.offer(hash, &bytes);
         let content = match source::check_text(&text, file.language) {
             Ok(()) => self.content(file.language, bytes.len() as u64, hash, Some(&text))?,
             Err(skip) => Err(skip),

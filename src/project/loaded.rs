@@ -1,9 +1,11 @@
 //! One sync from start to end: settings, then the tree, then the index.
 
+use crate::source::Stamp;
 use std::io;
 use std::mem;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::history::Live;
 use super::indexer::Indexer;
@@ -22,6 +24,8 @@ pub(super) struct Loaded {
     tree: Tree,
     indexer: Indexer,
     texts: TextTable,
+    /// When the last look at all stamps began. It serves every question that was waiting by then.
+    last_swept: Option<Instant>,
 }
 
 impl Loaded {
@@ -31,11 +35,13 @@ impl Loaded {
             tree: Tree::new(shared.clone()),
             indexer: Indexer::new(shared.clone(), engine.records_for(&shared.root)),
             texts: TextTable::default(),
+            last_swept: None,
             shared,
         }
     }
 
-    pub fn sync(&mut self) -> Result<Arc<Snapshot>, Error> {
+    /// Sees all that was written before `asked`.
+    pub fn sync(&mut self, asked: Instant) -> Result<Arc<Snapshot>, Error> {
         let mut unwatched = Notices::default();
         let checked = self.tree.check(&mut unwatched).map_err(|error| no_root(&self.shared.root, &error));
         // Queued before anything can fail, and taken only after, so that an error loses none.
@@ -46,8 +52,11 @@ impl Loaded {
         if changed.config {
             self.tree.watch_anew();
         }
-        if changed.config || !self.shared.trusts_watcher() {
+        if changed.config {
             notices.sweep();
+        } else if self.last_swept.is_none_or(|begun| begun <= asked) {
+            self.last_swept = Some(Instant::now());
+            super::sweep::note_changed(&self.shared.root, &self.unwatched(), &mut notices);
         }
         if let Some(snapshot) =
             self.indexer.snapshot.as_ref().filter(|_| notices.is_empty() && !changed.include_paths)
@@ -68,6 +77,26 @@ impl Loaded {
             self.indexer.ledger.records.store.flush();
         }
         Ok(snapshot)
+    }
+
+    /// All that may change with no event.
+    fn unwatched(&self) -> Vec<(&str, Option<Stamp>)> {
+        let entries = &self.indexer.ledger.entries;
+        if self.shared.trusts_watcher() {
+            let mut linked = self.shared.hard_linked.lock();
+            linked.retain(|path| entries.contains_key(path));
+            return linked
+                .iter()
+                .filter_map(|it| entries.get_key_value(it))
+                .map(|(path, it)| (&**path, it.stamp))
+                .collect();
+        }
+        entries
+            .iter()
+            .map(|(path, it)| (&**path, it.stamp))
+            .chain(self.tree.stamps())
+            .chain(self.texts.stamps())
+            .collect()
     }
 
     pub fn save(&mut self) {
@@ -95,6 +124,7 @@ impl Loaded {
             state: ProjectState::Ready,
             files: snapshot.map_or(0, Snapshot::file_count),
             symbols: snapshot.map_or(0, Snapshot::symbol_count),
+            version: snapshot.map_or(0, Snapshot::digest),
             skipped: self.indexer.skipped.clone(),
             texts: self.texts.clone(),
             warnings: self.tree.warnings().chain(self.settings.warning()).collect(),

@@ -11,6 +11,7 @@ mod engine;
 mod graphs;
 mod history;
 mod indexer;
+mod kept_texts;
 mod ledger;
 mod loaded;
 mod maintenance;
@@ -19,6 +20,7 @@ mod quarantine;
 mod records;
 mod settings;
 mod stored_graphs;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod texts;
@@ -89,6 +91,8 @@ struct Shared {
     sweep_reason: Mutex<Option<String>>,
     meter: Meter,
     files_parsed: AtomicU64,
+    kept_texts: kept_texts::KeptTexts,
+    hard_linked: Mutex<std::collections::BTreeSet<Arc<str>>>,
     /// Present while the first load is parsing.
     first_scans: Mutex<Option<Arc<Ledger>>>,
     /// By path, for the files that git checks out in another encoding than it stores them in.
@@ -121,6 +125,7 @@ struct Report {
     state: ProjectState,
     files: usize,
     symbols: usize,
+    version: u64,
     skipped: imbl::OrdMap<Arc<str>, Skip>,
     texts: TextTable,
     warnings: Vec<String>,
@@ -137,6 +142,8 @@ impl Project {
             sweep_reason: Mutex::default(),
             meter: Meter::default(),
             files_parsed: AtomicU64::new(0),
+            kept_texts: Default::default(),
+            hard_linked: Mutex::default(),
             first_scans: Mutex::default(),
             encodings: RwLock::default(),
         };
@@ -161,16 +168,20 @@ impl Project {
 
     /// From now on, every sync checks every file by stat.
     pub fn distrust_watcher(&self, reason: impl Into<String>) {
+        if self.shared.trusts_watcher() {
+            self.shared.notices.lock().sweep();
+        }
         self.shared.distrust_watcher(reason.into());
     }
 
     /// The tree as it is, given that every change to it has been noticed. It blocks while indexing.
     pub fn sync(&self) -> Result<Arc<Snapshot>, Error> {
+        let asked = std::time::Instant::now();
         let mut slot = self.loaded.lock();
         // A panic drops the half-changed state, so the next sync loads afresh.
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let mut loaded = slot.take().unwrap_or_else(|| Loaded::new(&self.engine, self.shared.clone()));
-            let result = loaded.sync();
+            let result = loaded.sync(asked);
             *self.report.lock() = loaded.report();
             *slot = Some(loaded);
             result
@@ -191,6 +202,7 @@ impl Project {
 
     /// Finds by stat the writes that raise no event, and then saves what a restart needs.
     pub fn sweep(&self) {
+        self.shared.kept_texts.shed();
         self.shared.notices.lock().sweep();
         if self.sync().is_ok() {
             self.flush();
@@ -234,11 +246,13 @@ impl Project {
         crate::cancel::checkpoint();
         match self.shared.read(&file.path, LARGEST_MAX_FILE_BYTES) {
             Ok(bytes) if source::content_hash(&bytes) == file.content_hash => {
+                self.shared.kept_texts.offer(file.content_hash, &bytes);
                 Ok(source::decode(&bytes).into())
             }
             _ => {
                 self.notice(Notice::Path(self.root().join(&*file.path)));
-                self.committed_source(file).map(Arc::from).ok_or(Stale)
+                let kept = || self.shared.kept_texts.recall(file.content_hash).map(|it| source::decode(&it));
+                self.committed_source(file).or_else(kept).map(Arc::from).ok_or(Stale)
             }
         }
     }
@@ -255,12 +269,17 @@ impl Project {
         crate::paths::and_above(path).find_map(|path| report.skipped.get(path)).map(Skip::to_string)
     }
 
+    /// Covers the paths and the content of the last snapshot.
+    pub fn version(&self) -> u64 {
+        self.report.lock().version
+    }
+
     pub fn progress(&self) -> Progress {
         self.shared.meter.read()
     }
 
     pub fn status(&self) -> ProjectStatus {
-        let Report { state, files, symbols, skipped, texts, mut warnings, records } =
+        let Report { state, files, symbols, skipped, texts, mut warnings, records, .. } =
             self.report.lock().clone();
         warnings.extend(records.and_then(|records| records.store.problem()));
         let row = |(path, skip): (&Arc<str>, &Skip)| Skipped {

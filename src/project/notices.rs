@@ -31,12 +31,12 @@ impl Notices {
     pub fn add(&mut self, root: &Path, notice: &Notice) {
         let Notice::Path(path) = notice else { return self.look("", Look::Afresh) };
         let Ok(relative) = path.strip_prefix(root) else { return };
-        match relative.to_str() {
+        match crate::platform::slashed(relative) {
             _ if self.0.len() >= MAX_PATHS => {
                 self.0.clear();
                 self.look("", Look::Afresh);
             }
-            Some(path) => self.look(path, Look::Afresh),
+            Some(path) => self.look(&path, Look::Afresh),
             None => self.look(relative.ancestors().find_map(Path::to_str).unwrap_or_default(), Look::Again),
         }
     }

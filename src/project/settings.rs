@@ -9,6 +9,7 @@ use super::compile_commands::Database;
 use crate::config::{MAX_CONFIG_BYTES, PROJECT_FILE};
 use crate::index::IncludePaths;
 use crate::index::language::Languages;
+use crate::platform::RealPath;
 use crate::protocol::Error;
 use crate::source::{self, Probe, Selection, Skip};
 
@@ -69,7 +70,7 @@ impl Settings {
         self.probes.clear();
         let [user, project] = [self.user_file.clone(), self.root.join(PROJECT_FILE)].map(Probe::new);
         // A fault quotes the file, so a project must not be able to point this at any other.
-        if project.path().canonicalize().is_ok_and(|real| !real.starts_with(&self.root)) {
+        if project.path().real_path().is_ok_and(|real| !real.starts_with(&self.root)) {
             return Err(unusable(project.path(), "it is a link that leads out of the project"));
         }
         let texts = [read(user.path())?, read(project.path())?];

@@ -58,8 +58,8 @@ pub struct Text {
     sort: Sort,
     /// `None` in the working tree.
     blob: Option<Id>,
-    /// With the stamp that the file had before it was read.
-    words: OnceLock<(Option<Stamp>, Leftovers)>,
+    /// With the stamp that the file had before it was read. There are none in prose or in a binary file.
+    words: OnceLock<(Option<Stamp>, Option<Leftovers>)>,
 }
 
 #[derive(Clone, Default)]
@@ -105,6 +105,13 @@ impl TextTable {
                 Arc::make_mut(&mut self.0).insert(path.clone(), Text::new(&path, sort, None));
             }
         }
+    }
+
+    /// Of those whose words are kept.
+    pub fn stamps(&self) -> impl Iterator<Item = (&str, Option<Stamp>)> {
+        self.0
+            .values()
+            .filter_map(|it| it.words.get().filter(|it| it.1.is_some()).map(|words| (&*it.path, words.0)))
     }
 
     /// How many files are not parsed at all, by extension.
@@ -174,16 +181,19 @@ impl Texts<'_> {
         let unknown: Vec<&Text> = self.all().filter(|it| it.words.get().is_none()).collect();
         unknown.into_par_iter().for_each(|text| _ = self.words_of(text));
         self.all().flat_map(move |text| {
-            self.words_of(text).of(word).map(|(count, shape)| (&text.path, count, shape))
+            self.words_of(text)
+                .into_iter()
+                .flat_map(move |it| it.of(word))
+                .map(|(count, shape)| (&text.path, count, shape))
         })
     }
 
-    fn words_of<'t>(&self, text: &'t Text) -> &'t Leftovers {
+    fn words_of<'t>(&self, text: &'t Text) -> Option<&'t Leftovers> {
         let count = || {
             let stamp = text.blob.is_none().then(|| stamp_at(self.project.root(), &text.path)).flatten();
             let format = Unparsed::at(&text.path).filter(|_| text.sort != Sort::Minified);
-            (stamp, format.and_then(|it| Some(it.count(&self.read(&text.path)?))).unwrap_or_default())
+            (stamp, format.and_then(|it| Some(it.count(&self.read(&text.path)?))))
         };
-        &text.words.get_or_init(count).1
+        text.words.get_or_init(count).1.as_ref()
     }
 }

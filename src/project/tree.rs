@@ -19,7 +19,7 @@ use crate::index::language::Language;
 use crate::paths::and_above;
 use crate::paths::{file_name, folder as parent_of};
 use crate::platform::inode;
-use crate::source::{self, Scope, Selection, Skip};
+use crate::source::{self, Scope, Selection, Skip, Stamp};
 
 pub(super) struct Tree {
     shared: Arc<Shared>,
@@ -34,6 +34,8 @@ struct Folder {
     is_watched: bool,
     /// The rules for its entries.
     scope: Scope,
+    /// Its own and those of its files of rules, from before they were read.
+    stamps: Vec<(String, Option<Stamp>)>,
 }
 
 /// Tells a folder from another that later takes its path. Inodes alone are reused.
@@ -97,6 +99,10 @@ impl Tree {
 
     pub fn folders(&self) -> Vec<String> {
         self.folders.keys().cloned().collect()
+    }
+
+    pub fn stamps(&self) -> impl Iterator<Item = (&str, Option<Stamp>)> {
+        self.folders.values().flat_map(|it| &it.stamps).map(|(path, stamp)| (&**path, *stamp))
     }
 
     /// The folders of submodules and nested clones.
@@ -192,12 +198,19 @@ impl Tree {
     fn list(&mut self, walk: &mut Walk, folder: &str, inherited: Scope) -> io::Result<()> {
         let absolute = self.shared.root.join(folder);
         let watch_failure = self.watch(walk.config, folder, Identity::of(&absolute)?).err();
+        let mut stamps = vec![(folder.to_owned(), Stamp::of_folder(&fs::symlink_metadata(&absolute)?))];
         let entries: Vec<DirEntry> = fs::read_dir(&absolute)?.collect::<io::Result<_>>()?;
         if let Some(error) = watch_failure.filter(|error| !source::is_absent(error)) {
             self.shared.distrust_watcher(format!("cannot watch {}: {error}", absolute.display()));
         }
 
         let names: Vec<_> = entries.iter().map(DirEntry::file_name).collect();
+        for name in
+            [IGNORE_FILE, ATTRIBUTES_FILE].into_iter().filter(|&name| names.iter().any(|it| it == name))
+        {
+            let stamp = fs::symlink_metadata(absolute.join(name)).ok().and_then(|it| Stamp::of(&it));
+            stamps.extend(crate::paths::join(folder, name).map(|path| (path, stamp)));
+        }
         let scope =
             self.scope_of(walk.config, folder, inherited, |name| names.iter().any(|entry| entry == name));
         for (entry, name) in entries.iter().zip(&names) {
@@ -213,7 +226,9 @@ impl Tree {
                 Err(error) => walk.take_file(&scope, &path, Some(error.into())),
             }
         }
-        self.folders.entry(folder.to_owned()).and_modify(|known| known.scope = scope);
+        self.folders
+            .entry(folder.to_owned())
+            .and_modify(|known| (known.scope, known.stamps) = (scope, stamps));
         self.shared.meter.advance();
         Ok(())
     }
@@ -222,7 +237,7 @@ impl Tree {
         if self.folders.get(folder).is_some_and(|known| known.identity != identity) {
             self.forget(folder, |_| true);
         }
-        let new = || Folder { identity, is_watched: false, scope: Scope::default() };
+        let new = || Folder { identity, is_watched: false, scope: Scope::default(), stamps: Vec::new() };
         let known = self.folders.entry(folder.to_owned()).or_insert_with(new);
         if !known.is_watched && self.shared.trusts_watcher() {
             if let Some(limit) = config.max_watches.filter(|&limit| self.watches >= limit) {

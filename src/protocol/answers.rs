@@ -26,6 +26,8 @@ pub enum Question {
     Navigate { tool: String, arguments: serde_json::Map<String, serde_json::Value>, limit: Option<usize> },
     /// Answered by a [`super::review::Checked`].
     Check { base: String },
+    /// The lines around one that is in no symbol. Answered by a [`Shown`], with the file for its symbol.
+    Around { file: String, line: u32 },
     /// Answered by a [`Chains`].
     DefUse { variable: String, function: String },
     /// Answered by a [`SliceLines`].

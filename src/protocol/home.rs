@@ -7,6 +7,7 @@ use directories::ProjectDirs;
 use serde::{Deserialize, Serialize};
 
 use crate::platform;
+use crate::platform::RealPath;
 
 pub const HOME_VARIABLE: &str = "CGD_HOME";
 
@@ -54,7 +55,7 @@ impl Home {
 
     /// The same for every spelling of the home, once its folder exists.
     pub fn socket(&self) -> PathBuf {
-        platform::socket_path(&self.run.canonicalize().unwrap_or_else(|_| self.run.clone()))
+        platform::socket_path(&self.run.real_path().unwrap_or_else(|_| self.run.clone()))
     }
 
     pub fn folders(&self) -> Folders {

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use super::home::{HOME_VARIABLE, Home};
 use super::wire::{self, Build, Hello, Request, Start, Welcome};
 use crate::platform;
+use crate::platform::RealPath;
 
 const WELCOME_TIMEOUT: Duration = Duration::from_secs(20);
 const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -186,7 +187,7 @@ fn daemon_command(home: &Home, program: &Path) -> Command {
 fn daemon_program() -> io::Result<PathBuf> {
     let name = format!("cgd{}", env::consts::EXE_SUFFIX);
     let client = env::current_exe()?;
-    let beside = client.canonicalize().unwrap_or(client).with_file_name(&name);
+    let beside = client.real_path().unwrap_or(client).with_file_name(&name);
     Ok(if beside.exists() { beside } else { name.into() })
 }
 

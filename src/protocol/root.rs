@@ -1,5 +1,6 @@
 //! Which project a path means. Roots are canonical, so that two spellings make one project.
 
+use crate::platform::RealPath;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -31,7 +32,7 @@ pub fn is_marked(folder: &Path) -> bool {
 
 /// A client that happens to start in `/` or the home folder must not index all of it.
 pub fn refuse_too_wide(root: &Path) -> Result<PathBuf, Error> {
-    let is_home = env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == root);
+    let is_home = env::home_dir().and_then(|home| home.real_path().ok()).is_some_and(|home| home == root);
     if is_home || root.parent().is_none() {
         return Err(Error::invalid(format!(
             "{} is too wide to index unasked; go to a project's folder, or name one with -C",
@@ -43,7 +44,7 @@ pub fn refuse_too_wide(root: &Path) -> Result<PathBuf, Error> {
 
 pub fn canonical(path: &Path) -> Result<PathBuf, Error> {
     let refuse = |why: &str| Error::new(Code::RepoNotFound, format!("cannot open {}: {why}", path.display()));
-    let real = path.canonicalize().map_err(|cause| refuse(&format!("{cause}; name an existing folder")))?;
+    let real = path.real_path().map_err(|cause| refuse(&format!("{cause}; name an existing folder")))?;
     if real.to_str().is_none() {
         return Err(refuse("its full path is not UTF-8; rename the folder that is not"));
     }

@@ -24,7 +24,13 @@ pub const MAX_MESSAGE_BYTES: usize = 8 << 20;
 #[serde(tag = "speak", rename_all = "snake_case")]
 pub enum Hello {
     Control,
-    Mcp { root: Option<PathBuf>, tools: Option<String> },
+    Mcp {
+        root: Option<PathBuf>,
+        tools: Option<String>,
+        /// Whether the root is only the working folder, with no mark of a project.
+        #[serde(default)]
+        is_guess: bool,
+    },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -75,7 +81,12 @@ pub enum Request {
     /// Answered with the management command's JSON.
     Manage { root: Option<PathBuf>, payload: Map<String, Value> },
     /// Answered with the address of the management page.
-    Page { root: Option<PathBuf> },
+    Page {
+        root: Option<PathBuf>,
+        /// Whether the address is to work once, since others may see it.
+        #[serde(default)]
+        once: bool,
+    },
 }
 
 /// `Done` or `Failed` ends the answer to a request.

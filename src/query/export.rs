@@ -17,7 +17,7 @@ pub fn each_file<'s, T: Send>(
     mut sink: impl FnMut(T) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     for batch in &snapshot.files().chunks(FILES_PER_BATCH) {
-        ask_of_each(Resolver::new(snapshot), &batch.collect_vec(), &ask)
+        ask_of_each(&Resolver::new(snapshot), &batch.collect_vec(), &ask)
             .into_iter()
             .try_for_each(&mut sink)?;
     }

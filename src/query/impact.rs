@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Found;
 use crate::facts::{Access, Kind};
 use crate::index::{File, FileId};
-use crate::resolve::{Class, Relation, Relative, Resolver, Symbol, SymbolId, Use, Via, testing, uses_of};
+use crate::resolve::{Class, Relation, Relative, Resolver, Symbol, SymbolId, Use, Via, testing, uses_with};
 
 /// The search follows no further symbol once it has spent this much: a unit for a use, and more for a symbol.
 const MAX_WORK: usize = 200_000;
@@ -127,7 +127,12 @@ pub fn users<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>) -> Vec<Affected<
             (holder, route) => vec![user(used, holder.or(route))],
         }
     };
-    uses_of(snapshot, symbol).found.iter().filter(|it| it.access != Access::Import).flat_map(users).collect()
+    uses_with(resolver, symbol)
+        .found
+        .iter()
+        .filter(|it| it.access != Access::Import)
+        .flat_map(users)
+        .collect()
 }
 
 impl<'s> Search<'_, 's> {

@@ -10,7 +10,7 @@ use crate::paths::shared_folders;
 
 /// With more namesakes than this, the best of them is more often wrong than right.
 const MAX_TO_CHOOSE_FROM: usize = 2;
-const MAX_RIVALS: usize = 8;
+pub(super) const MAX_RIVALS: usize = 8;
 
 impl<'s> Resolver<'s> {
     /// Chooses among namesakes, the nearest to `from` first. When the name is one that a library uses
@@ -32,6 +32,18 @@ impl<'s> Resolver<'s> {
             rivals: ranked,
             ..Binding::to(best, basis | Basis::NAME_ONLY)
         }
+    }
+
+    /// Some declarations that are in [`Self::stable_order`], in the order of [`Self::nearness`] instead. Taking a few
+    /// costs no look at the rest.
+    pub fn nearest_first(&self, from: FileId, sorted: &[DeclRef]) -> impl Iterator<Item = DeclRef> {
+        let (path_of, own) = (|it: &DeclRef| &*self.file(it.file).path, &*self.file(from).path);
+        let folders = own.rmatch_indices('/').map(|(slash, _)| &own[..=slash]).chain([""]);
+        let below = move |start: &'s str| {
+            let rest = &sorted[sorted.partition_point(|it| path_of(it) < start)..];
+            rest.iter().take_while(move |it| path_of(it).starts_with(start))
+        };
+        below(own).take_while(move |it| it.file == from).chain(folders.flat_map(below)).copied().unique()
     }
 
     /// Sorts the declarations that are nearest to a file first.

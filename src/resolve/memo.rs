@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 const MAX_DEPTH: u32 = 160;
 /// Cyclic declarations branch, so depth alone would not bound the work.
 const MAX_STEPS: u32 = 50_000;
+/// So many go by between two looks at whether the question is still wanted.
+const STEPS_UNCHECKED: u32 = 256;
 /// From this depth on, the rest of a chain is worked out from its start.
 const CHAIN_DEPTH: u32 = 48;
 /// A shorter rest is left to recursion.
@@ -40,6 +42,9 @@ impl Fuel {
     pub fn spend<T: Default>(&self, step: impl FnOnce() -> T) -> T {
         let depth = self.depth.get();
         let steps = if depth == 0 { 0 } else { self.steps.get() };
+        if steps.is_multiple_of(STEPS_UNCHECKED) {
+            crate::cancel::checkpoint();
+        }
         self.steps.set(steps.saturating_add(1));
         self.question.update(|question| question.wrapping_add(u32::from(depth == 0)));
         if depth >= MAX_DEPTH || steps >= MAX_STEPS {
@@ -73,6 +78,14 @@ impl Fuel {
             }
         }
         self.is_in_chain.set(false);
+    }
+
+    /// Runs one of many like steps, whose cost is not held against the question.
+    pub fn apart<T>(&self, step: impl FnOnce() -> T) -> T {
+        let steps = self.steps.get();
+        let result = step();
+        self.steps.set(steps);
+        result
     }
 
     /// Whether [`Self::remember`] would give an answer without computing it.

@@ -46,7 +46,7 @@ pub use lookups::MemberSort;
 pub use memo::{CyclicMemo, Fuel, Memo};
 pub use parallel::ask_of_each;
 pub use symbol::{Symbol, SymbolId};
-pub use uses::{Use, Uses, Via, may_meet, uses_of};
+pub use uses::{Use, Uses, Via, may_meet, uses_of, uses_with};
 
 /// Names what made a function graph. A graph of another version is never used.
 pub const RESOLVER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("CGD_RESOLVER_HASH"));

@@ -19,21 +19,21 @@ static CORES: LazyLock<usize> =
 ///
 /// Workers draw from one queue, so that each keeps its resolver however the work falls.
 pub fn ask_of_each<'s, T: Send>(
-    resolver: Resolver<'s>,
+    resolver: &Resolver<'s>,
     files: &[&'s File],
     ask: impl Fn(&Resolver<'s>, &'s File) -> T + Sync,
 ) -> Vec<T> {
     let (snapshot, next, answers) = (resolver.snapshot(), AtomicUsize::new(0), Mutex::new(Vec::new()));
-    let work = |resolver: Resolver<'s>| {
+    let work = |resolver: &Resolver<'s>| {
         let draw = || {
             let place = next.fetch_add(1, Ordering::Relaxed);
-            Some((place, ask(&resolver, files.get(place)?)))
+            Some((place, ask(resolver, files.get(place)?)))
         };
         std::iter::from_fn(draw).for_each(|answer| answers.lock().push(answer));
     };
     rayon::in_place_scope(|scope| {
         for _ in 1..CORES.min(files.len() / FILES_PER_WORKER) {
-            scope.spawn(|_| work(Resolver::new(snapshot)));
+            scope.spawn(|_| work(&Resolver::new(snapshot)));
         }
         work(resolver);
     });

@@ -58,6 +58,7 @@ impl Resolver<'_> {
         if let Some(known) = self.symbols.get(&decl) {
             return known;
         }
+        crate::cancel::checkpoint();
         let symbol = Arc::new(self.rules(decl.file).symbol(self, decl));
         symbol.declarations.iter().for_each(|&each| self.symbols.set(each, symbol.clone()));
         symbol

@@ -10,6 +10,9 @@ use super::{Basis, Binding, Class, Cues, Doubt, Edge, Resolver, Symbol, ask_of_e
 use crate::facts::{Access, Body, Kind, Name, Origin, Site, Term};
 use crate::index::{DeclRef, File, Snapshot};
 
+/// With more declarations of a name than this, its sites are kept once they are bound.
+const FEW_NAMESAKES: usize = 4;
+
 /// How a use reaches the symbol that was asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Via {
@@ -45,24 +48,31 @@ pub struct Uses {
 
 /// Runs on the current rayon pool.
 pub fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Arc<Uses> {
-    snapshot.annex::<Recent>().get_or(symbol, || find_uses(snapshot, symbol))
+    uses_with(&Resolver::new(snapshot), symbol)
 }
 
-fn find_uses(snapshot: &Snapshot, symbol: &Symbol) -> Uses {
-    let resolver = Resolver::new(snapshot);
-    let search = Search::new(&resolver, symbol);
-    let (home, foreign_names) =
-        (snapshot.file(symbol.primary.file), offers::foreign_names(&resolver, symbol));
-    let mut files = snapshot.files_mentioning(&search.spellings);
-    files.retain(|file| may_meet(file, home));
-    let mut haul = search.in_files(&files, |resolver, file| search.spelling(resolver, file));
+/// The same for one of many symbols, where what the resolver has learnt serves the next.
+pub fn uses_with(resolver: &Resolver, symbol: &Symbol) -> Arc<Uses> {
+    resolver
+        .snapshot()
+        .annex::<Recent>()
+        .uses
+        .get_or((symbol.id, symbol.primary), || find_uses(resolver, symbol))
+}
+
+fn find_uses(resolver: &Resolver, symbol: &Symbol) -> Uses {
+    let snapshot = resolver.snapshot();
+    let search = Search::new(resolver, symbol);
+    let (home, foreign_names) = (snapshot.file(symbol.primary.file), offers::foreign_names(resolver, symbol));
+    let mut haul = search.spelled(resolver);
     if symbol.kind.is_function() {
-        search.add_entailed(&resolver, &mut haul);
+        search.add_entailed(resolver, &mut haul);
     }
     let callers = snapshot.files_mentioning(&foreign_names).into_iter().filter(|file| !may_meet(file, home));
     let foreign = callers.flat_map(|file| resolver.edges_named(file, &foreign_names));
-    haul.found.extend(foreign.filter_map(|edge| search.use_by(&resolver, edge).ok()));
-    let Haul { mut found, doubts, .. } = haul;
+    haul.found.extend(foreign.filter_map(|edge| search.use_by(resolver, &edge)));
+    let Haul { mut found, mut doubts, .. } = haul;
+    doubts.sort_by_key(|it| (&snapshot.file(it.file).path, it.position));
     let requests = resolver.requests_of(symbol, &found).into_iter();
     found.extend(requests.map(|edge| Use {
         edge,
@@ -74,9 +84,9 @@ fn find_uses(snapshot: &Snapshot, symbol: &Symbol) -> Uses {
     Uses { found, doubts }
 }
 
-struct Search<'s> {
+struct Search<'s, 'y> {
     snapshot: &'s Snapshot,
-    symbol: &'s Symbol,
+    symbol: &'y Symbol,
     spellings: Vec<Name>,
     /// Each way in, and the surest that a use by that way can be.
     ways: FxHashMap<DeclRef, (Via, Class)>,
@@ -103,8 +113,8 @@ impl Haul {
     }
 }
 
-impl<'s> Search<'s> {
-    fn new(resolver: &Resolver<'s>, symbol: &'s Symbol) -> Search<'s> {
+impl<'s, 'y> Search<'s, 'y> {
+    fn new(resolver: &Resolver<'s>, symbol: &'y Symbol) -> Self {
         let (rules, mut ways) = (resolver.rules(symbol.primary.file), FxHashMap::default());
         for base in resolver.overridden(symbol) {
             let class = resolver.class_of_relation(symbol.primary, base.primary);
@@ -116,40 +126,68 @@ impl<'s> Search<'s> {
         Search { snapshot: resolver.snapshot(), symbol, spellings, ways }
     }
 
-    fn in_files(&self, files: &[&'s File], search: impl Fn(&Resolver<'s>, &'s File) -> Haul + Sync) -> Haul {
+    fn in_files(
+        &self,
+        resolver: &Resolver<'s>,
+        files: &[&'s File],
+        search: impl Fn(&Resolver<'s>, &'s File) -> Haul + Sync,
+    ) -> Haul {
         let mut all = Haul::default();
-        ask_of_each(Resolver::new(self.snapshot), files, search).into_iter().for_each(|haul| all.add(haul));
+        ask_of_each(resolver, files, search).into_iter().for_each(|haul| all.add(haul));
         all
     }
 
-    /// The sites of a file that have one of the symbol's names.
-    fn spelling(&self, resolver: &Resolver, file: &File) -> Haul {
-        let mut haul = Haul::default();
-        for body in file.facts.bodies().mentioning(&self.spellings) {
-            // A type is used by what makes one, and not by each end or conversion of one.
-            let may_be_use = |site: &&Site| {
-                self.spellings.contains(&site.name)
-                    && (site.origin != Origin::Implied
-                        || self.symbol.kind.is_function()
-                        || matches!(body.terms.get(site.term), Term::Construct { .. }))
+    /// The sites that have one of the symbol's names. Where namesakes may ask for them too, they are bound once.
+    fn spelled(&self, resolver: &Resolver<'s>) -> Haul {
+        let (home, is_function) =
+            (self.snapshot.file(self.symbol.primary.file), self.symbol.kind.is_function());
+        let files_with = |names: &[Name]| {
+            self.snapshot
+                .files_mentioning(names)
+                .into_iter()
+                .filter(|file| may_meet(file, home))
+                .collect_vec()
+        };
+        let (shared, own): (Vec<Name>, Vec<Name>) = self.spellings.iter().partition(|&&name| {
+            resolver.entries(name).iter().filter(|it| it.kind != Kind::Import).nth(FEW_NAMESAKES).is_some()
+        });
+        let mut haul = self.in_files(resolver, &files_with(&own), |resolver, file| {
+            self.sift(resolver, &bound(resolver, file, &own, is_function))
+        });
+        for name in shared {
+            let bind_all = || {
+                let bind = |resolver: &Resolver, file: &File| bound(resolver, file, &[name], is_function);
+                ask_of_each(resolver, &files_with(&[name]), bind).into_iter().flatten().collect()
             };
-            for site in body.sites.iter().filter(may_be_use) {
-                haul.note_macro(file, body);
-                match self.use_by(resolver, resolver.edge(file.id, body, site)) {
-                    Ok(used) => haul.found.push(used),
-                    Err(edge) if site.is_spelled() => {
-                        let is_candidate = edge.binding.rivals.iter().any(|it| self.ways.contains_key(it));
-                        haul.doubts.extend(Doubt::about(resolver, self.symbol, &edge, is_candidate));
-                    }
-                    Err(_) => {}
+            let edges = self
+                .snapshot
+                .annex::<Recent>()
+                .sites
+                .get_or((name, home.language().family, is_function), bind_all);
+            haul.add(self.sift(resolver, &edges));
+        }
+        haul
+    }
+
+    fn sift(&self, resolver: &Resolver, edges: &[Edge]) -> Haul {
+        let mut haul = Haul::default();
+        for edge in edges {
+            crate::cancel::checkpoint();
+            haul.note_macro(self.snapshot.file(edge.file), &edge.body);
+            match self.use_by(resolver, edge) {
+                Some(used) => haul.found.push(used),
+                None if edge.site.is_spelled() => {
+                    let is_candidate = edge.binding.rivals.iter().any(|it| self.ways.contains_key(it));
+                    haul.doubts.extend(Doubt::about(resolver, self.symbol, edge, is_candidate));
                 }
+                None => {}
             }
         }
         haul
     }
 
     /// Follows the language's cues, and then each macro that calls the symbol to where it is used.
-    fn add_entailed(&self, resolver: &Resolver, haul: &mut Haul) {
+    fn add_entailed(&self, resolver: &Resolver<'s>, haul: &mut Haul) {
         let (snapshot, home) = (self.snapshot, self.snapshot.file(self.symbol.primary.file));
         let mut wanted = self.spellings.clone();
         let mut cues = match home.rules().cues(resolver, self.symbol) {
@@ -158,8 +196,9 @@ impl<'s> Search<'s> {
             Cues::CallsSeeing(seen) => {
                 let sees = |file: &&File| may_meet(file, home) && snapshot.view(file.id).sees(seen);
                 let files = snapshot.files().filter(sees).collect_vec();
-                return haul
-                    .add(self.in_files(&files, |resolver, file| self.entailing(resolver, file, None, None)));
+                return haul.add(self.in_files(resolver, &files, |resolver, file| {
+                    self.entailing(resolver, file, None, None)
+                }));
             }
         };
         let mut seen = FxHashSet::default();
@@ -172,7 +211,7 @@ impl<'s> Search<'s> {
             }
             let (names, mut files) = (cues.iter().copied().collect(), snapshot.files_mentioning(&cues));
             files.retain(|file| may_meet(file, home));
-            haul.add(self.in_files(&files, |resolver, file| {
+            haul.add(self.in_files(resolver, &files, |resolver, file| {
                 self.entailing(resolver, file, Some(&names), Some(&wanted))
             }));
             cues.clear();
@@ -196,24 +235,20 @@ impl<'s> Search<'s> {
                     haul.note_macro(file, body);
                 }
                 let entailed = resolver.entailed(&resolver.edge(file.id, body, site), wanted);
-                haul.found.extend(entailed.into_iter().filter_map(|edge| self.use_by(resolver, edge).ok()));
+                haul.found.extend(entailed.into_iter().filter_map(|edge| self.use_by(resolver, &edge)));
             }
         }
         haul
     }
 
-    /// Gives the edge back if it is no use of the symbol.
-    fn use_by(&self, resolver: &Resolver, edge: Edge) -> Result<Use, Box<Edge>> {
+    fn use_by(&self, resolver: &Resolver, edge: &Edge) -> Option<Use> {
         let instantiated = || {
-            let is_it = resolver.instances(&edge).iter().any(|it| self.ways.contains_key(it));
+            let is_it = resolver.instances(edge).iter().any(|it| self.ways.contains_key(it));
             is_it.then_some((Via::Rival, Class::Syntactic))
         };
-        match self.way(&edge.binding).or_else(|| self.by_heir(resolver, &edge)).or_else(instantiated) {
-            Some((via, class)) => {
-                Ok(Use { access: resolver.access(&edge), edge: resolver.under_own_name(edge), via, class })
-            }
-            None => Err(edge.into()),
-        }
+        let (via, class) =
+            self.way(&edge.binding).or_else(|| self.by_heir(resolver, edge)).or_else(instantiated)?;
+        Some(Use { access: resolver.access(edge), edge: resolver.under_own_name(edge.clone()), via, class })
     }
 
     fn way(&self, binding: &Binding) -> Option<(Via, Class)> {
@@ -246,4 +281,19 @@ impl<'s> Search<'s> {
 pub fn may_meet(one: &File, other: &File) -> bool {
     let reaches = |from: &File, to: &File| from.rules().neighbours().contains(&to.language().family);
     one.language().family == other.language().family || reaches(one, other) || reaches(other, one)
+}
+
+fn bound(resolver: &Resolver, file: &File, names: &[Name], is_function: bool) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for body in file.facts.bodies().mentioning(names) {
+        // A type is used by what makes one, and not by each end or conversion of one.
+        let may_be_use = |site: &&Site| {
+            names.contains(&site.name)
+                && (site.origin != Origin::Implied
+                    || is_function
+                    || matches!(body.terms.get(site.term), Term::Construct { .. }))
+        };
+        edges.extend(body.sites.iter().filter(may_be_use).map(|site| resolver.edge(file.id, body, site)));
+    }
+    edges
 }

@@ -1,6 +1,8 @@
 //! What became of each file, declaration and site between two snapshots. Its work is in proportion to the
 //! files that differ.
 
+use itertools::Itertools;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,6 +30,8 @@ pub struct Delta<'s> {
     renamed: FxHashSet<DeclRef>,
     /// The file that each new path was.
     moved: FxHashMap<FileId, FileId>,
+    /// The bodies of each file of `before`, by their owners.
+    old_bodies: dashmap::DashMap<FileId, HashMap<Option<DeclId>, Vec<Arc<Body>>>>,
 }
 
 /// A site, with all that binding it takes.
@@ -104,6 +108,7 @@ impl<'s> Delta<'s> {
             fates: pairs.iter().map(|(old, new)| (old.at, new.at)).collect(),
             forerunners: renamed.iter().chain(&alike).map(|(old, new)| (new.at, old.at)).collect(),
             renamed: renamed.iter().map(|(old, _)| old.at).collect(),
+            old_bodies: Default::default(),
             old_ids: ids(&old_files),
             new_ids: ids(&new_files),
             before,
@@ -208,8 +213,9 @@ impl<'s> Delta<'s> {
             }
             None => (self.file_origin(file)?, None),
         };
-        let owned = old_file.facts.bodies().iter().filter(|old| old.owner == old_owner).cloned().collect();
-        Some((old_file.id, owned))
+        let by_owner = || old_file.facts.bodies().iter().cloned().into_group_map_by(|old| old.owner);
+        let owned = self.old_bodies.entry(old_file.id).or_insert_with(by_owner).get(&old_owner).cloned();
+        Some((old_file.id, owned.unwrap_or_default()))
     }
 }
 

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::index::language::Language;
+use crate::platform::RealPath;
 use crate::platform::open_unlinked;
 pub use encodings::EncodingRule;
 pub use filter::{IgnoreFile, RepositoryRules, Scope, Tracked};
@@ -101,7 +102,7 @@ pub fn quotable(bytes: &[u8]) -> Option<String> {
 
 /// The text of a file of settings, which may be a link and need not exist.
 pub fn read_linked(path: &Path, limit: u64) -> Result<Option<String>, Skip> {
-    match path.canonicalize() {
+    match path.real_path() {
         Ok(real) => Ok(Some(decode(&read(&real, limit)?))),
         Err(error) if is_absent(&error) => Ok(None),
         Err(error) => Err(error.into()),

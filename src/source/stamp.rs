@@ -25,19 +25,35 @@ pub struct Stamp {
 impl Stamp {
     /// `None` for a file written so lately that another write could leave the same times.
     pub fn of(metadata: &Metadata) -> Option<Stamp> {
-        let stamp = Stamp {
-            size: metadata.len(),
-            inode: inode(metadata),
-            modified: modified_nanos(metadata),
-            changed: changed_nanos(metadata),
-        };
+        let stamp = Stamp::raw(metadata);
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         stamp.is_settled(now.as_nanos() as i128).then_some(stamp)
     }
 
+    /// `None` too on a file system with coarse times, which may well not date its folders.
+    pub fn of_folder(metadata: &Metadata) -> Option<Stamp> {
+        Stamp::of(metadata).filter(|it| !it.is_coarse())
+    }
+
+    pub fn is_of(&self, metadata: &Metadata) -> bool {
+        *self == Stamp::raw(metadata)
+    }
+
+    fn raw(metadata: &Metadata) -> Stamp {
+        Stamp {
+            size: metadata.len(),
+            inode: inode(metadata),
+            modified: modified_nanos(metadata),
+            changed: changed_nanos(metadata),
+        }
+    }
+
+    fn is_coarse(&self) -> bool {
+        self.changed % Duration::from_secs(1).as_nanos() as i128 == 0
+    }
+
     fn is_settled(&self, now: i128) -> bool {
-        let is_coarse = self.changed % Duration::from_secs(1).as_nanos() as i128 == 0;
-        let tick = if is_coarse { COARSE_TICK } else { FINE_TICK };
+        let tick = if self.is_coarse() { COARSE_TICK } else { FINE_TICK };
         [self.modified, self.changed].iter().all(|time| time.abs_diff(now) > tick.as_nanos())
     }
 }

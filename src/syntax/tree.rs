@@ -22,8 +22,13 @@ thread_local! {
 }
 
 pub(super) fn parse_within_limit(language: &Language, text: &[u8]) -> Result<tree_sitter::Tree, Refusal> {
+    let text = &*super::data::without_tables(text);
     let mut reports_left = SPARE_REPORTS + text.len() / BYTES_PER_REPORT;
     let mut progress = |_: &ParseState| {
+        // Unwinding must not cross the parser's own frames.
+        if crate::cancel::is_cancelled() {
+            return ControlFlow::Break(());
+        }
         reports_left = reports_left.saturating_sub(1);
         if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
@@ -35,6 +40,7 @@ pub(super) fn parse_within_limit(language: &Language, text: &[u8]) -> Result<tre
         let options = ParseOptions::new().progress_callback(&mut progress);
         parser.parse_with_options(&mut read, None, Some(options))
     });
+    crate::cancel::checkpoint();
     parsed.ok_or(Refusal::TooMuchWork)
 }
 

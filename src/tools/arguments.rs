@@ -21,6 +21,11 @@ pub type Object = Map<String, Value>;
 const MAX_TEXT_BYTES: usize = 4096;
 pub const MAX_REPORT_BYTES: usize = 64 << 10;
 
+/// What tools call the one symbol that they want. The first is accepted by all of them.
+const NAMES_FOR_A_SYMBOL: [&str; 5] = ["symbol", "symbolId", "at", "in", "query"];
+/// Gemini CLI adds this to every tool.
+const ADDED_BY_HOSTS: [&str; 1] = ["wait_for_previous"];
+
 /// The default of a number: `#[serde(default = "number::<20>")]`.
 pub fn number<const VALUE: usize>() -> usize {
     VALUE
@@ -79,6 +84,10 @@ impl Parameters {
             }
             flatten(property);
         }
+        let own_name = NAMES_FOR_A_SYMBOL
+            .iter()
+            .find(|&&it| properties.get(it).is_some_and(|it| it.get("enum").is_none()));
+        aliases.extend(own_name.filter(|&&it| it != "symbol").map(|&it| ("symbol".into(), it.into())));
         Parameters { properties, required, aliases }
     }
 
@@ -94,9 +103,18 @@ impl Parameters {
     /// The arguments under their first names, of their declared types, and within their ranges.
     pub fn normalise(&self, tool: &str, given: &Object) -> Result<Object, Error> {
         let mut normal = Object::new();
-        for (key, value) in given.iter().filter(|(_, value)| !value.is_null()) {
+        for (key, value) in
+            given.iter().filter(|(key, value)| !value.is_null() && !ADDED_BY_HOSTS.contains(&key.as_str()))
+        {
             let name = self.aliases.iter().find(|(alias, _)| alias == key).map_or(key, |(_, name)| name);
             let property = self.properties.get(name).ok_or_else(|| self.unknown(tool, key))?;
+            // Some models fill in every argument.
+            let is_filled = |other: &String| given.get(other).is_some_and(|it| it != "" && !it.is_null());
+            let has_other =
+                is_filled(name) || self.aliases.iter().any(|(alias, own)| own == name && is_filled(alias));
+            if value == "" && (has_other || !self.required.contains(name)) {
+                continue;
+            }
             let value = coerce(property, value)
                 .map_err(|fault| Error::invalid(format!("`{key}` of {tool} {fault}")))?;
             if normal.insert(name.clone(), value.clone()).is_some_and(|earlier| earlier != value) {

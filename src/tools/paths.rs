@@ -9,6 +9,7 @@ use super::arguments::excerpt;
 use crate::index::File;
 use crate::paths;
 use crate::platform;
+use crate::platform::RealPath;
 use crate::protocol::{Code, Error, Selection, Suggestion};
 use crate::query::suggest;
 
@@ -34,7 +35,7 @@ struct Outside;
 /// Where a path leads once the links in the part of it that exists are followed.
 fn real_path(root: &Path, path: &Path) -> Result<String, Outside> {
     let whole = root.join(path);
-    let follow = |head: &Path| Some(head.canonicalize().ok()?.join(whole.strip_prefix(head).ok()?));
+    let follow = |head: &Path| Some(head.real_path().ok()?.join(whole.strip_prefix(head).ok()?));
     let real = whole.ancestors().find_map(follow).ok_or(Outside)?;
     let relative = real.strip_prefix(root).ok().and_then(platform::slashed).ok_or(Outside)?;
     paths::join("", &relative).ok_or(Outside)

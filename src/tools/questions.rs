@@ -31,6 +31,7 @@ pub fn answer(
         }
         Question::Show { symbol } => raw(asking.show(bounded(symbol)?)?),
         Question::Callers { symbol, selection } => raw(asking.callers(bounded(symbol)?, selection)?),
+        Question::Around { file, line } => raw(asking.around(bounded(file)?, *line)?),
         Question::Callees { symbol } => raw(asking.callees(bounded(symbol)?)?),
         &Question::Explore { ref query, max_files } => {
             super::arguments::check_within(query, super::arguments::MAX_REPORT_BYTES)
@@ -109,6 +110,33 @@ impl<'a> Asking<'a> {
             source: lines.map(|(_, line)| line.into_owned()).collect(),
             other_declarations: others.map(|&at| self.row_at(at)).collect(),
         })
+    }
+
+    fn around(&self, path: &str, line: u32) -> Result<Shown, Failure> {
+        const MARGIN: u32 = 100;
+        let file = self.context.one_file_like(path)?;
+        let (source, start_line) = (
+            self.context.project.source(file)?,
+            line.min(file.outline().line_count).saturating_sub(MARGIN).max(1),
+        );
+        let source = text::lines(&source, start_line..=line.saturating_add(MARGIN))
+            .map(|(_, line)| line.into_owned())
+            .collect_vec();
+        let name = crate::paths::file_name(&file.path).to_owned();
+        let symbol = SymbolRow {
+            path: file.path.to_string(),
+            qualified_name: name.clone(),
+            name,
+            kind: "file".into(),
+            line,
+            start_line,
+            end_line: start_line + source.len().saturating_sub(1) as u32,
+            definition: true,
+            symbol_id: String::new(),
+            signature: String::new(),
+            test: false,
+        };
+        Ok(Shown { symbol, source, other_declarations: Vec::new() })
     }
 
     fn callers(&self, locator: &str, selection: &Selection) -> Result<Calls, Failure> {

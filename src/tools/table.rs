@@ -21,7 +21,7 @@ cgd answers questions about this project's code structure from a live index that
 - To see what feeds a line or what it affects, graph_slice; for one variable, graph_def_use.
 - Instead of grep: find_references for every use of a name, find_implementations for overrides, find_text for a message; file_dependencies with no path maps the project.
 - After editing, check_changes lists what you broke or misspelt, and find_tests what to run. To rename, plan_rename.
-- Wherever a symbol is wanted (symbol, symbolId, at, in, from, to), give a name, Class::method, path:name, path:line or an id. projectPath asks about another project.
+- Wherever one symbol is wanted, `symbol` will do: give a name, Class::method, path:name, path:line or an id. projectPath asks about another project.
 - rev is a sha, branch, tag or pr:N:head, and by default the live files; repo is a path or owner/name.
 - A precise edge involves no guess; a syntactic one is a best guess. \"Not ruled out\" lists where else a use may be; without it, no grep is needed. Answers describe source structure, never runtime behaviour.";
 
@@ -35,7 +35,7 @@ static TOOLS: [Tool; 39] = [
         "codegraph_explore",
         Family::Codegraph,
         Prominence::Main,
-        "Start here. For a question or some names: the relevant source, the call path and the callers.",
+        "Start here. For a question, a bug report or some names: the relevant source, the call path and the callers.",
     ),
     Tool::new::<codegraph::Search>(
         "codegraph_search",
@@ -47,13 +47,13 @@ static TOOLS: [Tool; 39] = [
         "codegraph_node",
         Family::Codegraph,
         Prominence::Main,
-        "One symbol's signature, doc, source and calls; or a file's numbered lines.",
+        "To read one symbol: its signature, doc, source and a few calls. Or a file's numbered lines.",
     ),
     Tool::new::<functions::GetContextPack>(
         "get_context_pack",
         Family::Functions,
         Prominence::Main,
-        "A function's source, calls and callers, as JSON.",
+        "A function's source, calls and callers. Prefer it only when you need JSON.",
     ),
     Tool::new::<functions::GetFunctionBodyGraph>(
         "get_function_body_graph",
@@ -118,20 +118,20 @@ static TOOLS: [Tool; 39] = [
     Tool::new::<codegraph::Callers>(
         "codegraph_callers",
         Family::Codegraph,
-        Prominence::LargeProjects,
-        "The functions that call a symbol.",
+        Prominence::Detail,
+        "The functions that call a symbol, as a short list. Prefer graph_callers, which says how sure each is.",
     ),
     Tool::new::<codegraph::Callees>(
         "codegraph_callees",
         Family::Codegraph,
-        Prominence::LargeProjects,
-        "The functions that a symbol calls.",
+        Prominence::Detail,
+        "The functions that a symbol calls, as a short list. Prefer graph_callees, which says how sure each is.",
     ),
     Tool::new::<codegraph::Impact>(
         "codegraph_impact",
         Family::Codegraph,
         Prominence::LargeProjects,
-        "What changing a symbol affects, and the tests that reach it.",
+        "For callers of callers: all that changing a symbol affects, and its tests.",
     ),
     Tool::new::<codegraph::Files>(
         "codegraph_files",
@@ -155,7 +155,7 @@ static TOOLS: [Tool; 39] = [
         "graph_callers",
         Family::Graph,
         Prominence::Main,
-        "Who calls a function, and how sure each edge is.",
+        "Prefer it for who calls a function: every caller, and how sure each is.",
     ),
     Tool::new::<Graph<graph::Callees>>(
         "graph_callees",
@@ -203,13 +203,13 @@ static TOOLS: [Tool; 39] = [
         "codebase_edit_context",
         Family::Context,
         Prominence::Main,
-        "Before an edit: a symbol's source, callers and callees, and on request its HTTP routes and who calls them.",
+        "Before an edit: a symbol's source, first callers and callees, and on request its HTTP routes and their users.",
     ),
     Tool::new::<navigate::Budgeted<navigate::FindReferences>>(
         "find_references",
         Family::Navigate,
         Prominence::Main,
-        "Every use of a symbol, never of a namesake, and whether it reads or writes.",
+        "In place of grep: every use of a symbol, calls or not, never of a namesake; and whether it reads or writes.",
     ),
     Tool::new::<navigate::Budgeted<navigate::FindImplementations>>(
         "find_implementations",
@@ -362,6 +362,11 @@ impl Tool {
         }
     }
 
+    /// Whether a host that hides tools behind a search is asked to show this one from the start.
+    pub fn is_always_loaded(&self) -> bool {
+        ["codegraph_explore", "codegraph_node", "find_references", "check_changes"].contains(&self.name)
+    }
+
     /// A flat JSON Schema of the arguments.
     pub fn schema(&self) -> Object {
         self.parameters().schema()
@@ -373,7 +378,7 @@ impl Tool {
     }
 
     pub fn call(&self, context: &Context, arguments: &Object) -> Result<Reply, Failure> {
-        let is_given = |name: &str| arguments.get(name).is_some_and(|value| !value.is_null());
+        let is_given = |name: &str| arguments.get(name).is_some_and(|value| !value.is_null() && value != "");
         if let Some((name, reason)) = self.refused.iter().find(|(name, _)| is_given(name)) {
             return Err(Error::invalid(format!("{} takes no `{name}`: {reason}", self.name)).into());
         }

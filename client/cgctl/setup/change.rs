@@ -39,6 +39,21 @@ impl Change {
         Self { path, before, after, is_kept: false }
     }
 
+    pub fn none(path: PathBuf) -> Result<Self> {
+        read(&path).map(|text| Self::of_settings(path, text.clone(), text))
+    }
+
+    /// Adds an edit. A file that it empties is removed, unless that is a link.
+    pub fn then(self, edit: impl Fn(&str) -> Result<String>) -> Result<Self> {
+        let text = self.after.as_deref().unwrap_or_default();
+        let edited = edit(text)
+            .with_context(|| format!("cannot use {} until it is corrected", self.path.display()))?;
+        if edited == text {
+            return Ok(self);
+        }
+        Ok(Self { after: Some(edited).filter(|it| !it.is_empty() || self.path.is_symlink()), ..self })
+    }
+
     /// Writes or removes a file that is all cgd's. `comment` opens and closes a comment in it.
     pub fn of_own_file(path: PathBuf, content: Option<&str>, comment: (&str, &str)) -> Result<Self> {
         let before = read(&path)?;

@@ -57,8 +57,26 @@ impl Target {
         self.to_possible_value().expect("no target is skipped").get_name().to_owned()
     }
 
-    /// `None` for the service.
-    pub fn host(self) -> Result<Option<Host>> {
+    /// Each copy of the host that keeps settings here. None for the service.
+    pub fn hosts(self) -> Result<Vec<Host>> {
+        let Some(local) = self.host()? else { return Ok(Vec::new()) };
+        // Over SSH, in WSL and in a container, the editor runs a server with settings of its own.
+        let served = BaseDirs::new()
+            .map(|it| it.home_dir().join(".vscode-server"))
+            .filter(|it| self == Self::Vscode && it.is_dir());
+        let Some(folder) = served.map(|it| it.join("data").join("User")) else { return Ok(vec![local]) };
+        let lists = vec![ServerList::alone(folder.join("mcp.json"), "servers")];
+        let remote = Host {
+            title: "VS Code's remote server",
+            folder,
+            lists,
+            skill: local.skill.clone(),
+            form: Form::Typed,
+        };
+        Ok(std::iter::once(remote).chain(Some(local).filter(|it| it.folder.exists())).collect())
+    }
+
+    fn host(self) -> Result<Option<Host>> {
         let system = BaseDirs::new().context("there is no home folder; set HOME")?;
         let home = system.home_dir();
         let (title, form, folder, lists) = match self {

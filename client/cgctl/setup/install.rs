@@ -14,7 +14,7 @@ use serde_json::json;
 
 use super::change::{Action, Change};
 use super::hosts::{Host, Target, is_namesake, program_of};
-use super::programs;
+use super::{automation, programs};
 use crate::output::{self, DIM, PATH, paint, safe};
 use crate::session::Session;
 
@@ -43,14 +43,19 @@ struct Plan {
     commands: Vec<ServiceCommand>,
 }
 
-pub fn run(session: &Session, request: &Request, direction: Direction) -> Result<()> {
+pub fn run(session: &Session, request: &Request, direction: Direction, hooks: bool) -> Result<()> {
     let refuse = |error: anyhow::Error| Error::invalid(format!("{error:#}"));
-    let host = request.target.host().map_err(refuse)?;
-    let plan = match &host {
-        Some(host) => plan_host(host, &session.home, direction),
-        None => plan_service(&session.home, direction),
+    let hosts = request.target.hosts().map_err(refuse)?;
+    let host = hosts.first();
+    let plan = if hosts.is_empty() {
+        plan_service(&session.home, direction)
+    } else {
+        plan_hosts(&hosts, &session.home, direction)
     };
-    let plan = plan.map_err(refuse)?;
+    let mut plan = plan.map_err(refuse)?;
+    if let Some(host) = host.filter(|_| hooks) {
+        plan.automate(request.target, host, &session.home, direction).map_err(refuse)?;
+    }
     if !request.dry_run {
         plan.carry_out(direction).map_err(refuse)?;
     }
@@ -95,15 +100,21 @@ fn plan_service(home: &Home, direction: Direction) -> Result<Plan> {
     Ok(Plan { settings: vec![definition], skill: None, commands })
 }
 
-fn plan_host(host: &Host, home: &Home, direction: Direction) -> Result<Plan> {
+fn plan_hosts(hosts: &[Host], home: &Home, direction: Direction) -> Result<Plan> {
     let settings = match direction {
-        Direction::Install => register(host, home)?.into_iter().collect(),
+        Direction::Install => {
+            hosts.iter().filter_map(|host| register(host, home).transpose()).collect::<Result<_>>()?
+        }
         Direction::Uninstall => {
-            let existing = host.lists.iter().filter(|list| list.file.exists());
+            let existing = hosts.iter().flat_map(|host| &host.lists).filter(|list| list.file.exists());
             existing.map(|list| list.with_entry(None)).collect::<Result<_>>()?
         }
     };
-    Ok(Plan { settings, skill: Some(skill(host, direction)?), commands: Vec::new() })
+    Ok(Plan {
+        settings,
+        skill: hosts.first().map(|host| skill(host, direction)).transpose()?,
+        commands: Vec::new(),
+    })
 }
 
 fn register(host: &Host, home: &Home) -> Result<Option<Change>> {
@@ -124,6 +135,47 @@ fn register(host: &Host, home: &Home) -> Result<Option<Change>> {
 }
 
 impl Plan {
+    fn automate(&mut self, target: Target, host: &Host, home: &Home, direction: Direction) -> Result<()> {
+        let (is_wanted, cgd_home) =
+            (direction == Direction::Install, home.chosen().map(programs::text_of).transpose()?);
+        if let Some(file) = automation::instructions_file(target, &host.folder) {
+            self.edit(file, is_wanted, |text| automation::with_instructions(text, is_wanted))?;
+        }
+        match automation::hook_list(target, &host.folder) {
+            Some(automation::HookList { file, event }) => {
+                let hook = is_wanted
+                    .then(|| automation::hook(target, &programs::sibling("cgctl")?, cgd_home.as_deref()))
+                    .transpose()?;
+                let version = (target == Target::Cursor).then_some(1);
+                self.edit(file, is_wanted, |text| {
+                    super::settings::with_hook(text, event, hook.as_ref(), version)
+                })?;
+            }
+            None if is_wanted => {
+                output::warn(&format!("cgd has no hook for {}; have its agent run `cgctl check`", host.title))
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// A file that the plan changes already is edited as it will be. Removing never fails on a file with nothing of cgd's.
+    fn edit(
+        &mut self,
+        path: std::path::PathBuf,
+        is_adding: bool,
+        edit: impl Fn(&str) -> Result<String>,
+    ) -> Result<()> {
+        let planned =
+            self.settings.iter().position(|it| it.path == path).map(|place| self.settings.remove(place));
+        if planned.is_none() && !is_adding && !fs::read_to_string(&path).is_ok_and(|it| it.contains("cgctl"))
+        {
+            return Ok(());
+        }
+        self.settings.push(planned.map_or_else(|| Change::none(path), Ok)?.then(edit)?);
+        Ok(())
+    }
+
     fn changes(&self) -> impl Iterator<Item = &Change> {
         self.settings.iter().chain(&self.skill)
     }

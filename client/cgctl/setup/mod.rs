@@ -1,5 +1,6 @@
 //! The commands that set cgd up and diagnose it. None of them starts a daemon of its own.
 
+mod automation;
 mod change;
 mod doctor;
 mod hosts;
@@ -16,14 +17,15 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
-use self::hosts::Target;
 use self::install::{Direction, Request};
 use crate::Arguments;
 use crate::session::Session;
+pub use hosts::Target;
 
 const INSTALL_EXAMPLES: &str = "\
 Examples:
   cgctl install claude            register the tools and the skill with Claude Code
+  cgctl install claude --hooks    also check its edits as it finishes
   cgctl install codex --dry-run   show what would change
   cgctl install service           keep the daemon running
 
@@ -39,7 +41,13 @@ Examples:
 pub enum Setup {
     /// Register cgd with an agent's host, or set it up as a service
     #[command(after_help = INSTALL_EXAMPLES)]
-    Install(Request),
+    Install {
+        #[command(flatten)]
+        request: Request,
+        /// Also name cgctl in its standing instructions, and run `check` when its agent is about to finish
+        #[arg(long)]
+        hooks: bool,
+    },
     /// Undo `install`
     Uninstall(Request),
     /// Check the set-up, and give the fix for each fault
@@ -66,8 +74,8 @@ pub enum Setup {
 
 pub fn run(session: &Session, command: Setup) -> Result<ExitCode> {
     match command {
-        Setup::Install(request) => install::run(session, &request, Direction::Install)?,
-        Setup::Uninstall(request) => install::run(session, &request, Direction::Uninstall)?,
+        Setup::Install { request, hooks } => install::run(session, &request, Direction::Install, hooks)?,
+        Setup::Uninstall(request) => install::run(session, &request, Direction::Uninstall, true)?,
         Setup::Doctor => return doctor::run(session),
         Setup::Logs { lines, follow } => logs::run(session, lines, follow)?,
         Setup::Completions { shell } => {

@@ -12,7 +12,7 @@ const nextStats = onlyLatest();
 const nextPreview = onlyLatest();
 
 let project = null;
-/** The options of the last dry run, if it succeeded and nothing has changed since. */
+/** The options and the outcome of the last dry run, if it succeeded and nothing has changed since. */
 let previewed = null;
 
 export async function showCache(chosen) {
@@ -110,15 +110,18 @@ function readOptions() {
   };
 }
 
-async function prune(options, dryRun) {
+/** With `promised`, it prunes, unless a new dry run finds that this would remove anything else. */
+async function prune(options, promised) {
   const signal = forgetPreview();
   const say = (words) => signal.aborted || fill(byId("prune-result"), words);
-  say(loading(dryRun ? "Counting" : "Pruning"));
+  say(loading(promised ? "Pruning" : "Counting"));
   try {
-    const { pruned } = await manage(project, PRUNE, { ...options, dryRun });
-    say(`${dryRun ? "Would remove" : "Removed"} ${describe(pruned)}.`);
+    const run = async (dryRun) => describe((await manage(project, PRUNE, { ...options, dryRun })).pruned);
+    const outcome = await run(true);
+    const dryRun = outcome !== promised || signal.aborted;
+    say(dryRun ? `${promised ? "The cache has changed. " : ""}Would remove ${outcome}.` : `Removed ${await run(false)}.`);
     if (dryRun && !signal.aborted) {
-      previewed = options;
+      previewed = { options, outcome };
       byId("prune").disabled = false;
     }
     showCache(project);
@@ -134,11 +137,11 @@ function describe({ graphResultsPruned: graphs, graphEdgesPruned: edges, astExtr
 form.addEventListener("input", forgetPreview);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  prune(readOptions(), true);
+  prune(readOptions());
 });
 byId("prune").addEventListener("click", () => {
   // The button is about to be disabled, which would drop the focus.
   byId("dry-run").focus();
-  prune(previewed, false);
+  prune(previewed.options, previewed.outcome);
 });
 byId("cache-refresh").addEventListener("click", () => showCache(project));

@@ -12,6 +12,8 @@ class Side {
   #nodes = [];
   #project;
   #details = {};
+  /** How the column is to stand once it has its nodes. */
+  #restoring = null;
 
   constructor(id, noun) {
     const part = (selector) => byId(id).querySelector(selector);
@@ -33,9 +35,17 @@ class Side {
     });
   }
 
-  reset() {
-    this.filter.value = "";
+  /** What `reset` needs to put the column back as it is. */
+  view() {
+    const focused = [...this.list.children].indexOf(document.activeElement.parentElement);
+    return { filter: this.filter.value, top: this.list.parentElement.scrollTop, focused };
+  }
+
+  reset(view) {
+    this.filter.value = view?.filter ?? "";
+    this.#restoring = null;
     this.show(null, [], { none: loading("Looking") });
+    this.#restoring = view;
   }
 
   /** `total` counts call sites, `none` stands in for an empty list, and `more` fetches further sites. */
@@ -43,6 +53,10 @@ class Side {
     [this.#project, this.#nodes, this.#details] = [project, nodes, details];
     this.filter.hidden = nodes.length < FILTER_FROM && !this.filter.value;
     this.#draw();
+    if (!this.#restoring) return;
+    this.list.children[this.#restoring.focused]?.firstChild.focus({ preventScroll: true });
+    this.list.parentElement.scrollTop = this.#restoring.top;
+    this.#restoring = null;
   }
 
   focus() {
@@ -91,7 +105,7 @@ class Side {
     const isCaller = this.noun === "caller";
     const place = isCaller ? `${path}:${lines.join(", ")}` : path;
     const attributes = {
-      href: symbol && address({ project: this.#project, symbol, line: isCaller && lines[0] }),
+      href: (symbol || isCaller) && address({ project: this.#project, symbol, file: !symbol && path, line: isCaller && lines[0] }),
       tabindex: index === 0 ? 0 : -1,
       title: [scope ? `${name} in ${scope}` : name, place, basis].filter(Boolean).join("\n"),
       "data-edge": edge,
@@ -99,7 +113,7 @@ class Side {
     };
     const where = [scope.split(/::|\./).at(-1), path && lastPart(path)].filter(Boolean).join(" · ");
     return element(
-      symbol ? "a.node" : "span.node",
+      attributes.href ? "a.node" : "span.node",
       attributes,
       element("span.row", {}, element("span.name", {}, name), lines.length > 1 && element("span.times", {}, `×${lines.length}`)),
       element("span.row", {}, element("span.where", {}, where), mark && tag(mark, edge === "guessed" ? "warn" : "")),

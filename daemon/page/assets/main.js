@@ -21,12 +21,12 @@ let indexStamp;
 function route() {
   const parameters = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const project = parameters.project ?? overview?.default ?? overview?.projects[0]?.root;
-  const view = parameters.symbol || parameters.view === "graph" ? "symbol" : "overview";
+  const view = parameters.symbol || parameters.file || parameters.view === "graph" ? "symbol" : "overview";
   return { ...parameters, project, view };
 }
 
 function showRoute() {
-  const { view, project, symbol, line } = route();
+  const { view, project, symbol, file, line } = route();
   const shown = isLocked ? "locked" : overview && view;
   for (const id of ["locked", "overview", "symbol"]) byId(id).hidden = id !== shown;
   searchIn(isLocked ? undefined : project);
@@ -37,7 +37,7 @@ function showRoute() {
   link("to-graph", { view: "graph", ...lastGraph }, view === "symbol");
   showOverview(project);
   if (view === "symbol") {
-    showSymbol({ project, symbol, line: Number(line) });
+    showSymbol({ project, symbol, file, line: Number(line) });
   } else {
     document.title = project ? `${lastPart(project)} · cgd` : "cgd";
     showCache(project);
@@ -88,8 +88,10 @@ async function poll() {
 function followIndex({ project, view }, { isShownAlready }) {
   showOverview(project);
   const status = overview.projects.find(({ root }) => root === project);
+  // Only a question loads a project again, or looks at one that has no watches.
+  if (view === "symbol" && !isShownAlready && (status?.state === "unloaded" || status?.sweepReason)) refreshSymbol();
   if (status?.state !== "ready" || status.progress.phase !== "idle") return;
-  const stamp = [status.files, status.symbols, status.filesParsed].join();
+  const stamp = [project, status.version, status.graphsComputed].join();
   if (stamp === indexStamp) return;
   indexStamp = stamp;
   if (isShownAlready) return;
@@ -106,9 +108,8 @@ byId("project").addEventListener("change", ({ target }) => {
   location.hash = address({ view: route().view === "symbol" && "graph", project: target.value });
 });
 addEventListener("hashchange", () => {
-  api.takeToken();
-  if (isLocked) poll();
-  else showRoute();
+  if (api.takeToken() || isLocked) poll();
+  if (!isLocked) showRoute();
 });
 addEventListener("focus", () => route().view === "symbol" && refreshSymbol());
 document.addEventListener("visibilitychange", () => document.hidden || poll());

@@ -51,7 +51,7 @@ function drawMatch({ name, qualifiedName, kind, path, line, signature }, index) 
     "li",
     { role: "option", id: `match-${index}`, title: signature },
     element("span.kind", {}, kind.replace("_", " ")),
-    element("span.name", {}, element("span.scope", {}, scope), name),
+    element("span.name", {}, element("span.scope", {}, scope), element("span.own", {}, name)),
     element("span.aside.path", {}, `${path}:${line}`),
   );
 }

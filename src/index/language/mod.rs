@@ -23,6 +23,8 @@ pub use expansion::{Context, Expander, Expansion, Expansions, Scan, Scans};
 use lexicon::Lexicon;
 pub use table::Languages;
 
+const LARGE_TEXT_BYTES: usize = 2 << 20;
+
 pub struct Language {
     pub id: LanguageId,
     /// As users write it in `[extensions]`, and as a fence is labelled.
@@ -130,6 +132,9 @@ impl<'a> Source<'a> {
     }
 
     pub fn facts(&self) -> Result<Facts, Refusal> {
+        // A tree takes many times the memory of its text, so the process holds one large tree at a time.
+        static LARGE: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _turn = (self.text.len() > LARGE_TEXT_BYTES).then(|| LARGE.lock());
         let (lexicon, text) = (self.language.lexicon, &*self.language.code(self.text));
         let mut facts = (self.language.extract)(&Source { text, ..*self })?;
         let accounted = *facts.accounted.take().unwrap_or_default();

@@ -14,6 +14,10 @@ use crate::resolve::{Basis, Binding, Frame, Resolver};
 pub struct Rust;
 
 impl Dialect for Rust {
+    fn narrowed_callee(&self, infer: &Infer, call: &crate::resolve::infer::Call) -> Option<Meaning> {
+        Typing(infer).by_first_argument(call)
+    }
+
     fn has_static_types(&self) -> bool {
         true
     }

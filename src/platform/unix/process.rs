@@ -135,3 +135,12 @@ pub fn give_way() {
         libc::nice(5);
     }
 }
+
+/// That of the machine, or of the container if it has less.
+pub fn total_memory() -> Option<u64> {
+    // SAFETY: `sysconf` has no preconditions.
+    let [pages, size] =
+        [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|it| u64::try_from(unsafe { libc::sysconf(it) }).ok());
+    let limit = fs::read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|it| it.trim().parse().ok());
+    Some((pages? * size?).min(limit.unwrap_or(u64::MAX)))
+}

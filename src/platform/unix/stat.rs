@@ -25,3 +25,8 @@ pub fn changed_nanos(metadata: &Metadata) -> i128 {
 pub fn open_unlinked(path: &Path) -> io::Result<File> {
     OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
 }
+
+/// Whether the file has another name, through which a write raises no event in this one's folder.
+pub fn is_hard_linked(metadata: &Metadata) -> bool {
+    metadata.nlink() > 1
+}

@@ -12,6 +12,7 @@ use windows_sys::Win32::System::Console::{
     GetStdHandle, STD_ERROR_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetConsoleCtrlHandler, SetStdHandle,
 };
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
+use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
 use windows_sys::Win32::System::Threading::{
     CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS, GetCurrentProcess,
     GetCurrentThread, OpenProcess, PROCESS_ACCESS_RIGHTS, PROCESS_SYNCHRONIZE, SetThreadPriority,
@@ -110,3 +111,10 @@ pub(super) fn open(pid: u32, rights: PROCESS_ACCESS_RIGHTS) -> io::Result<OwnedH
 
 /// Windows has no such limit.
 pub fn survive_file_size_limit() {}
+
+pub fn total_memory() -> Option<u64> {
+    let mut status = MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
+    // SAFETY: the call gets the record's address, and the record has its size.
+    check(unsafe { GlobalMemoryStatusEx(&mut status) }).ok()?;
+    Some(status.ullTotalPhys)
+}

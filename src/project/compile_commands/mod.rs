@@ -16,6 +16,7 @@ use serde::{Deserialize, Deserializer};
 use crate::index::IncludePaths;
 use crate::index::paths::{Command, Define};
 use crate::paths::{file_name, join};
+use crate::platform::RealPath;
 use crate::source::{self, Probe, Skip};
 use flags::{Flags, Words};
 
@@ -67,7 +68,7 @@ fn read(root: &Path, path: &Path, side_files: &mut Vec<Probe>) -> Result<Include
         Skip::TooLarge { limit, .. } => warning(format!("larger than {limit} bytes")),
         other => warning(other.to_string()),
     })?;
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = path.real_path().unwrap_or_else(|_| path.to_owned());
     // The parser's own message may quote the file, which may lie outside the project.
     parse(root, real.parent().unwrap_or(root), text.as_deref().unwrap_or("[]"), side_files)
         .map_err(|error| warning(format!("line {} is not that of a compilation database", error.line())))
@@ -185,7 +186,7 @@ impl Reader<'_> {
         let read = |path: &PathBuf| {
             self.side_files.push(Probe::new(path.clone()));
             let is_near = |real: &PathBuf| real.starts_with(self.root) || real.starts_with(self.folder);
-            let real = path.canonicalize().ok().filter(is_near);
+            let real = path.real_path().ok().filter(is_near);
             real.and_then(|real| source::read_linked(&real, MAX_SIDE_FILE_BYTES).ok()?).unwrap_or_default()
         };
         self.texts.entry(path.to_owned()).or_insert_with_key(read).clone()
@@ -210,7 +211,7 @@ fn within(root: &Path, path: &Path) -> Option<String> {
             _ => normal.push(part),
         }
     }
-    relative(normal).or_else(|| relative(path.canonicalize().ok()?))
+    relative(normal).or_else(|| relative(path.real_path().ok()?))
 }
 
 #[cfg(test)]
@@ -237,7 +238,7 @@ mod tests {
     #[test]
     fn a_presets_database_is_found_and_the_files_that_it_names_are_followed() {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = folder.path().real_path().unwrap();
         let write = |path: &str, text: &str| {
             std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
             std::fs::write(root.join(path), text).unwrap();

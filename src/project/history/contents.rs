@@ -11,6 +11,7 @@ use crate::git::{Id, ItemKind, Repository, WorkTree};
 use crate::index::Snapshot;
 use crate::paths::and_above;
 use crate::paths::{folder, join};
+use crate::platform::RealPath;
 use crate::project::Project;
 use crate::project::checkout::IGNORE_FILE;
 use crate::project::texts::MAX_TEXT_BYTES;
@@ -108,7 +109,7 @@ impl Contents<'_> {
 
     fn on_disk(&self, path: &str) -> Held {
         let root = self.project.root();
-        match root.join(path).canonicalize() {
+        match root.join(path).real_path() {
             Ok(real) if real.is_dir() => Held::Nothing,
             Ok(real) if real.starts_with(root) => as_text(source::read(&real, MAX_TEXT_BYTES).ok()),
             Ok(_) => Held::Unseen,

@@ -105,7 +105,13 @@ impl Names {
     pub fn head_of(&self, number: u32) -> Result<Tip, Error> {
         match self.repository.pull_request_ref(number).and_then(|name| self.at_ref(&name)) {
             Some(tip) => Ok(tip),
-            None => self.today(&self.runs.latest_of(number).ok_or_else(|| unfetched(number))?.head),
+            None => self.today(
+                &self
+                    .runs
+                    .latest_of(number)
+                    .ok_or_else(|| self.runs.with_unreadable(unfetched(number)))?
+                    .head,
+            ),
         }
     }
 
@@ -142,13 +148,16 @@ impl Names {
     }
 
     fn run_of(&self, number: u32) -> Result<Run, Error> {
-        self.runs.latest_of(number).ok_or_else(|| match self.repository.pull_request_ref(number) {
-            Some(_) => unresolved(format!(
-                "pull request {number} has not been reviewed, so it has no base or merge yet; call \
+        self.runs
+            .latest_of(number)
+            .ok_or_else(|| match self.repository.pull_request_ref(number) {
+                Some(_) => unresolved(format!(
+                    "pull request {number} has not been reviewed, so it has no base or merge yet; call \
                  graph_findings with its number, or run `cgctl review pr:{number}:head`"
-            )),
-            None => unfetched(number),
-        })
+                )),
+                None => unfetched(number),
+            })
+            .map_err(|error| self.runs.with_unreadable(error))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Review runs on disk: one JSON file each in the data folder, which no clearing of the cache reaches.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -16,6 +16,18 @@ use crate::protocol::run::{RUN_FORMAT, Run};
 use crate::protocol::{Code, Error};
 
 const EXTENSION: &str = ".json";
+const HEAD_BYTES: u64 = 4 << 10;
+const UNREADABLE_NAMED: usize = 3;
+const ABANDONED_AFTER: std::time::Duration = std::time::Duration::from_secs(60);
+
+/// What a run is of.
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunHead {
+    pub pull_request: Option<u32>,
+    pub head: crate::protocol::run::RunSide,
+    pub target: crate::protocol::run::RunSide,
+}
 
 /// The runs of one project, which its worktrees share.
 pub struct Runs {
@@ -53,19 +65,56 @@ impl Runs {
         })
     }
 
-    /// One that cannot be read is passed over, and left for a version that can.
-    pub fn latest(&self, is_wanted: impl Fn(&Run) -> bool) -> Option<Run> {
-        self.ids().filter_map(|id| self.read(&id).ok()).find(is_wanted)
+    /// The latest whose head passes. One that cannot be read is passed over, and left for a version that can.
+    pub fn latest(&self, is_wanted: impl Fn(&RunHead) -> bool) -> Option<Run> {
+        self.ids()
+            .filter(|id| self.head(id).is_some_and(|it| is_wanted(&it)))
+            .find_map(|id| self.read(&id).ok())
     }
 
     pub fn latest_of(&self, pull_request: u32) -> Option<Run> {
         self.latest(|run| run.pull_request == Some(pull_request))
     }
 
+    /// Newest first.
+    pub fn all(&self) -> impl Iterator<Item = Run> {
+        self.ids().filter_map(|id| self.read(&id).ok())
+    }
+
+    /// Adds to the error for a run that was not found those that could not be looked into.
+    pub fn with_unreadable(&self, mut error: Error) -> Error {
+        let unreadable = self.ids().filter_map(|id| Some((self.path(&id), self.read(&id).err()?)));
+        for (path, cause) in unreadable.take(UNREADABLE_NAMED) {
+            error.message += &format!(". Cannot read the run {}: {cause}", path.display());
+        }
+        error
+    }
+
+    /// A run's findings are nearly all of it, and come after its sides.
+    fn head(&self, id: &str) -> Option<RunHead> {
+        let mut start = Vec::new();
+        fs::File::open(self.path(id)).ok()?.take(HEAD_BYTES).read_to_end(&mut start).ok()?;
+        let cut = memchr::memmem::find(&start, b",\n  \"commits\"").map(|end| [&start[..end], b"}"].concat());
+        serde_json::from_slice(&cut.or_else(|| fs::read(self.path(id)).ok())?).ok()
+    }
+
+    /// Removes what a process left that was killed as it wrote.
+    fn sweep(&self) {
+        let is_old = |file: &fs::DirEntry| {
+            Some(file.metadata().ok()?.modified().ok()?.elapsed().ok()? > ABANDONED_AFTER)
+        };
+        for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            if file.file_name().as_encoded_bytes().starts_with(b".tmp") && is_old(&file) == Some(true) {
+                fs::remove_file(file.path()).ok();
+            }
+        }
+    }
+
     /// The file appears whole, or not at all.
     pub fn put(&self, run: &Run) -> Result<(), Error> {
         let write = || -> io::Result<()> {
             create_private_folder(&self.folder)?;
+            self.sweep();
             let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
             file.write_all(&serde_json::to_vec_pretty(run)?)?;
             file.as_file().sync_all()?;

@@ -18,7 +18,7 @@ use crate::paths::{file_name, folder, join};
 use crate::project::{Project, Stale};
 use crate::protocol::Selection;
 use crate::protocol::unlisted::Unlisted;
-use crate::resolve::{Basis, Class, Doubt, Relation, Resolver, Symbol, Use, uses_of};
+use crate::resolve::{Basis, Class, Doubt, Relation, Resolver, Symbol, Use, uses_with};
 
 /// A rename lists more unseen places than other answers, since each needs a look.
 const PLACES_SHOWN: usize = 50;
@@ -182,7 +182,7 @@ impl Renaming<'_, '_> {
         let (resolver, mut next, mut met) = (self.resolver, 0, FxHashSet::default());
         while let Some(member) = self.family.get(next).cloned() {
             next += 1;
-            let uses = uses_of(resolver.snapshot(), &member);
+            let uses = uses_with(resolver, &member);
             self.doubts.extend(&uses.doubts);
             for used in uses.found.iter().filter(|it| it.edge.site.is_spelled()) {
                 let Use { edge, class, .. } = used;

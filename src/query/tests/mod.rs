@@ -14,7 +14,7 @@ use super::impact::{Tie, users};
 use crate::facts::{Flags, Kind};
 use crate::index::{DeclRef, File, Snapshot};
 use crate::paths::{and_above, file_name, folder};
-use crate::resolve::{Class, Resolver, Symbol, SymbolId, uses_of};
+use crate::resolve::{Class, Resolver, Symbol, SymbolId, uses_with};
 
 /// The search ends once it has spent this much: a unit for a use, and more for a symbol.
 const MAX_WORK: usize = 400_000;
@@ -188,7 +188,7 @@ fn onward<'s>(resolver: &Resolver<'s>, stop: &Stop<'s>, place: usize) -> Vec<Sto
     let Some(found) = &stop.found else {
         return sharing(resolver, stop.file, None).into_iter().map(|it| at(it, Class::Precise)).collect();
     };
-    let (symbol, uses) = (&found.symbol, uses_of(resolver.snapshot(), &found.symbol));
+    let (symbol, uses) = (&found.symbol, uses_with(resolver, &found.symbol));
     let is_followed = |tie| {
         !(stop.is_made || stop.from.is_some() && symbol.kind.is_type())
             || tie != Tie::UsesType

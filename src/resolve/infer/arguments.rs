@@ -16,6 +16,7 @@ impl<'r, 's> Infer<'r, 's> {
         call: &Call,
         targets: &'t [Target],
     ) -> Vec<(&'t Target, Unifier<'_, 'r, 's>)> {
+        let has_overloads = targets.iter().any(|it| !self.decl(it.member.decl).is_definition());
         // Beside its overloads, an implementation's own signature cannot be called.
         let is_hidden = |target: &Target| {
             let declared = self.decl(target.member.decl);
@@ -25,7 +26,7 @@ impl<'r, 's> Infer<'r, 's> {
                     && other.member.decl.file == target.member.decl.file
                     && theirs.parent == declared.parent
             };
-            declared.is_definition() && targets.iter().any(is_overload)
+            has_overloads && declared.is_definition() && targets.iter().any(is_overload)
         };
         let tried = targets.iter().map(|target| {
             let mut unifier = self.unifier_for(call, target);

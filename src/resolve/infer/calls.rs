@@ -62,6 +62,9 @@ impl<'s> Infer<'_, 's> {
             Term::This if !self.dialect.has_static_types() && call.form != Form::Literal => {
                 Meaning::Value(self.value(call.frame, call.callee))
             }
+            _ if let Some(narrowed) = self.dialect.narrowed_callee(self, call) => {
+                self.dialect.callee(self, call, narrowed)
+            }
             _ => match self.meaning(
                 call.frame,
                 call.callee,

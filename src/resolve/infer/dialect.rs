@@ -205,6 +205,11 @@ pub trait Dialect: Modules + Checks + Sync {
         false
     }
 
+    /// What a callee with very many namesakes means, if the call's arguments spare a look at most of them.
+    fn narrowed_callee(&self, _infer: &Infer, _call: &Call) -> Option<Meaning> {
+        None
+    }
+
     /// What a callee means, given what lookup found with no regard to the call.
     fn callee(&self, _infer: &Infer, _call: &Call, found: Meaning) -> Meaning {
         found

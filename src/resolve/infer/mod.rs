@@ -221,6 +221,9 @@ struct Memos {
     /// The terms of a body, by its file and its owner.
     values: CyclicMemo<(FileId, Option<DeclId>, TermId), Type>,
     locals: CyclicMemo<(FileId, Option<DeclId>, usize), Type>,
+    /// Whether the prelude has a name, and what the project declares under it, in stable order.
+    namesakes: Memo<Name, (bool, Rc<[DeclRef]>)>,
+    shown: Memo<DeclRef, Option<DeclRef>>,
     /// The scopes in which this platform leaves out something of a name.
     left_out: Memo<Name, Rc<[Name]>>,
     other_builds: [OnceCell<Rc<Memos>>; twins::OTHER_BUILDS],

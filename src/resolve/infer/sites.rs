@@ -8,7 +8,7 @@ use super::names::{Meaning, Want};
 use super::ty::{Member, Type};
 use super::{Infer, Module, Place, Strictness};
 use crate::facts::{Access, Flags, Kind, Name, Origin, Site, Term, TermId};
-use crate::index::{DeclRef, Entry};
+use crate::index::DeclRef;
 use crate::resolve::{Basis, Binding, Frame};
 
 impl Infer<'_, '_> {
@@ -246,8 +246,13 @@ impl Infer<'_, '_> {
         let place = Place { file: frame.file, owner: frame.owner };
         let receiver = self.receiver_of(frame, id);
         let is_from_library = receiver.as_ref().is_some_and(Type::is_from_library);
-        let (library, own): (Vec<&Entry>, Vec<_>) =
-            self.named(site.name).partition(|entry| self.is_prelude(entry.decl));
+        let (is_in_library, own) = self.memos.namesakes.get_or(site.name, || {
+            let all = self
+                .named(site.name)
+                .filter(|it| self.is_prelude(it.decl) || !matches!(it.kind, Kind::Import | Kind::Using));
+            let (library, own): (Vec<_>, Vec<_>) = all.map(|it| it.decl).partition(|&it| self.is_prelude(it));
+            (!library.is_empty(), own.into_iter().sorted_by_key(|&it| self.stable_order(it)).collect())
+        });
         let is_member = matches!(term, Term::Member { .. });
         let fits = |kind: Kind| match term {
             Term::Member { .. } if call.is_some() => kind == Kind::Method,
@@ -262,9 +267,9 @@ impl Infer<'_, '_> {
                 Want::Value.rank(kind).is_some() && !matches!(kind, Kind::Import | Kind::Using | Kind::Field)
             }
         };
-        if own.iter().all(|entry| matches!(entry.kind, Kind::Import | Kind::Using)) {
+        if own.is_empty() {
             let may_be_added =
-                library.is_empty() && !is_from_library && !(self.dialect.has_static_types() && is_member);
+                !is_in_library && !is_from_library && !(self.dialect.has_static_types() && is_member);
             return if may_be_added { Binding::unresolved(Basis::empty()) } else { Binding::external() };
         }
         let takes_arguments = |decl: DeclRef| {
@@ -280,7 +285,7 @@ impl Infer<'_, '_> {
                 && (is_in_test || !self.is_test_code(decl.file, Some(decl)))
                 && (!is_checked || self.dialect.can_reach(self, place, decl))
         };
-        let namesakes = own.iter().filter(|entry| fits(entry.kind)).map(|entry| entry.decl);
+        let namesakes = self.nearest_first(frame.file, &own).filter(|&it| fits(self.decl(it).kind));
         let roots = namesakes.filter(|&decl| {
             takes_arguments(decl)
                 && is_in_reach(decl)
@@ -288,8 +293,12 @@ impl Infer<'_, '_> {
         });
         let mut binding = self.guess(
             frame.file,
-            roots.filter_map(|it| self.shown(it)).collect(),
-            !library.is_empty() || is_from_library || site.access == Access::Init,
+            roots
+                .filter_map(|it| self.shown(it))
+                .unique()
+                .take(2 * crate::resolve::guess::MAX_RIVALS)
+                .collect(),
+            is_in_library || is_from_library || site.access == Access::Init,
             Basis::empty(),
         );
         let is_method = binding.target.is_some_and(|target| self.decl(target).kind == Kind::Method);

@@ -1,6 +1,8 @@
 //! Symbols, and how they relate: overrides, constructors, and the names that they go by.
 
+use crate::resolve::recent::Recent;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::names::{Meaning, Want};
@@ -32,6 +34,10 @@ impl Infer<'_, '_> {
 
     /// The declaration that stands for a symbol in answers; `None` for a library's or an unlisted one.
     pub fn shown(&self, decl: DeclRef) -> Option<DeclRef> {
+        self.fuel.remember_if_whole(&self.memos.shown, decl, || self.best_declaration(decl))
+    }
+
+    fn best_declaration(&self, decl: DeclRef) -> Option<DeclRef> {
         let decl = self.described(decl).unwrap_or(decl);
         let listed = self.redeclarations(decl).into_iter().filter(|&it| self.decl(it).is_listed());
         let order = |&it: &DeclRef| {
@@ -188,24 +194,42 @@ impl Infer<'_, '_> {
 
     /// The types that name this one as a base, or implement it.
     pub fn subtypes_of(&self, base: DeclRef) -> Vec<DeclRef> {
-        let derives = |&class: &DeclRef| {
-            self.bases(&self.own_instance(class))
-                .iter()
-                .any(|it| it.instance().is_some_and(|it| it.decl == base))
+        let derivations = || {
+            let is_class = |kind| {
+                matches!(kind, Kind::Class | Kind::Struct | Kind::Interface | Kind::Trait | Kind::Enum)
+            };
+            let classes = self.decls_where(|decl| is_class(decl.kind));
+            let pairs = |class| {
+                self.bases(&self.own_instance(class))
+                    .into_iter()
+                    .filter_map(move |it| Some((it.instance()?.decl, class)))
+            };
+            classes.flat_map(pairs).collect()
         };
-        let kinds = [Kind::Class, Kind::Struct, Kind::Interface, Kind::Trait, Kind::Enum];
-        let derived = kinds.into_iter().flat_map(|kind| self.all_decls(kind)).filter(derives);
+        let heirs = self
+            .snapshot()
+            .annex::<Recent>()
+            .heirs
+            .get_or(self.file(base.file).language().family, derivations);
+        let derived = heirs.get(&base).into_iter().flatten().copied();
         let implementing = self.dialect.implementers_of(self, base);
         derived.chain(implementing).filter_map(|it| self.shown(it)).unique().collect()
     }
 
     /// Walks the whole project, so it is for queries and never for a binding.
     pub fn all_decls(&self, kind: Kind) -> impl Iterator<Item = DeclRef> {
+        self.decls_where(move |decl| decl.kind == kind)
+    }
+
+    fn decls_where(
+        &self,
+        passes: impl Fn(&crate::facts::Decl) -> bool + Copy,
+    ) -> impl Iterator<Item = DeclRef> {
         let files = self.snapshot().files().filter(|file| self.is_of_family(file));
         files.flat_map(move |file| {
             file.outline()
                 .decls()
-                .filter(move |(_, decl)| decl.kind == kind)
+                .filter(move |(_, decl)| passes(decl))
                 .map(|(id, _)| DeclRef { file: file.id, id })
         })
     }
@@ -230,31 +254,62 @@ impl Infer<'_, '_> {
             spellings.extend(conventions.own_type_names.iter().map(Name::new));
         }
         spellings.extend(self.dialect.other_spellings(self, symbol.primary));
-        let is_meant = |ty: &Type| match ty {
-            Type::Declared(members) => members.iter().any(|it| meant.contains(&it.decl)),
-            Type::Class(of) => of.instance().is_some_and(|it| meant.contains(&it.decl)),
-            Type::Module(module) => self
-                .default_of(*module)
-                .is_some_and(|it| it.members().iter().any(|it| meant.contains(&it.decl))),
-            _ => false,
-        };
-        let files = self.snapshot().files().filter(|file| self.is_of_family(file));
-        for alias in files.flat_map(|file| file.renames.iter().map(|&id| DeclRef { file: file.id, id })) {
-            let declared = self.decl(alias);
-            if spellings.contains(&declared.name) {
-                continue;
+        let (recent, family) =
+            (self.snapshot().annex::<Recent>(), self.file(symbol.primary.file).language().family);
+        let by_source = recent
+            .renames
+            .get_or(family, || self.renames().map(|it| (self.spelled_source(it), it)).collect());
+        let unspelled = recent.unspelled_renames.get_or(family, || {
+            let aliases = by_source.get(&Name::EMPTY).into_iter().flatten();
+            aliases
+                .flat_map(|&alias| {
+                    self.meant_by(alias).into_iter().map(move |it| (it, self.decl(alias).name))
+                })
+                .collect()
+        });
+        spellings.extend(meant.iter().filter_map(|it| unspelled.get(it)).flatten());
+        let (mut spellings, mut holders, mut next) =
+            (spellings.into_iter().unique().collect_vec(), Vec::new(), 0);
+        let meant: FxHashSet<DeclRef> = meant.into_iter().collect();
+        while let Some(&name) = spellings.get(next) {
+            let held = self.holders_of(name);
+            for &alias in held.iter().chain([&name]).filter_map(|it| by_source.get(it)).flatten() {
+                let own = self.decl(alias).name;
+                if !spellings.contains(&own) && self.meant_by(alias).iter().any(|it| meant.contains(it)) {
+                    spellings.push(own);
+                }
             }
-            let reaches = |want| {
-                let meaning = self.imported(alias, want);
-                meaning.members().iter().any(|it| meant.contains(&it.decl))
-                    || is_meant(&self.value_meant(&meaning))
-            };
-            if reaches(Want::Value) || reaches(Want::Type) || reaches(Want::Macro) {
-                spellings.push(declared.name);
+            holders.extend(held);
+            next += 1;
+        }
+        spellings.into_iter().chain(holders).unique().collect()
+    }
+
+    fn renames(&self) -> impl Iterator<Item = DeclRef> {
+        let files = self.snapshot().files().filter(|file| self.is_of_family(file));
+        files.flat_map(|file| file.renames.iter().map(|&id| DeclRef { file: file.id, id }))
+    }
+
+    /// The name that a rename spells for what it stands for. Empty if it spells none, as for a module's default.
+    fn spelled_source(&self, alias: DeclRef) -> Name {
+        let name = self.file(alias.file).outline().terms.last_name(self.decl(alias).ty);
+        name.filter(|&it| Some(it) != self.dialect.default_export()).unwrap_or_default()
+    }
+
+    fn meant_by(&self, alias: DeclRef) -> Vec<DeclRef> {
+        let mut meant = Vec::new();
+        for meaning in [Want::Value, Want::Type, Want::Macro].map(|want| self.imported(alias, want)) {
+            meant.extend(meaning.members().iter().map(|it| it.decl));
+            match self.value_meant(&meaning) {
+                Type::Declared(members) => meant.extend(members.iter().map(|it| it.decl)),
+                Type::Class(of) => meant.extend(of.instance().map(|it| it.decl)),
+                Type::Module(module) => {
+                    meant.extend(self.default_of(module).iter().flat_map(|it| it.members()).map(|it| it.decl))
+                }
+                _ => {}
             }
         }
-        let holders = spellings.iter().flat_map(|&name| self.holders_of(name)).collect_vec();
-        spellings.into_iter().chain(holders).unique().collect()
+        meant.into_iter().unique().collect()
     }
 
     /// The variables, fields and locals that are set to something of this name.
@@ -262,7 +317,7 @@ impl Infer<'_, '_> {
         let mut holders = Vec::new();
         let files = self.snapshot().files_mentioning(&[name]).into_iter();
         for file in files.filter(|file| self.is_of_family(file)) {
-            for body in file.facts.bodies().iter() {
+            for body in file.facts.bodies().mentioning(&[name]) {
                 let is_it = |&value: &TermId| body.terms.last_name(value) == Some(name);
                 holders
                     .extend(body.locals.iter().filter(|local| is_it(&local.value)).map(|local| local.name));
@@ -270,6 +325,6 @@ impl Infer<'_, '_> {
                 holders.extend(owner.filter(|_| body.results.iter().any(is_it)).map(|owner| owner.name));
             }
         }
-        holders
+        holders.into_iter().unique().collect()
     }
 }

@@ -208,9 +208,10 @@ impl Infer<'_, '_> {
                 // An annotation speaks for every assignment, and a getter for its setter.
                 let is_annotated =
                     |it: &Member| self.decl(it.decl).ty.is_known() && self.decl(it.decl).params.is_empty();
+                let annotated: smallvec::SmallVec<[&Member; 2]> =
+                    members.iter().filter(|it| is_annotated(it)).collect();
                 let speaks_for = |it: &Member| {
-                    is_annotated(it)
-                        || !members.iter().any(|other| other.holder == it.holder && is_annotated(other))
+                    is_annotated(it) || !annotated.iter().any(|other| other.holder == it.holder)
                 };
                 let is_setter = |it: &Member| {
                     self.decl(it.decl).has(Flags::PROPERTY) && !self.decl(it.decl).params.is_empty()

@@ -70,11 +70,14 @@ impl OneFinding {
         };
         let run = match &self.run {
             Some(id) => Some(names.runs.get(id.trim())?),
-            None => names.runs.latest(|run| within(run).is_some()),
+            None => names.runs.all().find(|run| within(run).is_some()),
         };
         run.and_then(|run| within(&run).map(|stored| (run, stored))).ok_or_else(|| {
             let fault = if self.run.is_some() { "that run has no finding" } else { "no run has a finding" };
-            Error::new(Code::RunNotFound, format!("{fault} with that fingerprint; graph_findings lists them"))
+            names.runs.with_unreadable(Error::new(
+                Code::RunNotFound,
+                format!("{fault} with that fingerprint; graph_findings lists them"),
+            ))
         })
     }
 

@@ -81,11 +81,11 @@ impl<'a> Plan<'a> {
     /// The run of these very commits, which is made if there is none.
     pub fn current_run(self) -> Result<Run, Failure> {
         let shas = (self.head.commit.to_string(), self.target.commit.to_string());
-        let is_current = |run: &Run| (&run.head.sha, &run.target.sha) == (&shas.0, &shas.1);
+        let is_current = |head: &RunSide, target: &RunSide| (&head.sha, &target.sha) == (&shas.0, &shas.1);
         // A pull request's base and merge are those of its latest run, so no older one will do.
         let stored = match self.pull_request {
-            Some(_) => self.previous.clone().filter(is_current),
-            None => self.names.runs.latest(is_current),
+            Some(_) => self.previous.clone().filter(|run| is_current(&run.head, &run.target)),
+            None => self.names.runs.latest(|run| is_current(&run.head, &run.target)),
         };
         stored.map_or_else(|| self.run(), Ok)
     }

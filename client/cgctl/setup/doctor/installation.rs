@@ -24,6 +24,7 @@ pub fn versions(status: Option<&Status>) -> Vec<Finding> {
         mismatches.map(|error| check.fault(format!("{error:#}"), "install cgd again")).collect();
     if let (Ok(found), Ok(this)) = (which::which("cgctl"), programs::sibling("cgctl"))
         && !programs::is_same(&found, Path::new(&this))
+        && !programs::was_launched_by(&found)
     {
         let message = format!("the cgctl on the PATH is {}, not {this}", found.display());
         findings.push(check.warning(message, "remove the one that you do not use"));
@@ -57,8 +58,8 @@ fn check_version(name: &str) -> Result<()> {
 pub fn hosts(home: &Home) -> Vec<Finding> {
     let check = Check("hosts");
     let mut findings = Vec::new();
-    for target in Target::value_variants() {
-        let Ok(Some(host)) = target.host() else { continue };
+    let hosts_of = |target: Target| target.hosts().into_iter().flatten().map(move |host| (target, host));
+    for (target, host) in Target::value_variants().iter().copied().flat_map(hosts_of) {
         if host.folder.exists() || host.lists.iter().any(|list| list.file.exists()) {
             let install = format!("run `cgctl install {}`", target.name());
             let unreadable =

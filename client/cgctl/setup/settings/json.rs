@@ -6,6 +6,7 @@ use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use serde_json::{Value, json};
 
 use super::Syntax;
+use crate::setup::automation::is_own_hook;
 
 /// The parser's defaults forgive much that no host does.
 const GRAMMAR: ParseOptions = ParseOptions {
@@ -72,4 +73,38 @@ fn input(value: &Value) -> CstInputValue {
             CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), input(value))).collect())
         }
     }
+}
+
+pub fn with_hook(text: &str, event: &str, hook: Option<&Value>, version: Option<u32>) -> Result<String> {
+    let settings = Json.read(text)?;
+    let (hooks, list) = (&settings["hooks"], &settings["hooks"][event]);
+    let is_sound =
+        settings.is_object() && (hooks.is_null() || hooks.is_object()) && (list.is_null() || list.is_array());
+    anyhow::ensure!(is_sound, "`hooks.{event}` is no list of hooks");
+    if list.as_array().into_iter().flatten().filter(|it| is_own_hook(it)).eq(hook) {
+        return Ok(text.into());
+    }
+    let root = CstRootNode::parse(text, &GRAMMAR)?;
+    let top = root.object_value_or_set();
+    if let Some(version) = version.filter(|_| hook.is_some() && settings["version"].is_null()) {
+        top.append("version", input(&json!(version)));
+    }
+    let hooks = top.object_value_or_set("hooks");
+    let list = hooks.array_value_or_set(event);
+    list.elements()
+        .into_iter()
+        .filter(|it| it.to_serde_value().is_some_and(|it| is_own_hook(&it)))
+        .for_each(|it| it.remove());
+    if let Some(hook) = hook {
+        list.append(input(hook));
+    }
+    // With no slash, there is no comment in it to lose.
+    if list.elements().is_empty() && !hooks.to_string().contains('/') {
+        hooks.get(event).into_iter().for_each(|it| it.remove());
+        top.get("hooks")
+            .into_iter()
+            .filter(|_| hooks.properties().is_empty() && version.is_none())
+            .for_each(|it| it.remove());
+    }
+    Ok(root.to_string())
 }

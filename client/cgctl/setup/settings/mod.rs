@@ -110,3 +110,9 @@ impl ServerList {
 fn split_mark(text: &str) -> (&str, &str) {
     text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |rest| (BYTE_ORDER_MARK, rest))
 }
+
+/// The settings with this hook as cgd's only one for an event, or with none. `version` is what a host wants at the top.
+pub fn with_hook(text: &str, event: &str, hook: Option<&Value>, version: Option<u32>) -> Result<String> {
+    let (mark, text) = split_mark(text);
+    Ok(format!("{mark}{}", json::with_hook(text, event, hook, version)?))
+}

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::facts::Term;
+use crate::resolve::infer::Call;
 use itertools::Itertools;
 
 use super::{Memos, Typing};
@@ -10,6 +12,9 @@ use crate::index::DeclRef;
 use crate::name;
 use crate::resolve::Basis;
 use crate::resolve::infer::{Fit, Instance, Meaning, Member, Place, Side, Type, Unifier, Want};
+
+/// With more functions of one name, it pays to sort them by what they take.
+const MANY_NAMESAKES: usize = 48;
 
 /// An impl that applies to some type.
 pub struct Applied {
@@ -23,8 +28,60 @@ impl Typing<'_, '_, '_> {
     pub fn in_impls(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Option<Meaning> {
         let namesakes =
             self.named(name).filter(|entry| want.rank(entry.kind).is_some() && entry.kind != Kind::Import);
-        let namesakes = namesakes.filter(|entry| side.offers(self.decl(entry.decl)));
-        let held = namesakes.filter_map(|entry| Some((entry.decl, self.parent(entry.decl)?)));
+        self.in_impls_with(namesakes.map(|it| it.decl), ty, want, side, from)
+    }
+
+    /// The meaning of `Type::function(value)` where many impls have that function, each for a type of its own.
+    pub fn by_first_argument(&self, call: &Call) -> Option<Meaning> {
+        let (Term::Scoped { scope, name }, &[argument, ..]) =
+            (self.term(call.frame, call.callee), call.arguments)
+        else {
+            return None;
+        };
+        self.entries(name).get(MANY_NAMESAKES)?;
+        let by_parameter =
+            self.fuel.remember_if_whole(&self.memos::<Memos>().by_parameter, (self.build, name), || {
+                let taken = |function: DeclRef| {
+                    let is_own = |it: &DeclRef| {
+                        !self.is_prelude(*it) && matches!(self.decl(*it).kind, Kind::Struct | Kind::Enum)
+                    };
+                    let is_of_trait = self.decl(function).has(Flags::STATIC)
+                        && self.trait_of(self.parent(function)?).is_some();
+                    is_of_trait
+                        .then(|| self.declared_parameter(function, 0))?
+                        .instance()
+                        .map(|it| it.decl)
+                        .filter(is_own)
+                };
+                let functions = self.named(name).filter(|it| it.kind.is_function()).map(|it| it.decl);
+                Rc::new(functions.into_group_map_by(|&it| self.fuel.apart(|| taken(it))))
+            });
+        let given = Some(self.value(call.frame, argument)).filter(|it| self.deref_target(it).is_none())?;
+        let own = by_parameter.get(&Some(given.instance()?.decl))?;
+        let (ty, from) =
+            (self.type_of(call.frame, scope), Place { file: call.frame.file, owner: call.frame.owner });
+        ty.instance().filter(|it| matches!(self.decl(it.decl).kind, Kind::Struct | Kind::Enum))?;
+        let all = own.iter().chain(by_parameter.get(&None).into_iter().flatten()).copied();
+        let Meaning::Members(mut members, basis) =
+            self.in_impls_with(all, &ty, Want::Callee, Side::Class, from)?
+        else {
+            return None;
+        };
+        members.iter_mut().for_each(|it| it.through_type = true);
+        let has_own = members.iter().any(|it| own.contains(&it.decl));
+        has_own.then(|| Meaning::Members(members, basis | Basis::QUALIFIED_NAME | Basis::ARGUMENT_TYPES))
+    }
+
+    fn in_impls_with(
+        &self,
+        namesakes: impl Iterator<Item = DeclRef>,
+        ty: &Type,
+        want: Want,
+        side: Side,
+        from: Place,
+    ) -> Option<Meaning> {
+        let held =
+            namesakes.filter(|&it| side.offers(self.decl(it))).filter_map(|it| Some((it, self.parent(it)?)));
         let (mut found, mut provided) = (Vec::new(), Vec::new());
         for (decl, holder) in held.filter(|&(decl, _)| want != Want::Type || self.decl(decl).kind.is_type()) {
             match self.decl(holder).kind {

@@ -17,10 +17,14 @@ use crate::resolve::infer::{Infer, Meaning, Member, Place, Side, Type, Want};
 
 pub struct Typing<'i, 'r, 's>(pub &'i Infer<'r, 's>);
 
+type ByParameter = std::collections::HashMap<Option<DeclRef>, Vec<DeclRef>>;
+
 #[derive(Default)]
 struct Memos {
     /// By the build and the trait.
     impls: Memo<(usize, DeclRef), Rc<[DeclRef]>>,
+    /// By the build and the name, the functions that take each type of the project's first, and the rest.
+    by_parameter: Memo<(usize, Name), Rc<ByParameter>>,
     /// The project's methods behind some syntax.
     standard_methods: Memo<Name, Rc<[DeclRef]>>,
     /// What holds each term of a body.
