@@ -76,7 +76,7 @@ impl Stem {
 }
 
 /// A word in lower case, without its ending.
-fn root(word: &str) -> String {
+pub fn root(word: &str) -> String {
     let word = IRREGULAR.iter().find(|(form, _)| *form == word).map_or(word, |(_, plain)| plain);
     Stemmer::create(Algorithm::English).stem(word).into_owned()
 }

@@ -29,7 +29,7 @@ use crate::project::{Project, Stale};
 use crate::resolve::Resolver;
 
 /// How many files are read for their words: of the product, and others.
-const PRODUCT_FILES: usize = 48;
+const PRODUCT_FILES: usize = 64;
 const OTHER_FILES: usize = 6;
 /// How many more for being named, or for having a name that no more than `FEW_FILES` have.
 const NAMED_FILES: usize = 32;

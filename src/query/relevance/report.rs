@@ -14,6 +14,9 @@ const IN_CODE: f32 = 0.4;
 const IN_TITLE: f32 = 1.5;
 /// So many words in a row are a quotation.
 pub const QUOTED_WORDS: usize = 4;
+const MAX_ROOTS: usize = 24;
+/// A shorter one is inside many words by chance.
+const MIN_ROOT_BYTES: usize = 4;
 const PROMPTS: [&str; 5] = ["    ", "\t", ">>>", "In [", "Out["];
 
 pub struct Line<'t> {
@@ -45,6 +48,8 @@ pub struct Report<'t> {
     /// Neighbouring words, by their numbers, and whether the title has them so.
     pub pairs: FxHashMap<[usize; 2], bool>,
     pub quotations: rustc_hash::FxHashSet<[Stem; QUOTED_WORDS]>,
+    /// The longer words of the title, by their numbers, without their endings.
+    pub title_roots: Vec<(usize, String)>,
     word_numbers: FxHashMap<Stem, usize>,
     mention_numbers: FxHashMap<&'t str, usize>,
 }
@@ -61,6 +66,12 @@ impl<'t> Report<'t> {
             report.add_mentions(&line);
             report.lines.push(line);
         }
+        let title = report.words.iter().take_while(|it| it.is_in_title).take(MAX_ROOTS);
+        report.title_roots = title
+            .map(|it| words::root(&it.text.to_lowercase()))
+            .enumerate()
+            .filter(|it| it.1.len() >= MIN_ROOT_BYTES)
+            .collect();
         report
     }
 

@@ -23,12 +23,15 @@ const MOST_NAMED: f32 = 2.5;
 const FOLDER_FILES: [&str; 4] = ["__init__", "index", "lib", "mod"];
 const WORDS_SHOWN: usize = 4;
 
-/// Those before `Named` count in proportion to the best among the candidates.
+/// Those before `Named` count in proportion to the best in the product's code.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Signal {
     Words,
     WordsOfName,
     WordsOfScope,
+    WordsOfOpening,
+    /// Words that a name has with nothing to part them, as `internshrstr` has "intern".
+    Buried,
     Identifiers,
     FileSurvey,
     FileWords,
@@ -43,6 +46,8 @@ pub enum Signal {
     Frame,
     Quotations,
     Length,
+    /// It is a function with a body.
+    Runs,
     FileLength,
     FileHasNamed,
     FileNameInTitle,
@@ -59,6 +64,8 @@ const WEIGHTS: [(Signal, f32, f32); Caller as usize + 1] = [
     (Words, 2.0, 1.5),
     (WordsOfName, 1.6, 0.0),
     (WordsOfScope, 1.2, 0.0),
+    (WordsOfOpening, 0.0, 0.0),
+    (Buried, 0.0, 0.0),
     (Identifiers, 0.4, 0.0),
     (FileSurvey, 1.6, 0.0),
     (FileWords, 0.7, 0.0),
@@ -71,6 +78,7 @@ const WEIGHTS: [(Signal, f32, f32); Caller as usize + 1] = [
     (Frame, 1.9, 0.0),
     (Quotations, 0.3, 0.0),
     (Length, 0.5, 0.0),
+    (Runs, 0.0, 0.0),
     (FileLength, -0.65, 0.0),
     (FileHasNamed, 0.7, 0.0),
     (FileNameInTitle, 0.3, 0.9),
@@ -126,8 +134,15 @@ impl Candidate {
 
 pub fn normalise(candidates: &mut [Candidate]) {
     for (signal, ..) in WEIGHTS.into_iter().filter(|it| it.0 < Named) {
-        let most = candidates.iter().map(|it| it.signals[signal]).fold(f32::EPSILON, f32::max);
-        candidates.iter_mut().for_each(|it| it.signals[signal] /= most);
+        let most = |counts: &dyn Fn(&&Candidate) -> bool| {
+            candidates.iter().filter(counts).map(|it| it.signals[signal]).fold(0.0, f32::max)
+        };
+        let most = Some(most(&|it| it.provenance == Provenance::Product))
+            .filter(|&it| it > 0.0)
+            .unwrap_or_else(|| most(&|_| true));
+        candidates
+            .iter_mut()
+            .for_each(|it| it.signals[signal] = (it.signals[signal] / most.max(f32::EPSILON)).min(1.0));
     }
 }
 
@@ -158,6 +173,9 @@ impl Clues<'_> {
             signals[Words] = self.words(counts, USUAL_SYMBOL, 0.5);
             signals[WordsOfName] = self.share(&decl.name);
             signals[WordsOfScope] = self.share(holder);
+            signals[WordsOfOpening] = counts.opening.iter().map(|&it| self.survey.weights[it]).sum();
+            signals[Buried] = self.buried(&decl.name);
+            signals[Runs] = f32::from(decl.kind.is_function() && decl.is_definition());
             signals[Identifiers] = self.identifiers(counts);
             signals[Named] =
                 self.naming(&decl.name, self.bound.contains(&at)).max(f32::from(self.bound.contains(&at)));
@@ -166,7 +184,7 @@ impl Clues<'_> {
             signals[Frame] = self.places.frames.get(&at).map_or(0.0, |&depth| 1.0 / (1 + depth) as f32);
             signals[Quotations] = (counts.quotations.len() as f32).ln_1p();
             signals[Length] = (counts.length as f32).ln_1p();
-            if [Words, WordsOfScope, Named, Frame, FileNamed, FileNameInTitle]
+            if [Words, Buried, WordsOfScope, Named, Frame, FileNamed, FileNameInTitle]
                 .iter()
                 .any(|&it| signals[it] > 0.0)
             {
@@ -237,6 +255,16 @@ impl Clues<'_> {
     fn share(&self, name: &str) -> f32 {
         let (words, all) = self.report.words_of(name);
         words.iter().map(|&it| self.survey.weights[it]).sum::<f32>() * words.len() as f32 / all.max(1) as f32
+    }
+
+    fn buried(&self, name: &str) -> f32 {
+        let name = name.to_ascii_lowercase();
+        self.report
+            .title_roots
+            .iter()
+            .filter(|(_, root)| name.contains(root))
+            .map(|it| self.survey.weights[it.0])
+            .sum()
     }
 
     /// How surely a mention means one symbol of its name.
