@@ -42,7 +42,9 @@ def pytest_package(requirement: str, room: Path) -> tuple[Path, Coverage]:
     root = next((room / "source").iterdir())
     shell(f"env/bin/pip install -q trio -e {root}", room)
     run = f"COVERAGE_FILE={room}/data {room}/env/bin"
-    shell(f"{run}/pytest -q --cov=. --cov-context=test --cov-config=/dev/null $(find . -type d -name tests -prune)", root)
+    shell(
+        f"{run}/pytest -q --cov=. --cov-context=test --cov-config=/dev/null $(find . -type d -name tests -prune)", root
+    )
     shell(f"{run}/coverage json --rcfile=/dev/null --show-contexts -i -o {room}/lines.json", root)
     coverage: Coverage = defaultdict(set)
     for path, file in json.loads((room / "lines.json").read_text())["files"].items():
@@ -89,7 +91,9 @@ def measure(cgctl: str, root: Path, coverage: Coverage, seed: int) -> tuple[int,
     shares, true_shares = [], []
     environment = {**os.environ, "CGD_HOME": str(root.parent / "home")}
     for symbol in random.Random(seed).sample(ran, FUNCTIONS):
-        answer = subprocess.run([cgctl, "tests", symbol, "--json"], cwd=root, env=environment, capture_output=True, check=True)
+        answer = subprocess.run(
+            [cgctl, "tests", symbol, "--json"], cwd=root, env=environment, capture_output=True, check=True
+        )
         names = {row["name"] for row in json.loads(answer.stdout)["rows"]}
         named, total = named + len(runners[symbol] & names), total + len(runners[symbol])
         shares.append(len(names) / suite)

@@ -28,7 +28,10 @@ class Compiler(NamedTuple):
 TSC = "../node_modules/.bin/tsc --noEmit --incremental --tsBuildInfoFile ../state --strict --skipLibCheck --types node"
 COMPILERS = {
     "regex-syntax": Compiler(
-        "cargo check --quiet --offline --lib --tests --target-dir ../target", r"src/.*\.rs", r"^error", r"E0061|E0057|E0023|E0060"
+        "cargo check --quiet --offline --lib --tests --target-dir ../target",
+        r"src/.*\.rs",
+        r"^error",
+        r"E0061|E0057|E0023|E0060",
     ),
     # A deletion may leave an import with no use, which Go refuses.
     "goldmark": Compiler(
@@ -38,7 +41,10 @@ COMPILERS = {
         r"too many arguments",
     ),
     "lua": Compiler(
-        "cc -fsyntax-only -Werror=implicit-function-declaration -DLUA_USE_LINUX l*.c", r"l\w+\.[ch]", r"error", r"too many arg|passed \d+ arg"
+        "cc -fsyntax-only -Werror=implicit-function-declaration -DLUA_USE_LINUX l*.c",
+        r"l\w+\.[ch]",
+        r"error",
+        r"too many arg|passed \d+ arg",
     ),
     "rxjs": Compiler(
         f"{TSC} --target es2020 --moduleResolution node --lib esnext,dom $(find internal -name '*.ts') index.ts",
@@ -69,11 +75,15 @@ class Workbench:
         shutil.rmtree(self.room)
 
     def shell(self, command: str, text: str | None = None) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(command, shell=True, cwd=self.root, input=text, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            command, shell=True, cwd=self.root, input=text, capture_output=True, text=True, check=False
+        )
 
     def run(self, *words: str) -> str:
         command = [self.cgctl, *words]
-        return subprocess.run(command, cwd=self.root, env=self.environment, capture_output=True, check=False).stdout.decode()
+        return subprocess.run(
+            command, cwd=self.root, env=self.environment, capture_output=True, check=False
+        ).stdout.decode()
 
     def ask(self, *words: str) -> Row:
         """Empty for a refusal."""

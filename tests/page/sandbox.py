@@ -53,6 +53,15 @@ class Sandbox:
     def address(self) -> str:
         return self.cgctl("ui", "--no-open").strip()
 
+    def browser_address(self) -> str:
+        """What `cgctl ui` hands to a browser."""
+        self.home.mkdir(exist_ok=True)
+        os.mkfifo(self.home / "opened")
+        self.write("bin/xdg-open", f'#!/bin/sh\necho "$1" > "{self.home}/opened"\n')
+        (self.root / "bin/xdg-open").chmod(0o755)
+        self.cgctl("ui")
+        return (self.home / "opened").read_text().strip()
+
     def store_graph(self, symbol: str) -> None:
         self.cgctl("call", "get_function_body_graph", json.dumps({"symbolId": symbol}))
 

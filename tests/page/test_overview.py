@@ -156,3 +156,14 @@ def test_prune_removes_what_the_dry_run_counted(page: Page, sandbox: Sandbox, ca
     expect(cache).to_contain_text("No graph is stored yet")
     expect(button(page, "Prune")).to_be_disabled()
     assert sandbox.stats()["graphResults"] == 0
+
+
+def test_prune_removes_no_more_than_the_dry_run_said(page: Page, sandbox: Sandbox, cache: Locator) -> None:
+    cache.get_by_label("Keep current versions").uncheck()
+    cache.get_by_label("Keep resolver versions").fill("other")
+    button(page, "Dry run").click()
+    expect(button(page, "Prune")).to_be_enabled()
+    sandbox.store_graph("main")
+    button(page, "Prune").click()
+    expect(cache.get_by_role("status")).to_contain_text("The cache has changed. Would remove 2 graphs")
+    assert sandbox.stats()["graphResults"] == 2

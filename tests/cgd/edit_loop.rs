@@ -1,0 +1,118 @@
+//! `tests`, `rename` and `unreferenced`.
+
+use std::fs;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::harness::Sandbox;
+
+const SHOP: &str = "
+//- shop/__init__.py
+//- shop/cart.py
+def total(prices):
+    return sum(prices)
+
+def receipt(prices):
+    return str(total(prices))
+
+def label():
+    return 'cart'
+
+def _ping():
+    _pong()
+
+def _pong():
+    _ping()
+//- tests/conftest.py
+import pytest
+from shop.cart import receipt
+
+@pytest.fixture
+def paper():
+    return receipt([1])
+//- tests/test_cart.py
+from shop.cart import label, total
+
+def test_total():
+    assert total([1]) == 1
+
+def test_paper(paper):
+    assert paper
+
+def test_label():
+    assert label()
+";
+
+fn ask(sandbox: &Sandbox, words: &[&str]) -> Value {
+    serde_json::from_str(&sandbox.stdout(&[words, &["--json"]].concat())).unwrap()
+}
+
+fn names(answer: &Value) -> String {
+    answer["rows"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).join(" ")
+}
+
+fn rename(sandbox: &Sandbox, symbol: &str, new: &str) {
+    fs::write(sandbox.root.join(".git/rename"), sandbox.cgctl(&["rename", symbol, new]).stdout).unwrap();
+    sandbox.git("apply .git/rename");
+}
+
+#[test]
+fn tests_are_named_nearest_first_and_through_fixtures() {
+    let answer = ask(&Sandbox::with(SHOP), &["tests", "total"]);
+    assert_eq!(names(&answer), "test_total test_paper");
+    assert!(answer["commands"][0].as_str().unwrap().contains("tests/test_cart.py::test_paper"), "{answer}");
+}
+
+#[test]
+fn an_edit_names_its_own_tests_and_a_setting_widens_to_all() {
+    let sandbox = Sandbox::with(SHOP);
+    sandbox.commit();
+    let cart = fs::read_to_string(sandbox.root.join("shop/cart.py")).unwrap();
+    sandbox.write("shop/cart.py", cart.replace("'cart'", "'basket'"));
+    assert_eq!(names(&ask(&sandbox, &["tests"])), "test_label");
+    sandbox.write("pytest.ini", "[pytest]\n");
+    assert_eq!(ask(&sandbox, &["tests"])["total"], 3);
+}
+
+#[test]
+fn a_rename_keeps_line_ends_and_encodings() {
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect_vec();
+    let sandbox = Sandbox::new();
+    sandbox.write("a.c", "int ring(void) {\r\n  return 1; /* ring */\r\n}");
+    sandbox.write("b.c", wide("\u{feff}int ring(void);\nint door(void) { return ring(); }\n"));
+    sandbox.commit();
+    rename(&sandbox, "ring", "chime");
+    let read = |path: &str| fs::read(sandbox.root.join(path)).unwrap();
+    assert_eq!(read("a.c"), b"int chime(void) {\r\n  return 1; /* ring */\r\n}");
+    assert_eq!(read("b.c"), wide("\u{feff}int chime(void);\nint door(void) { return chime(); }\n"));
+}
+
+#[test]
+fn a_class_takes_its_file_with_it_where_the_language_wants_that() {
+    let sandbox = Sandbox::with(
+        "//- Bell.java\npublic class Bell { Bell() {} }\n//- Door.java\nclass Door { Bell it = new Bell(); }\n",
+    );
+    sandbox.commit();
+    rename(&sandbox, "Bell", "Gong");
+    let read = |path: &str| fs::read_to_string(sandbox.root.join(path)).unwrap();
+    assert_eq!(read("Gong.java"), "public class Gong { Gong() {} }\n");
+    assert_eq!(read("Door.java"), "class Door { Gong it = new Gong(); }\n");
+}
+
+#[test]
+fn a_clash_is_refused_and_a_key_that_may_fit_is_listed() {
+    let sandbox = Sandbox::with(SHOP);
+    let refusal = String::from_utf8(sandbox.cgctl(&["rename", "total", "label"]).stderr).unwrap();
+    assert!(refusal.contains("shop/cart.py:7"), "{refusal}");
+    sandbox.write("a.ts", "interface Clock { now(): number }\nfunction make() { return { now() { return 1; } }; }\nexport const clock: Clock = make();\n");
+    let plan = ask(&sandbox, &["rename", "Clock.now", "time"]);
+    assert!(plan["total"] == 2 || plan["unseen"][0]["line"] == 2, "{plan}");
+}
+
+#[test]
+fn symbols_that_only_use_each_other_are_a_group() {
+    let answer = ask(&Sandbox::with(SHOP), &["unreferenced"]);
+    assert_eq!(names(&answer), "_ping _pong");
+    assert!(answer["rows"][0]["group"].is_u64() && answer["rows"][0]["group"] == answer["rows"][1]["group"]);
+}
