@@ -20,7 +20,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from accuracy import build_cgctl
@@ -29,15 +29,18 @@ from score_calls import Row
 
 CORPORA = "leveldb rocksdb lua libgit2 rxjs ra-core rich poetry regex-syntax sccache hugo guava pythonnet"
 MOST_USED, RANDOM = 3, 7
+# A question is given up after so many seconds, and counts as that.
+PATIENCE = 10
 COMMIT = (
     "git init -q && git add -A && git -c user.name=bench -c user.email=bench@localhost -c gc.auto=0 commit -qm base"
 )
 REPORT = Path(__file__).with_name("labels") / "explore/report.md"
 
 
-def seconds(root: Path, *command: str) -> float:
+def seconds(root: Path, *command: str, patience: float | None = None) -> float:
     began = time.perf_counter()
-    subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    with suppress(subprocess.TimeoutExpired):
+        subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, check=False, timeout=patience)
     return time.perf_counter() - began
 
 
@@ -81,7 +84,7 @@ def sweep(cgctl: str, name: str) -> bool:
         )
         for verb in ("stop", "index"):
             seconds(root, cgctl, verb)
-        costs = sorted((seconds(root, cgctl, *words), words) for words in questions(symbols, calls))
+        costs = sorted((seconds(root, cgctl, *words, patience=PATIENCE), words) for words in questions(symbols, calls))
         grep = statistics.median(seconds(root, "rg", "-j2", "-w", "LogAndApply") for _ in range(9))
         report = statistics.median(seconds(root, cgctl, "locate", REPORT.read_text()) for _ in range(3))
     for cost, words in costs[-6:]:

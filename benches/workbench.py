@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from get_corpus import corpus_folder
 from score_calls import Row
@@ -67,7 +67,7 @@ class Workbench:
         self.known = set(self.errors().splitlines())
         self.shell("git init -q && git add -A && git -c user.name=bench -c user.email=bench@localhost commit -qm base")
 
-    def __enter__(self) -> Workbench:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

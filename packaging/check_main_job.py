@@ -57,7 +57,7 @@ class Trial:
         self.write("app/bell.py", "def ring(times):\n    pass\n")
         self.expect(["check"], ["app/door.py:4", "signature-drift"], status=1)
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "trial", "version": "1"}}
-        messages = [
+        messages: list[dict[str, object]] = [
             {"id": 1, "method": "initialize", "params": hello},
             {"method": "notifications/initialized"},
             {

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use itertools::Itertools;
 
 use crate::harness::daemon::Foreground;
-use crate::harness::{CGCTL, CGD, Sandbox, poll};
+use crate::harness::faults::poll;
+use crate::harness::{CGCTL, CGD, Sandbox};
 
 #[test]
 fn a_tree_that_keeps_changing_still_answers() {

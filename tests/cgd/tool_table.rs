@@ -54,17 +54,26 @@ fn the_reference_is_that_of_the_table() {
             cgd::tools::Prominence::Detail => "on request",
         };
         let (name, family, schema) = (tool.name, tool.family.as_str(), tool.schema());
-        page += &format!("\n## [`{name}`](tools.md#{name})\n\n{}\n\nFamily `{family}`; shown {shown}.\n\n", tool.summary);
+        page += &format!(
+            "\n## [`{name}`](tools.md#{name})\n\n{}\n\nFamily `{family}`; shown {shown}.\n\n",
+            tool.summary
+        );
         page += "| Argument | Type | Default | Meaning |\n|---|---|---|---|\n";
         for (argument, about) in schema["properties"].as_object().unwrap() {
-            let mark = if schema["required"].as_array().unwrap().iter().any(|it| it == argument) { "*" } else { "" };
+            let mark =
+                if schema["required"].as_array().unwrap().iter().any(|it| it == argument) { "*" } else { "" };
             let kind = match (about["enum"].as_array(), about["maximum"].as_u64()) {
-                (Some(choices), _) => itertools::join(choices.iter().map(|it| format!("`{}`", it.as_str().unwrap())), ", "),
+                (Some(choices), _) => {
+                    itertools::join(choices.iter().map(|it| format!("`{}`", it.as_str().unwrap())), ", ")
+                }
                 (_, Some(most)) => format!("{}–{most}", about["minimum"].as_u64().unwrap_or(0)),
                 _ => about["type"].as_str().unwrap().into(),
             };
             let default = about.get("default").map(|it| format!("`{it}`")).unwrap_or_default();
-            page += &format!("| `{argument}`{mark} | {kind} | {default} | {} |\n", about["description"].as_str().unwrap_or_default());
+            page += &format!(
+                "| `{argument}`{mark} | {kind} | {default} | {} |\n",
+                about["description"].as_str().unwrap_or_default()
+            );
         }
     }
     expect_test::expect_file!["../../docs/tool-reference.md"].assert_eq(&page);

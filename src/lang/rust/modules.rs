@@ -129,6 +129,10 @@ impl Modules for Rust {
         crates::find(resolver, resolver.file(from.file), &name)
     }
 
+    fn declares_every_module(&self) -> bool {
+        true
+    }
+
     fn is_built(&self, resolver: &Resolver, file: FileId, condition: Name) -> Option<bool> {
         cfg::is_built(resolver, file, condition)
     }

@@ -40,6 +40,8 @@ const CALLS_BOUND: usize = 32;
 /// A test says less of itself than of what it calls.
 const TEST_LEADERS: usize = 2;
 const FROM_TEST: f32 = 0.7;
+/// The matches of a file are not independent, so many weak ones must count for less than their sum.
+const SHARPNESS: f32 = 1.4;
 
 pub struct Ranked<'s> {
     pub found: Found<'s>,
@@ -89,10 +91,12 @@ pub fn rank<'s>(
     let mut scored = scored(spread(resolver, scored(candidates)));
     // Agreement within a file: its best symbol stands for all of them.
     let (best, mut odds) = (scored.first().map_or(0.0, |it| it.0), FxHashMap::<FileId, f32>::default());
-    scored.iter().for_each(|(score, it)| *odds.entry(it.at.file).or_default() += (score - best).exp());
     scored
-        .iter_mut()
-        .for_each(|(score, it)| *score = odds.remove(&it.at.file).unwrap_or((*score - best).exp()));
+        .iter()
+        .for_each(|(score, it)| *odds.entry(it.at.file).or_default() += ((score - best) * SHARPNESS).exp());
+    scored.iter_mut().for_each(|(score, it)| {
+        *score = odds.remove(&it.at.file).unwrap_or(((*score - best) * SHARPNESS).exp())
+    });
     let scored = sorted(resolver, scored.into_iter());
     let row = |(odds, it): &(f32, Candidate)| Ranked {
         found: Found::at(resolver, it.at),
@@ -208,7 +212,6 @@ fn why(resolver: &Resolver, clues: &Clues, candidate: &Candidate) -> String {
                 if clues.bound.contains(at) { "the text's code means it" } else { "the text has its name" },
             ),
             has(Signal::NamedAfter, "named after a type in the text"),
-            has(Signal::Constructs, "constructs a type in the text"),
             has(Signal::Quotations, "the text quotes it"),
             has(Signal::FileNamed, "its file is named").filter(|_| signals[Signal::Frame] == 0.0),
             (!words.is_empty()).then(|| format!("words: {words}")),

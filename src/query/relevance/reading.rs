@@ -10,7 +10,7 @@ use crate::index::File;
 
 /// A variable this long is a table, and worth a row of its own.
 const TABLE_LINES: u32 = 4;
-const OPENING_WORDS: usize = 24;
+
 /// What starts a comment or an attribute.
 const MARKS_ABOVE: [char; 6] = ['/', '*', '#', '@', '-', '['];
 
@@ -19,8 +19,7 @@ pub struct Counts {
     /// In words.
     pub length: usize,
     pub words: FxHashMap<usize, f32>,
-    /// Those in its first lines, where a comment says what it is for.
-    pub opening: FxHashSet<usize>,
+
     pub pairs: FxHashSet<[usize; 2]>,
     pub mentions: FxHashSet<usize>,
     pub quotations: FxHashSet<[Stem; QUOTED_WORDS]>,
@@ -69,7 +68,7 @@ impl Counts {
     /// `run` is the report's words that stand just before this one.
     fn add(&mut self, word: usize, run: &mut Vec<usize>, report: &Report) {
         *self.words.entry(word).or_default() += 1.0;
-        self.opening.extend((self.length <= OPENING_WORDS).then_some(word));
+
         run.push(word);
         self.pairs.extend(run.last_chunk().filter(|&it| report.pairs.contains_key(it)));
         let stems = run.last_chunk().map(|it| it.map(|word| report.words[word].stem));

@@ -29,7 +29,6 @@ pub enum Signal {
     Words,
     WordsOfName,
     WordsOfScope,
-    WordsOfOpening,
     /// Words that a name has with nothing to part them, as `internshrstr` has "intern".
     Buried,
     Identifiers,
@@ -41,8 +40,6 @@ pub enum Signal {
     Named,
     /// It is named after a type that is named, as the method of a visitor is.
     NamedAfter,
-    /// It constructs a type that is named.
-    Constructs,
     Frame,
     Quotations,
     Length,
@@ -61,31 +58,29 @@ use Signal::*;
 
 /// For a long report, and what a short one adds. They are log odds; docs/accuracy.md says what they were fitted on.
 const WEIGHTS: [(Signal, f32, f32); Caller as usize + 1] = [
-    (Words, 2.0, 1.5),
-    (WordsOfName, 1.6, 0.0),
-    (WordsOfScope, 1.2, 0.0),
-    (WordsOfOpening, 0.0, 0.0),
-    (Buried, 0.0, 0.0),
-    (Identifiers, 0.4, 0.0),
-    (FileSurvey, 1.6, 0.0),
-    (FileWords, 0.7, 0.0),
-    (FileIdentifiers, 1.0, 0.0),
-    (FilePairs, 0.9, 0.0),
+    (Words, 2.1, 0.9),
+    (WordsOfName, 1.4, 0.0),
+    (WordsOfScope, 0.9, 0.0),
+    (Buried, 0.5, 0.0),
+    (Identifiers, 0.3, 0.0),
+    (FileSurvey, 2.2, 0.0),
+    (FileWords, 0.8, 0.0),
+    (FileIdentifiers, 1.1, 0.0),
+    (FilePairs, 0.8, 0.0),
     (Folder, 1.0, 0.0),
-    (Named, 0.4, 0.0),
-    (NamedAfter, 1.4, 0.0),
-    (Constructs, 0.5, 0.0),
-    (Frame, 1.9, 0.0),
-    (Quotations, 0.3, 0.0),
-    (Length, 0.5, 0.0),
-    (Runs, 0.0, 0.0),
-    (FileLength, -0.65, 0.0),
-    (FileHasNamed, 0.7, 0.0),
-    (FileNameInTitle, 0.3, 0.9),
-    (FolderInTitle, 0.7, 0.0),
-    (FileNamed, 0.0, 3.0),
-    (Callee, 0.3, 0.0),
-    (Caller, 0.5, 0.0),
+    (Named, 0.2, 0.0),
+    (NamedAfter, 1.2, 0.0),
+    (Frame, 2.1, 0.5),
+    (Quotations, 0.5, 0.0),
+    (Length, 0.3, 0.7),
+    (Runs, 0.0, 0.8),
+    (FileLength, -0.9, 0.8),
+    (FileHasNamed, 0.5, 0.7),
+    (FileNameInTitle, 0.2, 0.7),
+    (FolderInTitle, 0.2, 0.0),
+    (FileNamed, 0.0, 2.0),
+    (Callee, 0.0, 1.5),
+    (Caller, 0.0, 0.2),
 ];
 
 #[derive(Clone, Copy, Default)]
@@ -173,14 +168,12 @@ impl Clues<'_> {
             signals[Words] = self.words(counts, USUAL_SYMBOL, 0.5);
             signals[WordsOfName] = self.share(&decl.name);
             signals[WordsOfScope] = self.share(holder);
-            signals[WordsOfOpening] = counts.opening.iter().map(|&it| self.survey.weights[it]).sum();
             signals[Buried] = self.buried(&decl.name);
             signals[Runs] = f32::from(decl.kind.is_function() && decl.is_definition());
             signals[Identifiers] = self.identifiers(counts);
             signals[Named] =
                 self.naming(&decl.name, self.bound.contains(&at)).max(f32::from(self.bound.contains(&at)));
             signals[NamedAfter] = self.named_after(decl);
-            signals[Constructs] = if decl.has(Flags::CONSTRUCTOR) { self.naming(holder, false) } else { 0.0 };
             signals[Frame] = self.places.frames.get(&at).map_or(0.0, |&depth| 1.0 / (1 + depth) as f32);
             signals[Quotations] = (counts.quotations.len() as f32).ln_1p();
             signals[Length] = (counts.length as f32).ln_1p();

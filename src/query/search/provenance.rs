@@ -5,7 +5,11 @@ use crate::index::{DeclRef, File};
 use crate::paths;
 use crate::resolve::Resolver;
 
-const ASIDE_FOLDERS: [&str; 11] = [
+const ASIDE_FOLDERS: [&str; 15] = [
+    "_vendor",
+    "doc",
+    "docs",
+    "extern",
     "bench",
     "benches",
     "benchmarks",

@@ -151,6 +151,11 @@ pub trait Modules {
         false
     }
 
+    /// Whether a module inside another has a declaration there, and is never just a file.
+    fn declares_every_module(&self) -> bool {
+        false
+    }
+
     /// Whether a star binds its names anew, over whatever came before it. Else a scope's own names hide
     /// those of its stars, among which there is no order.
     fn later_star_wins(&self) -> bool {

@@ -224,6 +224,10 @@ struct Memos {
     /// Whether the prelude has a name, and what the project declares under it, in stable order.
     namesakes: Memo<Name, (bool, Rc<[DeclRef]>)>,
     shown: Memo<DeclRef, Option<DeclRef>>,
+    offered: Memo<(Module, Name, Want), Option<Meaning>>,
+    /// What the stars of a scope bring in.
+    starred: Memo<(FileId, Option<DeclId>, Name, Want), Option<Meaning>>,
+    built: Memo<DeclRef, Option<bool>>,
     /// The scopes in which this platform leaves out something of a name.
     left_out: Memo<Name, Rc<[Name]>>,
     other_builds: [OnceCell<Rc<Memos>>; twins::OTHER_BUILDS],

@@ -57,7 +57,8 @@ impl Infer<'_, '_> {
         if let Module::Spanning(key) = module {
             return self.dialect.in_spanning_scope(self, key, name, want);
         }
-        let found = self.offered(module, name, want, &mut Vec::new(), &|_| true);
+        let offered = || self.offered(module, name, want, &mut Vec::new(), &|_| true);
+        let found = self.fuel.remember_if_whole(&self.memos.offered, (module, name, want), offered);
         found.unwrap_or_else(|| match module {
             // The prelude keeps no tree of modules, so each one inside it is the prelude again.
             Module::Prelude if self.dialect.is_standard_module(&name) && want != Want::Macro => {
@@ -247,8 +248,20 @@ impl Infer<'_, '_> {
             Term::Scoped { scope: outer, .. } | Term::Member { object: outer, .. } => Some(outer),
             _ => None,
         };
-        let mut paths = std::iter::successors(Some(import.ty).filter(|ty| ty.is_known()), outer);
-        paths.find_map(|path| self.module_meant(&self.meaning(&frame, path, Want::Type)))
+        // Looking for an item through every star of a project only to learn that it is no module would be slow.
+        let may_be_module = |&path: &TermId| match self.term(&frame, path) {
+            Term::Scoped { name, .. } if self.dialect.declares_every_module() => self.named(name).any(|it| {
+                let term = self.file(it.decl.file).outline().terms.get(self.decl(it.decl).ty);
+                it.kind == Kind::Module
+                    || it.kind == Kind::Import
+                        && !matches!(term, Term::Scoped { name: own, .. } if own == name)
+            }),
+            _ => true,
+        };
+        let paths = std::iter::successors(Some(import.ty).filter(|ty| ty.is_known()), outer);
+        paths
+            .filter(may_be_module)
+            .find_map(|path| self.module_meant(&self.meaning(&frame, path, Want::Type)))
     }
 
     pub fn is_of_stated_library(&self, import: DeclRef) -> bool {

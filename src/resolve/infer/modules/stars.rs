@@ -24,8 +24,13 @@ impl Infer<'_, '_> {
             return None;
         }
         let mut stars = self.directives_under(place.file, scope);
-        stars.retain(|&star| Some(star) != place.owner);
-        self.in_stars(stars, name, want, &mut Vec::new())
+        let is_own = stars.extract_if(.., |star| Some(*star) == place.owner).count() > 0;
+        if is_own || stars.is_empty() {
+            return self.in_stars(stars, name, want, &mut Vec::new());
+        }
+        self.fuel.remember_if_whole(&self.memos.starred, (place.file, scope, name, want), || {
+            self.in_stars(stars, name, want, &mut Vec::new())
+        })
     }
 
     /// `own`, the meaning of a scope's declarations of a name, or else what a later star puts in their place.
@@ -104,7 +109,7 @@ impl Infer<'_, '_> {
         visited: &mut Vec<Module>,
     ) -> Vec<Meaning> {
         let is_off = |star: DeclRef| self.is_under_built_condition(star) == Some(false);
-        stars.sort_by_key(|&star| is_off(star));
+        stars.sort_by_cached_key(|&star| is_off(star));
         let mut found = Vec::new();
         for star in stars {
             let Some(meaning) = self.in_star(star, name, want, visited) else { continue };
@@ -143,7 +148,13 @@ impl Infer<'_, '_> {
     /// What [`super::super::Modules::is_built`] says of a declaration's own condition.
     pub fn is_under_built_condition(&self, decl: DeclRef) -> Option<bool> {
         let condition = self.decl(decl).condition;
-        if condition.is_empty() { Some(true) } else { self.dialect.is_built(self, decl.file, condition) }
+        if condition.is_empty() {
+            Some(true)
+        } else {
+            self.fuel.remember_if_whole(&self.memos.built, decl, || {
+                self.dialect.is_built(self, decl.file, condition)
+            })
+        }
     }
 
     /// A module sees all of the modules around it.
