@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io, sync::mpsc, thread};
 
-use cgd::git::WorkTree;
 use cgd::protocol::home::HOME_VARIABLE;
 use cgd::protocol::review::{CheckRow, Checked};
 use cgd::protocol::{Question, root};
@@ -53,7 +52,7 @@ pub fn run(Hook { host, home }: Hook) {
 fn news() -> Option<String> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut bytes).ok()?;
-    let event: Value = serde_json::from_str(&cgd::source::decode(&bytes)).ok()?;
+    let event: Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).ok()?;
     // The agent has had its one more turn, or the user has stopped it.
     if event["stop_hook_active"] == true
         || event["loop_count"].as_u64() > Some(0)
@@ -63,7 +62,7 @@ fn news() -> Option<String> {
     }
     let folder = event["cwd"].as_str().or(event["workspace_roots"][0].as_str()).unwrap_or(".");
     let root = root::around(&root::canonical(Path::new(folder)).ok()?).ok()?;
-    WorkTree::around(&root)?;
+    root::repository_top(&root)?;
     let mut session = Session::new(Some(root.clone()), true).ok()?;
     let checked: Checked = session.ask(Question::Check { base: "HEAD".into() }).ok()?;
     let record =

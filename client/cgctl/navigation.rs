@@ -1,6 +1,6 @@
 //! The commands that put the `navigate` tools' questions, with no budget on the answers.
 
-use std::io::Read;
+use std::io::{IsTerminal, Read, Write};
 
 use crate::layout::{PLAIN, line, table, unlisted};
 use crate::output::{self, DIM, NAME, PATH, WARNING, safe};
@@ -272,7 +272,7 @@ pub fn text_or_input(words: &[String]) -> Result<String> {
     }
     let mut bytes = Vec::new();
     std::io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(cgd::source::decode(&bytes))
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// The patch alone goes to standard output.
@@ -286,7 +286,13 @@ fn rename(session: &mut Session, arguments: Value) -> Result<()> {
         limit: None,
     };
     let listing: Listing<EditRow> = session.ask(question)?;
-    output::print_data(listing.patch.as_deref().unwrap_or_default())?;
+    let (patch, mut out) = (listing.patch.as_deref().unwrap_or_default(), std::io::stdout());
+    // A patch applies only if it is exact, but must not command a terminal.
+    if out.is_terminal() {
+        output::print_data(patch)?
+    } else {
+        out.write_all(patch.as_bytes())?
+    }
     let places = listing.unlisted.iter().flat_map(|it| it.lines());
     std::iter::once(format!("{}: {}", listing.title, listing.total))
         .chain(places)

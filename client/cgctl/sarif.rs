@@ -26,8 +26,9 @@ pub fn log(report: &Report, root: &Path) -> Value {
         })
     };
     let rules = findings().map(|finding| finding.kind).sorted().dedup().map(rule).collect_vec();
-    let work_tree = cgd::git::WorkTree::around(root);
-    let (top, way_down) = work_tree.as_ref().map_or((root, String::new()), |it| (&it.top, it.way_down(root)));
+    let top = cgd::protocol::root::repository_top(root).unwrap_or(root);
+    let way_down: String =
+        root.strip_prefix(top).into_iter().flatten().map(|name| format!("{}/", name.display())).collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",

@@ -26,6 +26,10 @@ pub fn around(folder: &Path) -> Result<PathBuf, Error> {
     refuse_too_wide(folder.ancestors().find(|folder| is_marked(folder)).unwrap_or(folder))
 }
 
+pub fn repository_top(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|it| it.join(".git").exists())
+}
+
 pub fn is_marked(folder: &Path) -> bool {
     MARKERS.iter().any(|marker| folder.join(marker).exists())
 }

@@ -80,6 +80,6 @@ fn takes_result(deferral: Deferral, line: &str, column: usize) -> bool {
     let is_statement = !before.contains(['=', '(', ' ', '!', ':', '['])
         && line.trim_end().trim_end_matches(';').ends_with(')');
     let is_handed_on =
-        before.ends_with("=>") || words(before).next() == Some("return") && !before.contains(['(', '!']);
+        before.ends_with("=>") || words(before).next() == Some(deferral.exit) && !before.contains(['(', '!']);
     !words(line).any(|word| deferral.waits.has(word)) && (deferral.is_lazy || !is_statement && !is_handed_on)
 }

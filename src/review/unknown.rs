@@ -152,7 +152,13 @@ impl Doubt<'_, '_> {
         let lacks_import = crate::facts::words::parts(&name).nth(1).is_some()
             && !namesakes.is_empty()
             && namesakes.iter().all(is_offered);
-        let is_closed = !takes_all_of_something(file) && !is_macro && used.site.access != Access::Import;
+        // A path may start at a library that nothing imports.
+        let is_root = |id| matches!(used.body.terms.get(id), Term::Scoped { scope, .. } if used.body.terms.get(scope) == Term::Name(name));
+        let may_be_library = name.starts_with(char::is_lowercase) && used.body.terms.ids().any(is_root);
+        let is_closed = !takes_all_of_something(file)
+            && !may_be_library
+            && !is_macro
+            && used.site.access != Access::Import;
         self.is_misspelt
             || is_closed && (conventions.has_few_globals || lacks_import && !conventions.shares_scopes)
     }

@@ -92,11 +92,11 @@ impl Parameters {
     }
 
     pub fn schema(&self) -> Object {
-        let fields = [
-            ("type", json!("object")),
-            ("properties", json!(self.properties)),
-            ("required", json!(self.required)),
-        ];
+        // Some hosts reject a limit on a length.
+        let mut shown = self.properties.clone();
+        shown.values_mut().filter_map(Value::as_object_mut).for_each(|it| _ = it.shift_remove("maxLength"));
+        let fields =
+            [("type", json!("object")), ("properties", json!(shown)), ("required", json!(self.required))];
         fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
     }
 

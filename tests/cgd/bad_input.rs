@@ -22,7 +22,7 @@ fn errors<const N: usize>(sandbox: &Sandbox, tool: &str, calls: [Value; N]) -> S
 fn wrong_argument_names_the_nearest_right_one() {
     let sandbox = Sandbox::with(SHAPES);
     let calls = [
-        json!({"symbol": "grow"}),
+        json!({"symbol_id": "grow"}),
         json!({"symbolId": "grow", "max_edges": 1}),
         json!({"symbolId": null}),
         json!({"symbolId": "grow", "mode": "cached"}),
@@ -33,7 +33,7 @@ fn wrong_argument_names_the_nearest_right_one() {
         json!({"symbolId": "x".repeat(5000)}),
     ];
     expect![[r#"
-        invalid_argument unknown argument `symbol` for get_function_body_graph; did you mean `symbolId`? It takes: symbolId, maxEdges, mode, includeControlFlow, includeDataAccess, includeExternal, responseFormat, omitNulls, omitEmpty, projectPath
+        invalid_argument unknown argument `symbol_id` for get_function_body_graph; did you mean `symbolId`? It takes: symbolId, maxEdges, mode, includeControlFlow, includeDataAccess, includeExternal, responseFormat, omitNulls, omitEmpty, projectPath
         invalid_argument unknown argument `max_edges` for get_function_body_graph; did you mean `maxEdges`? It takes: symbolId, maxEdges, mode, includeControlFlow, includeDataAccess, includeExternal, responseFormat, omitNulls, omitEmpty, projectPath
         invalid_argument get_function_body_graph needs the argument `symbolId`. The function: an id, a name, Class::name, path:name or path:line.
         invalid_argument `mode` of get_function_body_graph cannot be `cached`; did you mean `cache_only`? The choices are: compute_if_missing, cache_only, refresh

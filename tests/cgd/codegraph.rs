@@ -446,10 +446,7 @@ fn the_default_list_is_short_and_grows_at_500_files() {
     sandbox.write("500.c", "int x;\n");
     sandbox.project_status();
     let joined = list().into_iter().filter(|name| !small.contains(name)).join(" ");
-    assert_eq!(
-        joined,
-        "codegraph_callers codegraph_callees codegraph_impact codegraph_files codegraph_status"
-    );
+    assert_eq!(joined, "codegraph_impact codegraph_files codegraph_status");
 
     let all = cgd::tools::listed(&cgd::tools::ToolSet::parse("all").unwrap());
     let names = all.iter().map(|tool| tool.name);

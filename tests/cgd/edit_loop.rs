@@ -49,7 +49,12 @@ fn ask(sandbox: &Sandbox, words: &[&str]) -> Value {
 }
 
 fn names(answer: &Value) -> String {
-    answer["rows"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).join(" ")
+    answer["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["name"].as_str().unwrap().trim_start_matches("tests/test_cart.py::"))
+        .join(" ")
 }
 
 fn rename(sandbox: &Sandbox, symbol: &str, new: &str) {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::harness::daemon::Foreground;
 use crate::harness::faults::poll;
-use crate::harness::{CGCTL, CGD, Sandbox};
+use crate::harness::{CGCTL, CGD, Sandbox, succeeded};
 
 #[test]
 fn a_tree_that_keeps_changing_still_answers() {
@@ -25,7 +25,10 @@ fn a_tree_that_keeps_changing_still_answers() {
         answers
     });
     for answer in answers {
-        assert_eq!(crate::harness::succeeded(answer).matches("{ ring(); }").count(), 40);
+        assert_eq!(
+            succeeded(answer).lines().filter(|it| it.contains(".c:2") && it.contains("{ ring(); }")).count(),
+            40
+        );
     }
 }
 
@@ -37,7 +40,10 @@ fn slow_questions_about_one_project_hold_up_no_other() {
     let mut slow =
         (0..8).map(|_| sandbox.command(CGCTL).args(["callers", "slow.cc:2"]).spawn().unwrap()).collect_vec();
     (0..8).for_each(|_| daemon.await_log("a query has begun"));
-    assert!(sandbox.stdout(&["-C", other.root.to_str().unwrap(), "show", "ring"]).contains("void ring"));
+    assert!(
+        succeeded(sandbox.command(CGCTL).current_dir(&other.root).args(["show", "ring"]).output().unwrap())
+            .contains("void ring")
+    );
     for client in &mut slow {
         assert_eq!(client.try_wait().unwrap(), None);
         client.kill().unwrap();
@@ -52,7 +58,7 @@ fn over_the_budget_the_project_unused_for_longest_is_unloaded() {
     let _daemon = sandbox.foreground(&["--memory-budget", "1"]);
     sandbox.stdout(&["index"]);
     let last = other.root.to_str().unwrap();
-    sandbox.stdout(&["-C", last, "index"]);
+    succeeded(sandbox.command(CGCTL).args(["-C", last, "index"]).output().unwrap());
     let only = poll(|| sandbox.status()["projects"].as_array().unwrap().iter().exactly_one().ok().cloned());
     assert_eq!(only["root"], last);
     assert!(sandbox.stdout(&["show", "one"]).contains("void one"));

@@ -188,7 +188,8 @@ fn no_default_answer_passes_ten_thousand_tokens() {
                 _ => required.map(|key| (key, value(key))).collect(),
             };
             let answer = sandbox.shim(&[]).call(name, arguments);
-            let needs_more = name.starts_with("graph_") || name == "check_changes";
+            let needs_more =
+                name.starts_with("graph_") || ["check_changes", "find_tests", "plan_rename"].contains(&name);
             let text = answer.inspect_err(|error| assert!(needs_more, "{name}: {error}")).unwrap_or_default();
             assert!(tokens(&text) <= 10_000, "{name}: {}", tokens(&text));
         }

@@ -130,6 +130,8 @@ impl Conventions {
 pub struct Deferral {
     /// The word before its name.
     pub mark: &'static str,
+    /// The word by which a function gives its result.
+    pub exit: &'static str,
     /// What shows that a caller waits for the result, or hands the promise on.
     pub waits: Words,
     /// The types of such a promise.

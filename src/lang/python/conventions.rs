@@ -72,6 +72,7 @@ pub static CONVENTIONS: Conventions = Conventions {
     export_lists: Words("__all__"),
     deferral: Some(Deferral {
         mark: "async",
+        exit: "return",
         waits: Words("await async asyncio run* gather create_task"),
         promises: Words("Awaitable Coroutine Future Task"),
         is_lazy: true,

@@ -56,6 +56,7 @@ pub static CONVENTIONS: Conventions = Conventions {
     is_public,
     deferral: Some(Deferral {
         mark: "async",
+        exit: "return",
         waits: Words("await block_on spawn* join select pin boxed"),
         promises: Words("*Future"),
         is_lazy: true,

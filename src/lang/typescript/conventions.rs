@@ -71,6 +71,7 @@ pub static CONVENTIONS: Conventions = Conventions {
     is_public: |_, _, _| false,
     deferral: Some(Deferral {
         mark: "async",
+        exit: "return",
         waits: Words("await then catch finally void Promise yield resolves rejects"),
         promises: Words("Promise PromiseLike"),
         is_lazy: false,

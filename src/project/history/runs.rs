@@ -22,7 +22,6 @@ const ABANDONED_AFTER: std::time::Duration = std::time::Duration::from_secs(60);
 
 /// What a run is of.
 #[derive(serde::Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub struct RunHead {
     pub pull_request: Option<u32>,
     pub head: crate::protocol::run::RunSide,

@@ -26,9 +26,9 @@ const BETWEEN_NAMED: Effort = Effort { calls: 16, functions: 20_000 };
 /// Symbols that were only described are joined if they are near each other.
 const BETWEEN_DESCRIBED: Effort = Effort { calls: 2, functions: 500 };
 const DESCRIBED_JOINED: usize = 4;
-/// A symbol is worth its source, or a mention, if it has this share of the best one's odds.
-const WORTH_SHOWING: f32 = 0.005;
-const WORTH_A_MENTION: f32 = 0.0005;
+/// A symbol is worth its source, or a mention, with this score.
+const WORTH_SHOWING: f32 = 0.4;
+const WORTH_A_MENTION: f32 = 0.2;
 const MAX_DESCRIBED: usize = 48;
 
 /// Why a symbol is in the answer. The better reason comes first.

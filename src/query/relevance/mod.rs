@@ -42,10 +42,12 @@ const TEST_LEADERS: usize = 2;
 const FROM_TEST: f32 = 0.7;
 /// The matches of a file are not independent, so many weak ones must count for less than their sum.
 const SHARPNESS: f32 = 1.4;
+/// Odds fall too steeply to be read as a score.
+const GENTLENESS: f32 = 0.25;
 
 pub struct Ranked<'s> {
     pub found: Found<'s>,
-    /// The odds that it is the answer, against those of the first.
+    /// How well it fits by itself, from 0 to 1 for the one that fits best.
     pub score: f32,
     pub why: String,
 }
@@ -98,9 +100,9 @@ pub fn rank<'s>(
         *score = odds.remove(&it.at.file).unwrap_or(((*score - best) * SHARPNESS).exp())
     });
     let scored = sorted(resolver, scored.into_iter());
-    let row = |(odds, it): &(f32, Candidate)| Ranked {
+    let row = |(_, it): &(f32, Candidate)| Ranked {
         found: Found::at(resolver, it.at),
-        score: odds / scored[0].0,
+        score: ((it.score(shortness, wants_tests) - best) * GENTLENESS).exp(),
         why: why(resolver, &clues, it),
     };
     Ok(scored.iter().take(limit).map(row).collect())

@@ -46,16 +46,14 @@ pub fn symbols(resolver: &Resolver, report: &Report, likeliest: Option<&File>) -
             all.extend(api.handler_of(&found).or(Some(found.at)));
         }
     }
-    all.extend(
-        likeliest
-            .into_iter()
-            .flat_map(|file| bound(resolver.snapshot(), &code(report, file.language()), file)),
-    );
+    all.extend(likeliest.into_iter().flat_map(|file| {
+        bound(resolver.snapshot(), &code(resolver.snapshot(), report, file.language()), file)
+    }));
     all
 }
 
 /// What was typed, and not what was printed between the prompts.
-fn code(report: &Report, language: &Language) -> String {
+fn code(snapshot: &Snapshot, report: &Report, language: &Language) -> String {
     let blocks = report.lines.chunk_by(|one, next| one.is_code == next.is_code).filter(|it| it[0].is_code);
     let mut code = String::new();
     for block in blocks {
@@ -67,10 +65,16 @@ fn code(report: &Report, language: &Language) -> String {
     }
     code.truncate(code.floor_char_boundary(MAX_CODE_BYTES));
     // Names are kept for good, so the report's own give way to a few that every report shares.
+    let in_paths = std::cell::LazyCell::new(|| {
+        snapshot.files().flat_map(|it| it.path.split(['/', '.', '-'])).collect::<FxHashSet<_>>()
+    });
     let mut unknown = Vec::<String>::new();
     let replace = |found: &Captures| {
         let name = found[0].to_owned();
-        if Name::existing(&name).is_some() || language.lexicon.keywords.has(&name) {
+        if Name::existing(&name).is_some()
+            || language.lexicon.keywords.has(&name)
+            || in_paths.contains(&*name)
+        {
             return name;
         }
         let number = unknown.iter().position(|it| *it == name).unwrap_or(unknown.len());

@@ -7,7 +7,7 @@ use super::places::Places;
 use super::reading::{Counts, Reading};
 use super::report::Report;
 use super::survey::{Survey, saturated};
-use crate::facts::{Decl, Flags, Name};
+use crate::facts::{Decl, Name};
 use crate::index::{DeclRef, File};
 use crate::paths::{file_name, folder};
 use crate::query::search::Provenance;
@@ -20,7 +20,7 @@ const USUAL_FILE: f32 = 2500.0;
 const TELLING_RARITY: f32 = 3.0;
 const MOST_NAMED: f32 = 2.5;
 /// The files that are named after their folder.
-const FOLDER_FILES: [&str; 4] = ["__init__", "index", "lib", "mod"];
+const FOLDER_FILES: [&str; 4] = ["init", "index", "lib", "mod"];
 const WORDS_SHOWN: usize = 4;
 
 /// Those before `Named` count in proportion to the best in the product's code.
@@ -203,7 +203,7 @@ impl Clues<'_> {
     fn of_file(&self, file: &File, survey: f32, counts: &Counts) -> Signals {
         let (report, mut signals) = (self.report, Signals::default());
         let (folders, name) = match file_name(&file.path).split('.').next().unwrap_or_default() {
-            name if FOLDER_FILES.contains(&name) => {
+            name if FOLDER_FILES.contains(&name.trim_matches('_')) => {
                 (folder(folder(&file.path)), file_name(folder(&file.path)))
             }
             name => (folder(&file.path), name),

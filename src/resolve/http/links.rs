@@ -54,6 +54,10 @@ impl Routes<'_, '_> {
 }
 
 impl<'s> Resolver<'s> {
+    pub fn is_request(&self, edge: &Edge) -> bool {
+        edge.binding.basis.contains(Basis::CONNECTED) && self.file(edge.file).language().routing.is_some()
+    }
+
     fn links(&self) -> &'s [Link] {
         &self.snapshot().annex::<Recent>().links.get_or_init(|| Links::new(&Resolver::new(self.snapshot()))).0
     }
@@ -107,7 +111,9 @@ impl<'s> Resolver<'s> {
                 *access == Access::Read && edge.from().is_some_and(|it| self.decl(it).kind.is_data());
             symbol.kind.is_function() && is_gathered || is_named_at(self.file(edge.file), edge.site.position)
         };
-        let is_verb = ["get", "post", "put", "patch", "delete"].contains(&&*symbol.name);
+        let is_verb = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+            .iter()
+            .any(|it| it.to_ascii_lowercase() == *symbol.name);
         symbol.kind == Kind::Route
             || symbol.kind == Kind::Method && is_verb
             || symbol.declarations.iter().any(|&it| is_named_at(self.file(it.file), self.decl(it).position))

@@ -26,7 +26,8 @@ impl Callers {
     pub fn of(context: &Context, resolver: &Resolver, found: &Found) -> Result<Callers, Stale> {
         let (selection, kind) = (Selection::default(), found.symbol.kind);
         let page = uses::page(context.project, context.snapshot, &found.symbol, &selection, |it| {
-            it.access != Access::Import
+            // A request is evidence, which is given apart.
+            it.access != Access::Import && !resolver.is_request(&it.edge)
         })?;
         let (mut calls, others): (Vec<Use>, Vec<Use>) = page.rows.into_iter().partition(Use::is_call);
         calls.sort_by_cached_key(|it| (it.class, testing::holds_use(resolver, &it.edge)));

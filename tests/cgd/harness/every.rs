@@ -34,6 +34,7 @@ impl Subject<'_> {
             (_, "from") => json!(self.caller),
             (_, "var" | "variable") => json!("x"),
             (_, "text") => json!(self.text),
+            (_, "newName" | "new_name") => json!("renamed"),
             (_, "line") => json!(2),
             (_, "rows") => json!("references"),
             _ => json!(self.function),
