@@ -1,6 +1,6 @@
 //! The commands that put the `navigate` tools' questions, with no budget on the answers.
 
-use std::io::{IsTerminal, Read, Write};
+use std::io::{Read, Write};
 
 use crate::layout::{PLAIN, line, table, unlisted};
 use crate::output::{self, DIM, NAME, PATH, WARNING, safe};
@@ -286,13 +286,8 @@ fn rename(session: &mut Session, arguments: Value) -> Result<()> {
         limit: None,
     };
     let listing: Listing<EditRow> = session.ask(question)?;
-    let (patch, mut out) = (listing.patch.as_deref().unwrap_or_default(), std::io::stdout());
-    // A patch applies only if it is exact, but must not command a terminal.
-    if out.is_terminal() {
-        output::print_data(patch)?
-    } else {
-        out.write_all(patch.as_bytes())?
-    }
+    // It applies only if it is exact. A file that could command a terminal has a binary patch.
+    std::io::stdout().write_all(listing.patch.as_deref().unwrap_or_default().as_bytes())?;
     let places = listing.unlisted.iter().flat_map(|it| it.lines());
     std::iter::once(format!("{}: {}", listing.title, listing.total))
         .chain(places)

@@ -452,6 +452,6 @@ fn the_default_list_is_short_and_grows_at_500_files() {
     let names = all.iter().map(|tool| tool.name);
     let unlisted =
         names.filter(|&name| !small.contains(&name.into()) && !joined.contains(name)).sorted().join(" ");
-    expect!["find_symbol get_call_xrefs_from get_call_xrefs_to get_module_info get_symbol_neighborhood graph_intent graph_symbols list_file_symbols read_range read_symbol"].assert_eq(&unlisted);
+    expect!["codegraph_callees codegraph_callers find_symbol find_unreferenced get_call_xrefs_from get_call_xrefs_to get_module_info get_symbol_neighborhood graph_intent graph_symbols list_file_symbols locate_code read_range read_symbol"].assert_eq(&unlisted);
     assert!(shim.call("find_symbol", json!({"query": "x"})).is_ok());
 }

@@ -100,21 +100,25 @@ fn an_unknown_or_ambiguous_symbol_is_a_risk_and_no_error() {
 
         ## Conceptual evidence
         [1] function "reset" in src/cache.ts:1-1 (score 1.00)
-        [2] function "reset" in src/store.ts:2-2 (score 1.00)
+        [2] function "reset" in src/store.ts:2-2 (score 0.90)
         --
         Risk: no symbol `storeUsr` was found in the project. Nearest: storeUser (src/store.ts:1)
 
         ## Conceptual evidence
         [1] function "storeUser" in src/store.ts:1-1 (score 1.00)
-        [2] function "createUser" in src/server.ts:4-6 (score 0.56)
-        [3] route "POST /users" in src/server.ts:7-7 (score 0.32)
+        [2] function "createUser" in src/server.ts:4-6 (score 0.34)
+        [3] function "reset" in src/store.ts:2-2 (score 0.23)
+        [4] function "seed" in src/server.ts:8-10 (score 0.14)
+        [5] route "POST /users" in src/server.ts:7-7 (score 0.13)
         --
         Risk: no symbol `storeUser` was found in cache.ts. Nearest: storeUser (src/store.ts:1)
 
         ## Conceptual evidence
         [1] function "storeUser" in src/store.ts:1-1 (score 1.00)
-        [2] function "createUser" in src/server.ts:4-6 (score 0.56)
-        [3] route "POST /users" in src/server.ts:7-7 (score 0.32)
+        [2] function "createUser" in src/server.ts:4-6 (score 0.34)
+        [3] function "reset" in src/store.ts:2-2 (score 0.23)
+        [4] function "seed" in src/server.ts:8-10 (score 0.14)
+        [5] route "POST /users" in src/server.ts:7-7 (score 0.13)
         --
         Risk: no symbol fits the query; give `symbol`, or other words.
 

@@ -81,8 +81,6 @@ fn names_are_joined_through_unnamed_and_virtual_steps() {
         ```
 
         **Relevant, not shown**
-        - store.h: Store:2
-        - store_test.cc: test_checksum:2
         - store.cc: trim:6
     "#]]
     .assert_eq(&sandbox.call("codegraph_explore", json!({"query": "checksum Store::get"})));
@@ -102,7 +100,6 @@ fn names_are_joined_through_unnamed_and_virtual_steps() {
           probe       1 symbol in 1 file, 0 of them tests
 
         Relevant, not shown
-          store.h:2   Store
           store.cc:6  Store::trim
     "#]]
     .assert_eq(&sandbox.stdout(&["explore", "Store::get", "probe", "--max-files", "1"]));

@@ -16,7 +16,7 @@ pub fn of_file(path: &str, moved: Option<&str>, bytes: &[u8], text: &str, edits:
     match (str::from_utf8(bytes), str::from_utf8(&edited)) {
         _ if edits.is_empty() => String::new(),
         // With no header of git's own, the paths start where the patch is applied.
-        (Ok(old), Ok(new)) if !old.contains('\0') => {
+        (Ok(old), Ok(new)) if is_plain(old) => {
             format!("{}--- {from}\n+++ {to}\n{}", moving.unwrap_or_default(), hunks(old, new))
         }
         _ => {
@@ -24,6 +24,15 @@ pub fn of_file(path: &str, moved: Option<&str>, bytes: &[u8], text: &str, edits:
             format!("{}index {old}..{new}\nGIT binary patch\n{}", moving.unwrap_or(header), literal(&edited))
         }
     }
+}
+
+/// Whether a text can be printed as it is, and neither command a terminal nor be shown in another order.
+fn is_plain(text: &str) -> bool {
+    let is_odd = |it: char| {
+        it.is_control() && it != '\t' && it != '\u{c}'
+            || matches!(it, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    !text.lines().any(|line| line.contains(is_odd))
 }
 
 fn hunks(old: &str, new: &str) -> String {
@@ -70,17 +79,14 @@ fn apply(bytes: &[u8], text: &str, edits: &[Edit]) -> Vec<u8> {
 
 /// As git writes a path that has a space, a quote or a control character.
 fn quoted(path: &str) -> String {
-    if path.bytes().all(|it| it > b' ' && !b"\"\\\x7f".contains(&it)) {
-        return path.to_owned();
+    if is_plain(path) && !path.contains(['"', '\\', '\t', '\u{c}']) {
+        return path.into();
     }
-    let escaped = |it: char| {
-        if it.is_ascii_control() || "\"\\".contains(it) {
-            format!("\\{:03o}", it as u8)
-        } else {
-            it.to_string()
-        }
+    let spelled = |byte: u8| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
     };
-    format!("\"{}\"", path.chars().map(escaped).join(""))
+    format!("\"{}\"", path.bytes().map(spelled).join(""))
 }
 
 /// The whole of a file, deflated, in git's base 85.

@@ -125,8 +125,7 @@ impl<'r, 's> Search<'r, 's> {
             .filter(has_tests)
             .collect_vec();
         let below = |above| {
-            Some(snapshot.files_in(above).into_iter().filter(has_tests).collect_vec())
-                .filter(|it| !it.is_empty())
+            Some(files_below(snapshot, above).filter(has_tests).collect_vec()).filter(|it| !it.is_empty())
         };
         let files = if naming.is_empty() {
             and_above(folder(path)).find_map(below).unwrap_or_default()
@@ -285,10 +284,7 @@ fn sharing<'s>(resolver: &Resolver<'s>, file: &'s File, class: Option<&Symbol>) 
     let Some(class) = class else {
         let own = cases_in(resolver, file).collect_vec();
         let below = || {
-            resolver
-                .snapshot()
-                .files_in(folder(&file.path))
-                .into_iter()
+            files_below(resolver.snapshot(), folder(&file.path))
                 .flat_map(|it| cases_in(resolver, it))
                 .collect()
         };
@@ -312,6 +308,10 @@ fn sharing<'s>(resolver: &Resolver<'s>, file: &'s File, class: Option<&Symbol>) 
             cases_in(resolver, resolver.file(class.file)).filter(move |test| is_of(test, class))
         })
         .collect()
+}
+
+fn files_below<'s>(snapshot: &'s Snapshot, folder: &str) -> impl Iterator<Item = &'s File> + use<'s> {
+    snapshot.files_starting_with(&if folder.is_empty() { String::new() } else { format!("{folder}/") })
 }
 
 fn cases_in<'s>(resolver: &Resolver<'s>, file: &'s File) -> impl Iterator<Item = Found<'s>> {

@@ -188,7 +188,7 @@ fn as_text(listing: &Listing<&impl Row>) -> String {
     let heading = format!("{}: {}", listing.title, listing.total);
     std::iter::once(heading)
         .chain(rows)
-        .chain(listing.patch.clone())
+        .chain(listing.patch.iter().map(|it| super::text::fenced("diff", it)))
         .chain(listing.commands.iter().flatten().map(|it| format!("$ {it}")))
         .chain(listing.notes.iter().cloned())
         .chain(listing.unlisted.iter().flat_map(|it| it.lines()))

@@ -33,7 +33,7 @@ impl Navigation for FindUnreferenced {
             Resolver::new(context.snapshot),
             normal_path(context.project.root(), self.path.as_deref().unwrap_or_default())?,
         );
-        if !path.is_empty() && context.snapshot.files_in(&path).is_empty() {
+        if !path.is_empty() && context.snapshot.files_starting_with(&format!("{path}/")).next().is_none() {
             context.file(&path)?;
         }
         let options = Options { excludes_tests: self.exclude_tests, includes_public: self.include_public };
