@@ -28,7 +28,7 @@ class Compiler(NamedTuple):
 TSC = "../node_modules/.bin/tsc --noEmit --incremental --tsBuildInfoFile ../state --strict --skipLibCheck --types node"
 COMPILERS = {
     "regex-syntax": Compiler(
-        "cargo check --quiet --offline --lib --tests --target-dir ../target",
+        "cargo check --quiet --lib --tests --target-dir ../target",
         r"src/.*\.rs",
         r"^error",
         r"E0061|E0057|E0023|E0060",

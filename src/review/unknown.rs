@@ -52,7 +52,9 @@ pub fn name(judge: &Judge, used: &Use, fault: Fault) -> Option<Draft> {
         .copied()
         .collect_vec();
     let nearest = nearest(now, used, &scope);
-    let is_misspelt = namesakes.is_empty() && nearest.iter().any(|it| is_slip(&name, &it.1));
+    // Where a library's names need no import, many of them are two edits from one of the project's.
+    let most_edits = if file.language().conventions.has_few_globals { MAX_EDITS } else { 1 };
+    let is_misspelt = namesakes.is_empty() && nearest.iter().any(|it| is_slip(&name, &it.1, most_edits));
     let is_blocking = Doubt { now, used, file, scope: &scope, namesakes: &namesakes, is_misspelt }
         .blocks(fault.certainty == Certainty::Sure)?;
     let (symbol, mut message) = match scope {
@@ -129,6 +131,7 @@ impl Doubt<'_, '_> {
                 let is_shared = access == Access::Import && file.language().conventions.shares_scopes;
                 warns_if(is_misspelt || is_own && !is_shared && namesakes.is_empty() && !self.is_widespread())
             }
+            Scope::Bare if access == Access::Import && file.language().conventions.shares_scopes => None,
             Scope::Bare => warns_if(!self.is_widespread() && self.is_bare_name_lost()),
             Scope::Value => warns_if(is_misspelt),
         }
@@ -191,13 +194,15 @@ fn is_given_by_language(file: &File, name: Name, scope: &Scope) -> bool {
 
 /// Whether a name is likelier a slip for another than a name of its own. Names that differ in case, in a number or in
 /// a mark at one end are a custom.
-fn is_slip(name: &str, meant: &str) -> bool {
+fn is_slip(name: &str, meant: &str, most_edits: usize) -> bool {
     let edits = strsim::osa_distance(name, meant);
     let letters = |text: &str| text.chars().filter(|it| it.is_alphabetic()).collect::<String>();
     let is_variant = letters(name) == letters(meant)
         || name.chars().next() != meant.chars().next()
             && (name.ends_with(meant.get(1..).unwrap_or(meant)) || meant.ends_with(name));
-    !is_variant && edits <= MAX_EDITS && edits * MIN_LETTERS <= meant.len()
+    let is_alike = name.starts_with(char::is_uppercase) == meant.starts_with(char::is_uppercase)
+        && meant.chars().all(is_in_word);
+    !is_variant && is_alike && edits <= most_edits && edits * MIN_LETTERS <= meant.len()
 }
 
 /// Drops the findings about a name that a file which is not read may be, or may make.

@@ -79,7 +79,7 @@ fn apply(bytes: &[u8], text: &str, edits: &[Edit]) -> Vec<u8> {
 
 /// As git writes a path that has a space, a quote or a control character.
 fn quoted(path: &str) -> String {
-    if is_plain(path) && !path.contains(['"', '\\', '\t', '\u{c}']) {
+    if is_plain(path) && !path.contains([' ', '"', '\\', '\t', '\u{c}']) {
         return path.into();
     }
     let spelled = |byte: u8| match byte {
