@@ -135,7 +135,7 @@ impl<'t> Report<'t> {
                 || is_proper
                 || text.contains('_')
                 || words::parts(text).nth(1).is_some();
-            if !is_code && !(is_in_title && vocabulary::stem(text).is_some()) {
+            if !(is_code || is_in_title && vocabulary::stem(text).is_some()) {
                 continue;
             }
             let number = *self.mention_numbers.entry(text).or_insert(self.mentions.len());

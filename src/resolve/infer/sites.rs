@@ -269,7 +269,7 @@ impl Infer<'_, '_> {
         };
         if own.is_empty() {
             let may_be_added =
-                !is_in_library && !is_from_library && !(self.dialect.has_static_types() && is_member);
+                !(is_in_library || is_from_library || self.dialect.has_static_types() && is_member);
             return if may_be_added { Binding::unresolved(Basis::empty()) } else { Binding::external() };
         }
         let takes_arguments = |decl: DeclRef| {

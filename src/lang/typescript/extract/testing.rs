@@ -31,8 +31,7 @@ impl<'t> Titled<'t> {
             .rev()
             .filter(|it| it.kind() == Syntax::Member)
             .filter_map(|it| it.field(Field::Name));
-        let word =
-            [first].into_iter().chain(members).map(Node::text).filter(|word| !MODIFIERS.has(word)).last()?;
+        let word = [first].into_iter().chain(members).map(Node::text).rfind(|word| !MODIFIERS.has(word))?;
         let is_runner = TESTS.has(first.text()) || SUITES.has(first.text()) || first.text() == "Deno";
         (is_runner && (TESTS.has(word) || SUITES.has(word))).then(|| Titled {
             title,
