@@ -257,6 +257,8 @@ bitflags! {
         const CONFIGURED = 1 << 58;
         /// An import that gives all files beside and below it all the macros of another.
         const BRINGS_MACROS = 1 << 59;
+        /// A macro that makes other names out of its arguments.
+        const PASTES = 1 << 63;
     }
 }
 

@@ -31,6 +31,8 @@ pub(super) struct Indexer {
     pub skipped: imbl::OrdMap<Arc<str>, Skip>,
     /// `None` before the first load.
     pub snapshot: Option<Arc<Snapshot>>,
+    /// How many snapshots there have been.
+    pub updates: u64,
     /// The stretch of the store's life in which it was given all of this tree's records.
     filled: Option<Epoch>,
     is_manifest_saved: bool,
@@ -62,6 +64,7 @@ impl Indexer {
             keys: FxHashMap::default(),
             skipped: imbl::OrdMap::new(),
             snapshot: None,
+            updates: 0,
             is_manifest_saved: true,
         }
     }
@@ -93,6 +96,7 @@ impl Indexer {
         self.ledger.shared.meter.start(Phase::Linking, 0);
         let next =
             if holds { previous } else { Arc::new(previous.apply(batch.changes, &settings.include_paths)) };
+        self.updates += u64::from(!holds);
         self.snapshot.insert(next).clone()
     }
 

@@ -124,7 +124,8 @@ impl Loaded {
             state: ProjectState::Ready,
             files: snapshot.map_or(0, Snapshot::file_count),
             symbols: snapshot.map_or(0, Snapshot::symbol_count),
-            version: snapshot.map_or(0, Snapshot::digest),
+            // By its content alone, an edit and its undoing would look like no change.
+            version: snapshot.map_or(0, Snapshot::digest).wrapping_add(self.indexer.updates),
             skipped: self.indexer.skipped.clone(),
             texts: self.texts.clone(),
             warnings: self.tree.warnings().chain(self.settings.warning()).collect(),

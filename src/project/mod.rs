@@ -269,7 +269,7 @@ impl Project {
         crate::paths::and_above(path).find_map(|path| report.skipped.get(path)).map(Skip::to_string)
     }
 
-    /// Covers the paths and the content of the last snapshot.
+    /// Changes with each snapshot.
     pub fn version(&self) -> u64 {
         self.report.lock().version
     }

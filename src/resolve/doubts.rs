@@ -29,6 +29,14 @@ impl Doubt {
         let is_open = match edge.binding.class {
             Class::Precise => false,
             _ if is_candidate && edge.site.access != Access::Init => true,
+            // One macro may call another that it is given by name.
+            Class::External | Class::Unresolved
+                if resolver.decl(symbol.primary).has(Flags::FUNCTION_LIKE)
+                    && edge.site.access == Access::Read
+                    && matches!(edge.named(), Term::Name(_)) =>
+            {
+                true
+            }
             // Such as the name of a default export, or of the type around a place.
             _ if !symbol.kind.is_member() && file.language().lexicon.keywords.has(&edge.site.name) => false,
             Class::Syntactic => {

@@ -116,6 +116,28 @@ fn a_clash_is_refused_and_a_key_that_may_fit_is_listed() {
 }
 
 #[test]
+fn a_rename_lists_the_macros_that_may_call_or_paste_the_name() {
+    let sandbox = Sandbox::with(
+        "//- a.c
+#define twice(x) (2 * (x))
+#define apply(op, x) op(x)
+#define jump(to) if (code == to) goto at_##to
+enum { STOP };
+int run(int code) {
+  jump(STOP);
+  return apply(twice, 1);
+at_STOP:
+  return 0;
+}
+",
+    );
+    for (name, line) in [("twice", 7), ("STOP", 3)] {
+        let plan = ask(&sandbox, &["rename", name, "other"]);
+        assert_eq!(plan["unseen"][0]["line"], line, "{plan}");
+    }
+}
+
+#[test]
 fn symbols_that_only_use_each_other_are_a_group() {
     let answer = ask(&Sandbox::with(SHOP), &["unreferenced"]);
     assert_eq!(names(&answer), "_ping _pong");

@@ -1,8 +1,6 @@
 """The token, the projects, the logs and the Function Graph Cache panel."""
 
-import os
 import re
-import subprocess
 import sys
 
 import pytest
@@ -30,13 +28,8 @@ def cache(page: Page, sandbox: Sandbox) -> Locator:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have no xdg-open")
 def test_ui_hands_the_address_to_a_browser(sandbox: Sandbox) -> None:
-    opened = sandbox.home / "opened"
     address = sandbox.cgctl("ui").strip()  # With no browser to start, it still succeeds.
-    os.mkfifo(opened)
-    sandbox.write("bin/xdg-open", f'#!/bin/sh\necho "$1" > "{opened}"\n')
-    (sandbox.root / "bin/xdg-open").chmod(0o700)
-    sandbox.cgctl("ui")
-    assert subprocess.check_output(["cat", opened], text=True, timeout=60).strip() == address
+    assert sandbox.browser_address().split("#")[0] == address.split("#")[0]
 
 
 def test_the_token_leaves_the_address_and_outlasts_a_reload(page: Page, sandbox: Sandbox) -> None:

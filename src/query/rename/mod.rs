@@ -70,6 +70,7 @@ pub fn plan<'s>(
     };
     renaming.gather();
     renaming.doubts.extend(renaming.keys_that_may_fit());
+    renaming.doubts.extend(renaming.macros_that_paste_it());
     renaming.check().map_err(Refusal::Invalid)?;
 
     let declared = renaming.family.iter().flat_map(|it| &it.declarations).map(|it| it.file);
@@ -279,6 +280,30 @@ impl Renaming<'_, '_> {
             .map(|it| it.decl)
             .filter(|&other| own.iter().any(|&it| may_fit(it, other) || may_fit(other, it)));
         doubted
+            .map(|it| Doubt {
+                file: it.file,
+                position: resolver.decl(it).position,
+                is_candidate: true,
+                is_call: false,
+            })
+            .collect()
+    }
+
+    /// The names that such a macro makes of the old one are written elsewhere, and would have to follow.
+    fn macros_that_paste_it(&self) -> Vec<Doubt> {
+        let resolver = self.resolver;
+        let takers = self.uses.iter().flat_map(|Use { edge, .. }| {
+            let terms = &edge.body.terms;
+            terms.ids().filter_map(|id| match terms.get(id) {
+                Term::Call { callee, args } if terms.items(args).contains(&edge.site.term) => {
+                    terms.last_name(callee)
+                }
+                _ => None,
+            })
+        });
+        let definitions = takers.unique().flat_map(|name| resolver.entries(name)).map(|it| it.decl);
+        definitions
+            .filter(|&it| resolver.decl(it).has(Flags::PASTES))
             .map(|it| Doubt {
                 file: it.file,
                 position: resolver.decl(it).position,

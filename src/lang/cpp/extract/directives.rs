@@ -1,5 +1,7 @@
 //! Merges in what repair took out of the text: directives, erased macro uses and asides.
 
+use itertools::Itertools;
+
 use std::ops::Range;
 
 use super::Extractor;
@@ -156,6 +158,9 @@ impl Extractor<'_> {
             ..Param::default()
         };
         self.facts.decl_mut(id).params = names.iter().enumerate().map(param).collect();
+        if pastes_any(text, names) {
+            self.facts.decl_mut(id).flags |= Flags::PASTES;
+        }
         if params.is_none() {
             let bare = text.trim_start_matches('(').trim_end_matches(')').trim();
             if let Some(value) = integer_value(bare) {
@@ -240,6 +245,15 @@ fn sole_expression(block: Node) -> Option<Node> {
     let mut statements = block.children();
     let first = statements.next().filter(|first| first.kind() == Syntax::ExpressionStatement)?;
     if statements.next().is_none() { first.first() } else { None }
+}
+
+/// Whether `##` joins a parameter to a word.
+fn pastes_any(code: &str, params: &[Name]) -> bool {
+    code.split("##").tuple_windows().any(|(before, after)| {
+        let left = before.trim_end().rsplit(|it| !is_word(it)).next().unwrap_or_default();
+        let right = after.trim_start().split(|it| !is_word(it)).next().unwrap_or_default();
+        !left.is_empty() && params.iter().any(|it| [left, right].contains(&it.as_str()))
+    })
 }
 
 fn is_identifier_start(character: char) -> bool {
