@@ -72,8 +72,6 @@ def go_package(name: str, room: Path) -> tuple[Path, Coverage]:
 PACKAGES: dict[str, tuple[Callable[[str, Path], tuple[Path, Coverage]], str]] = {
     "click": (pytest_package, "click==8.1.8"),
     "jinja2": (pytest_package, "jinja2==3.1.6"),
-    "marshmallow": (pytest_package, "marshmallow==3.26.1"),
-    "toolz": (pytest_package, "toolz==1.0.0"),
     "goldmark": (go_package, "goldmark"),
 }
 

@@ -60,7 +60,8 @@ def from_npm(prefix: Path) -> Path:
 
 
 def from_archive(prefix: Path) -> Path:
-    shutil.unpack_archive(release(prefix).archive(), prefix)
+    # Unlike Python, tar replaces a program that is running.
+    subprocess.run(["tar", "-xf", release(prefix).archive(), "-C", prefix], check=True)
     return next(prefix.glob("cgd-*"))
 
 

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Found, dependencies, unseen};
-use crate::facts::{Access, Body, DeclId, Flags, Kind, Name};
+use crate::facts::{Access, Body, DeclId, Flags, Kind, Name, Term};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 use crate::project::Project;
 use crate::protocol::Selection;
-use crate::resolve::{Class, Doubt, Edge, Resolver};
+use crate::resolve::{Class, Doubt, Edge, Resolver, uses_with};
 
 pub struct Unreferenced<'s> {
     pub found: Found<'s>,
@@ -60,7 +60,7 @@ pub fn unreferenced<'s>(
         );
         let mut words = unseen::Search::new(project, snapshot, &selection);
         words.add_words(&sought);
-        (!words.is_empty()).then_some(decl)
+        (!words.is_empty() || serves_unnamed(resolver, decl)).then_some(decl)
     };
     let spelled: Vec<_> =
         search.left().into_par_iter().map_init(|| Resolver::new(snapshot), is_spelled).flatten().collect();
@@ -343,6 +343,20 @@ fn is_kept(resolver: &Resolver, Found { symbol, file, decl, at }: &Found) -> boo
     }
 }
 
+/// Whether a type is needed though nothing names it: for its enumerators, or for data that is declared with it.
+fn serves_unnamed(resolver: &Resolver, at: DeclRef) -> bool {
+    let (outline, ty) = (resolver.file(at.file).outline(), resolver.decl(at));
+    let is_used_bare = |id| {
+        let uses = uses_with(resolver, &resolver.symbol(DeclRef { id, ..at }));
+        uses.found.iter().any(|it| matches!(it.edge.named(), Term::Name(_)))
+    };
+    ty.kind.is_type()
+        && (outline.children(at.id).any(|(id, it)| it.kind == Kind::EnumMember && is_used_bare(id))
+            || outline.decls().any(|(_, it)| {
+                it.kind.is_data() && it.parent == ty.parent && it.position.line == ty.end_line
+            }))
+}
+
 /// What the files export that no other imports, where only an import reaches an export.
 fn offered_by_entry_files(resolver: &Resolver) -> FxHashSet<DeclRef> {
     let snapshot = resolver.snapshot();
@@ -365,9 +379,11 @@ fn offered_by_entry_files(resolver: &Resolver) -> FxHashSet<DeclRef> {
             offered.insert(DeclRef { file: file.id, id });
             if decl.kind == Kind::Using {
                 offered.extend(resolver.fuel.spend(|| file.rules().referent(resolver, &frame, decl.ty)));
-                let whole = file.imports.iter().map(|&it| &outline[it]).filter(|it| {
-                    it.ty == decl.ty && matches!(outline.terms.get(it.ty), crate::facts::Term::Module(_))
-                });
+                let whole = file
+                    .imports
+                    .iter()
+                    .map(|&it| &outline[it])
+                    .filter(|it| it.ty == decl.ty && matches!(outline.terms.get(it.ty), Term::Module(_)));
                 pending.extend(
                     whole.flat_map(|it| file.links(snapshot, it)).map(|link| snapshot.file(link.file)),
                 );

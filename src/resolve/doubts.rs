@@ -26,6 +26,13 @@ impl Doubt {
                 && edge.is_plain_call()
                 && edge.body.sites.iter().any(|it| Some(it.name) == holder && it.access != Access::Call)
         };
+        // Where a type is what its members are, an assignment may give a value the one that it lacks.
+        let may_make_it_fit = || {
+            edge.site.access == Access::Write
+                && resolver.parent(symbol.primary).is_some_and(|it| resolver.decl(it).has(Flags::STRUCTURAL))
+                && (file.id == home.id || holder.is_some_and(|it| file.outline().mentions(it)))
+                && !file.rules().has_static_types()
+        };
         let is_open = match edge.binding.class {
             Class::Precise => false,
             _ if is_candidate && edge.site.access != Access::Init => true,
@@ -47,7 +54,7 @@ impl Doubt {
             Class::External if home.rules().is_light() => {
                 !file.rules().is_light() && holder.is_none_or(|it| file.outline().mentions(it))
             }
-            Class::External if edge.is_on_object() => names_holder(),
+            Class::External if edge.is_on_object() => names_holder() || may_make_it_fit(),
             // A framework or a bundler may put a module's names in scope with no import.
             Class::External => {
                 let is_declared =

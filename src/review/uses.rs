@@ -41,7 +41,13 @@ fn in_body(judge: &Judge, file: &File, body: &Arc<Body>, places: &[usize]) -> Ve
             };
             let weighed = judge.weigh(Spot::of_use(&judge.now, &used), fault, past);
             let is_new = origin(&judge.before).is_none() && used.site.origin == Origin::Written;
+            // A library's own method may fit where the project's extension of its type does not.
+            let may_be_library = || {
+                matches!(fault.kind, FaultKind::Count | FaultKind::Types)
+                    && judge.now.bind(file.id, body, &used.site).class == Class::External
+            };
             match weighed {
+                Some(draft) if draft.grounds.is_new && may_be_library() => None,
                 Some(draft) if draft.grounds.is_new && fault.at.is_some() => {
                     Some(unknown::with_nearest_keyword(judge, &used, fault, draft))
                 }

@@ -116,6 +116,22 @@ fn a_clash_is_refused_and_a_key_that_may_fit_is_listed() {
 }
 
 #[test]
+fn a_rename_lists_an_assignment_that_makes_a_function_fit() {
+    let sandbox = Sandbox::with(
+        "//- a.ts
+interface Ask { (): void; drop(): void }
+export const ask: Ask = (() => {
+  const made = () => {};
+  made.drop = () => {};
+  return made;
+})();
+",
+    );
+    let plan = ask(&sandbox, &["rename", "Ask.drop", "remove"]);
+    assert_eq!(plan["unseen"][0]["line"], 4, "{plan}");
+}
+
+#[test]
 fn a_rename_lists_the_macros_that_may_call_or_paste_the_name() {
     let sandbox = Sandbox::with(
         "//- a.c
@@ -135,6 +151,21 @@ at_STOP:
         let plan = ask(&sandbox, &["rename", name, "other"]);
         assert_eq!(plan["unseen"][0]["line"], line, "{plan}");
     }
+}
+
+#[test]
+fn a_type_that_serves_without_being_named_is_not_listed() {
+    let sandbox = Sandbox::with(
+        "//- a.c
+enum Mood { CALM };
+enum Idle { NAP };
+static struct Pair {
+  int left;
+} pair;
+int main(void) { return CALM + pair.left; }
+",
+    );
+    assert_eq!(names(&ask(&sandbox, &["unreferenced", "--include-public"])), "Idle");
 }
 
 #[test]

@@ -457,7 +457,7 @@ fn macro_bodies_have_sites() {
         1 macro |SIZE: 16
         2 macro |ALIAS: target INFERRED
         3 macro |MASK INFERRED
-        4 macro |GET(? p, ? field) INFERRED FUNCTION_LIKE
+        4 macro |GET(? p, ? field) INFERRED FUNCTION_LIKE PASTES
         5 macro |RUN(? x) FUNCTION_LIKE
     "#]],
     );

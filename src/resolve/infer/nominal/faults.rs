@@ -6,7 +6,7 @@ use super::callees::Callees;
 use super::contexts::Context;
 use super::trials::Given;
 use super::{Constant, Known, Sought, Typing, place_of};
-use crate::facts::modifiers::{ADDED_TO, PARTIAL};
+use crate::facts::modifiers::{ADDED_TO, PARTIAL, TYPE_EXTENSION};
 use crate::facts::{Access, Flags, Kind, Site, Term, TermId};
 use crate::index::DeclRef;
 use crate::paths::folder;
@@ -81,7 +81,12 @@ impl Typing<'_, '_, '_> {
         let first = own.first()?.member.decl;
         let is_default = callees.made.as_ref().is_some_and(|it| self.is_value_type(it))
             && self.written_arguments(frame, id).is_empty();
-        if is_default || callees.made.is_some() && self.parent(first).is_some_and(|it| !self.is_whole(it)) {
+        // Named bare, a member of an extension block is not given the block's parameter.
+        let is_of_block = own.iter().any(|it| it.level == 0 && self.decl(it.member.decl).has(TYPE_EXTENSION));
+        if is_default
+            || is_of_block
+            || callees.made.is_some() && self.parent(first).is_some_and(|it| !self.is_whole(it))
+        {
             return None;
         }
         // Type arguments are only roughly known, so an argument is judged by its class alone.
