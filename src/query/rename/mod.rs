@@ -292,14 +292,11 @@ impl Renaming<'_, '_> {
     /// The names that such a macro makes of the old one are written elsewhere, and would have to follow.
     fn macros_that_paste_it(&self) -> Vec<Doubt> {
         let resolver = self.resolver;
+        // By line, since a macro that was expanded keeps no arguments.
         let takers = self.uses.iter().flat_map(|Use { edge, .. }| {
-            let terms = &edge.body.terms;
-            terms.ids().filter_map(|id| match terms.get(id) {
-                Term::Call { callee, args } if terms.items(args).contains(&edge.site.term) => {
-                    terms.last_name(callee)
-                }
-                _ => None,
-            })
+            let at = edge.site.position;
+            let calls = edge.body.spelled_sites().filter(|it| it.access == Access::Call);
+            calls.filter(move |it| it.position.line == at.line && it.position < at).map(|it| it.name)
         });
         let definitions = takers.unique().flat_map(|name| resolver.entries(name)).map(|it| it.decl);
         definitions
