@@ -34,7 +34,7 @@ pub fn measure(table: &mut Table, source: &Path) {
     );
     table.record("floor, CPU time", floor, SECONDS);
     table.record("cold `cgctl index`, CPU time", cold.cpu_seconds / floor, FLOORS.at_most(2.0));
-    table.record("daemon's peak memory", peak, MEGABYTES.at_most(3000.0));
+    table.record("daemon's peak memory", peak, MEGABYTES.at_most(2500.0));
     table.record("the store on disk", daemon.stored_megabytes(), MEGABYTES);
     table.record("first query for all callers of `kmalloc`", callers, SECONDS.at_most(DEADLINE_SECONDS));
     table.record("a save, to its callers", save / small_save, Unit::new("× RocksDB's").at_most(2.0));

@@ -46,7 +46,7 @@ impl Round<'_> {
         let floor = baselines::floor(&tree.root, &cold.status);
         table.record("floor: parse every file once, CPU time", floor, SECONDS);
         table.record("`rg -j2 -w LogAndApply`", grep * 1e3, MILLISECONDS);
-        table.record("cold `cgctl index`, CPU time", cold.cpu_seconds / floor, FLOORS.at_most(2.0));
+        table.record("cold `cgctl index`, CPU time", cold.cpu_seconds / floor, FLOORS.at_most(1.5));
         let share = Unit::new("× its CPU time").at_most(0.6);
         table.record("the same, wall time", cold.wall_seconds / cold.cpu_seconds, share);
         let both = (cold.cpu_seconds + binding) / floor;

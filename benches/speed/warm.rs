@@ -29,6 +29,7 @@ pub struct Call {
     name: String,
     class: String,
     basis: Vec<String>,
+    origin: Option<String>,
 }
 
 #[derive(Deserialize, PartialEq, Eq, Hash)]
@@ -46,7 +47,7 @@ impl Questions {
         let is_plain = |call: &&Call| {
             let is_special =
                 |word: &String| ["constructor", "macro", "through_variable"].contains(&word.as_str());
-            call.class == "precise" && !call.basis.iter().any(is_special)
+            call.class == "precise" && call.origin.is_none() && !call.basis.iter().any(is_special)
         };
         let firsts: Vec<&Call> = calls.iter().filter(is_plain).unique_by(|call| &call.target).collect();
         let chosen = firsts.iter().step_by(firsts.len().div_ceil(FUNCTIONS));
