@@ -132,6 +132,17 @@ export const ask: Ask = (() => {
 }
 
 #[test]
+fn an_enum_is_renamed_in_the_imports_of_its_variants() {
+    let code = "pub enum Mood { A, B }\nmod m { use crate::Mood::{A, B}; }\nfn f() { use crate::Mood::A; }\nfn g() { use Mood::*; }\n";
+    let sandbox = Sandbox::new();
+    sandbox.write("Cargo.toml", "[package]\nname = \"a\"\nedition = \"2021\"\n");
+    sandbox.write("src/lib.rs", code);
+    sandbox.commit();
+    rename(&sandbox, "Mood", "Temper");
+    assert_eq!(fs::read_to_string(sandbox.root.join("src/lib.rs")).unwrap(), code.replace("Mood", "Temper"));
+}
+
+#[test]
 fn a_rename_lists_the_macros_that_may_call_or_paste_the_name() {
     let sandbox = Sandbox::with(
         "//- a.c

@@ -104,6 +104,7 @@ impl Extractor<'_> {
             outwards.filter_map(|it| if it.field(Field::Path).is_some() { it.last_name() } else { Some(it) }),
         );
         path[prefix.len()..].reverse();
+        self.note_enum_in(tree, &path, prefix.len());
 
         match tree.kind() {
             Syntax::ScopedUseList => {
@@ -134,6 +135,24 @@ impl Extractor<'_> {
                 }
                 self.import(item, Kind::Import, name, alias.or(tree.last_name()).unwrap_or(tree), target);
             }
+        }
+    }
+
+    /// A path to variants names their enum. Its first `known` segments were written before `tree`.
+    fn note_enum_in(&mut self, tree: Node, path: &[Node], known: usize) {
+        let mut listed = tree.fields(Field::List).flat_map(|list| list.operands());
+        // With `self` in the list, the enum is imported too, and so has its site.
+        if listed.any(|it| it.text() == "self" || it.text().starts_with("self ")) {
+            return;
+        }
+        let has_leaf = !matches!(tree.kind(), Syntax::ScopedUseList | Syntax::UseGlob);
+        let way = &path[..path.len().saturating_sub(usize::from(has_leaf))];
+        if let Some(&last) = way.get(known..).and_then(<[_]>::last)
+            && last.text().starts_with(char::is_uppercase)
+            && last.text() != "Self"
+        {
+            let target = self.use_path(way, Name::EMPTY);
+            self.site(last, Access::Import, target);
         }
     }
 
