@@ -13,6 +13,7 @@ mod mcp;
 mod options;
 mod page;
 mod registry;
+mod renewal;
 mod repo;
 mod state;
 mod watcher;
@@ -102,15 +103,26 @@ async fn serve(options: Options, home: Home, stop: Arc<Notify>) -> Result<()> {
         report(&Start::Listening);
         logs::capture_output(&logs);
     }
+    // An upgrade may replace the file, and the system then no longer tells its path.
+    let (program, mut is_renewed) = (std::env::current_exe()?, false);
     let why = tokio::select! {
         never = claim.accept(&daemon) => match never {},
         () = claim.lost() => "its socket was removed",
         () = daemon.stop.notified() => "it was asked to",
         () = daemon.activity.idle_for(options.idle_exit), if !options.service => "it is idle",
+        () = renewal::due(&daemon) => {
+            is_renewed = true;
+            "it starts afresh, to free the names that no project holds"
+        }
     };
     tracing::info!("exiting because {why}");
     claim.stop_listening();
-    exit(&daemon)
+    close(&daemon);
+    if is_renewed && !options.detached {
+        drop(claim);
+        renewal::start_again(&program).with_context(|| format!("cannot start {}", program.display()))?;
+    }
+    process::exit(0)
 }
 
 /// A client may have started one before the service manager got to this one.
@@ -129,12 +141,13 @@ async fn serve_privately(options: Options, home: Home, stop: Arc<Notify>) -> Res
         () = connection::serve(daemon.clone(), tokio::io::stdin(), tokio::io::stdout()) => {}
         () = daemon.stop.notified() => {}
     }
-    exit(&daemon)
+    close(&daemon);
+    process::exit(0)
 }
 
-/// Runs no destructor: freeing an index takes long, and clients take the end of their connection to
-/// mean that the stores are flushed and the lock is free.
-fn exit(daemon: &Daemon) -> ! {
+/// The exit that follows runs no destructor: freeing an index takes long, and clients take the end of their
+/// connection to mean that the stores are flushed and the lock is free.
+fn close(daemon: &Daemon) {
     let (projects, (closed, closing)) = (daemon.projects.clone(), mpsc::channel());
     let close = move || {
         projects.close();
@@ -143,7 +156,6 @@ fn exit(daemon: &Daemon) -> ! {
     if thread::Builder::new().spawn(close).is_err() || closing.recv_timeout(EXIT_PATIENCE).is_err() {
         tracing::warn!("exiting before the stores are flushed");
     }
-    process::exit(0)
 }
 
 /// Tells the client that started this daemon how that went, if it is still there.

@@ -29,6 +29,8 @@ const TIDY_DELAY: Duration = Duration::from_secs(1);
 
 pub struct Registry {
     pub engine: Engine,
+    /// Told when the projects may have come to hold less than before.
+    pub shrunk: Notify,
     watcher: Arc<Watcher>,
     loaded: DashMap<PathBuf, Arc<Loaded>>,
     options: Options,
@@ -54,7 +56,14 @@ pub struct Lease {
 
 impl Registry {
     pub fn new(engine: Engine, options: Options, daemon_activity: Arc<Activity>) -> Arc<Self> {
-        Arc::new(Self { engine, watcher: Watcher::new(), loaded: DashMap::new(), options, daemon_activity })
+        Arc::new(Self {
+            engine,
+            shrunk: Notify::new(),
+            watcher: Watcher::new(),
+            loaded: DashMap::new(),
+            options,
+            daemon_activity,
+        })
     }
 
     /// Returns at once. A project that was not loaded starts to index. `root` is canonical.
@@ -181,6 +190,7 @@ impl Registry {
             // SAFETY: it has no preconditions. Left to itself, an idle allocator returns nothing.
             unsafe { libmimalloc_sys::mi_collect(true) };
             tracing::info!(root = %root.display(), "unloaded");
+            self.shrunk.notify_one();
             self.keep_memory_budget();
         };
         spawn_blocking(unload);
@@ -211,6 +221,7 @@ impl Registry {
                         project.sweep();
                         registry.enforce_cap();
                         tracing::debug!(root = %project.root().display(), "swept");
+                        registry.shrunk.notify_one();
                     })
                     .await;
                     sweep.set(sleep(sweep_every));

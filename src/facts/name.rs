@@ -1,5 +1,6 @@
 //! Interned strings. A name is four bytes and compares in one instruction.
 
+use std::cell::Cell;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
@@ -24,22 +25,47 @@ static INTERNER: LazyLock<Interner> = LazyLock::new(|| Interner {
     entries: boxcar::vec![("", 0)],
 });
 
+const RECENT_NAMES: usize = 1024;
+
+thread_local! {
+    /// By hash. A file repeats its names, and a look at the shared table takes a lock and misses the cache.
+    static RECENT: [Cell<(&'static str, Name)>; RECENT_NAMES] = const { [const { Cell::new(("", Name::EMPTY)) }; RECENT_NAMES] };
+}
+
 impl Name {
     pub const EMPTY: Name = Name(0);
 
     pub fn new(text: &str) -> Name {
-        Name::existing(text).unwrap_or_else(|| {
-            let digest = xxh3_64(text.as_bytes());
-            let push = || Name(INTERNER.entries.push((Box::leak(text.into()), digest)) as u32);
-            let mut names = keys(digest).map(|key| *INTERNER.names.entry(key).or_insert_with(push));
-            names.find(|name| name.as_str() == text).expect("the keys never end")
+        let digest = xxh3_64(text.as_bytes());
+        RECENT.with(|recent| {
+            let slot = &recent[digest as usize % RECENT_NAMES];
+            if slot.get().0 != text {
+                let name = Name::find(text, digest).unwrap_or_else(|| Name::add(text, digest));
+                slot.set((name.as_str(), name));
+            }
+            slot.get().1
         })
     }
 
-    /// The name, if any file has used it. Names live forever, so a user's query must not make one.
+    fn add(text: &str, digest: u64) -> Name {
+        let push = || Name(INTERNER.entries.push((Box::leak(text.into()), digest)) as u32);
+        let mut names = keys(digest).map(|key| *INTERNER.names.entry(key).or_insert_with(push));
+        names.find(|name| name.as_str() == text).expect("the keys never end")
+    }
+
+    /// The name, if any file has used it. Names last as long as the process, so a user's query must not make one.
     pub fn existing(text: &str) -> Option<Name> {
-        let mut names = keys(xxh3_64(text.as_bytes())).map_while(|key| Some(*INTERNER.names.get(&key)?));
+        Name::find(text, xxh3_64(text.as_bytes()))
+    }
+
+    fn find(text: &str, digest: u64) -> Option<Name> {
+        let mut names = keys(digest).map_while(|key| Some(*INTERNER.names.get(&key)?));
         names.find(|name| name.as_str() == text)
+    }
+
+    /// How many this process has made.
+    pub fn count() -> usize {
+        INTERNER.entries.count()
     }
 
     pub fn as_str(self) -> &'static str {

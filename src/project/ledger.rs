@@ -1,6 +1,6 @@
 //! What each file of the project held when it was last read, and the work done on one file.
 //!
-//! Text is not kept between the scan and the parse of a large batch: the parse reads it again and checks
+//! Not all text is kept between the scan and the parse of a large batch: the parse reads it again and checks
 //! its hash.
 
 use std::collections::BTreeMap;
@@ -90,6 +90,9 @@ impl Ledger {
         limit: u64,
     ) -> Option<(Entry, Option<String>)> {
         let absolute = self.shared.root.join(&*file.path);
+        if self.shared.trusts_watcher() {
+            self.shared.hard_links.guard(&file.path, &absolute);
+        }
         let metadata = match fs::symlink_metadata(&absolute) {
             Ok(metadata) if metadata.is_dir() => return None,
             Ok(metadata) => metadata,
@@ -97,7 +100,7 @@ impl Ledger {
             Err(error) => return Some((Entry::skipped(error.into()), None)),
         };
         if crate::platform::is_hard_linked(&metadata)
-            && self.shared.hard_linked.lock().insert(file.path.clone())
+            && self.shared.hard_links.note_linked(&file.path)
             && file.must_read
         {
             // Its other name may be in the tree, and has had no event.

@@ -83,13 +83,8 @@ impl Loaded {
     fn unwatched(&self) -> Vec<(&str, Option<Stamp>)> {
         let entries = &self.indexer.ledger.entries;
         if self.shared.trusts_watcher() {
-            let mut linked = self.shared.hard_linked.lock();
-            linked.retain(|path| entries.contains_key(path));
-            return linked
-                .iter()
-                .filter_map(|it| entries.get_key_value(it))
-                .map(|(path, it)| (&**path, it.stamp))
-                .collect();
+            let suspects = self.shared.hard_links.suspects(entries).into_iter();
+            return suspects.map(|(path, it)| (&**path, it.stamp)).collect();
         }
         entries
             .iter()
@@ -112,6 +107,11 @@ impl Loaded {
             include_paths: self.settings.include_paths.clone(),
             nested_repositories: self.tree.nested_repositories(),
         })
+    }
+
+    pub fn most_names_held(&self) -> usize {
+        let files = self.indexer.snapshot.iter().flat_map(|snapshot| snapshot.files_where(|_| true));
+        files.map(|file| file.outline().decls().len() + file.outline().mentioned().len()).sum()
     }
 
     pub fn folders(&self) -> Vec<String> {

@@ -9,6 +9,7 @@ mod checkout;
 mod compile_commands;
 mod engine;
 mod graphs;
+mod hard_links;
 mod history;
 mod indexer;
 mod kept_texts;
@@ -92,7 +93,7 @@ struct Shared {
     meter: Meter,
     files_parsed: AtomicU64,
     kept_texts: kept_texts::KeptTexts,
-    hard_linked: Mutex<std::collections::BTreeSet<Arc<str>>>,
+    hard_links: hard_links::HardLinks,
     /// Present while the first load is parsing.
     first_scans: Mutex<Option<Arc<Ledger>>>,
     /// By path, for the files that git checks out in another encoding than it stores them in.
@@ -143,7 +144,7 @@ impl Project {
             meter: Meter::default(),
             files_parsed: AtomicU64::new(0),
             kept_texts: Default::default(),
-            hard_linked: Mutex::default(),
+            hard_links: Default::default(),
             first_scans: Mutex::default(),
             encodings: RwLock::default(),
         };
@@ -272,6 +273,12 @@ impl Project {
     /// Changes with each snapshot.
     pub fn version(&self) -> u64 {
         self.report.lock().version
+    }
+
+    /// About as many [`crate::facts::Name`]s as it needs, or more: one that several files have counts for each.
+    pub fn most_names_held(&self) -> usize {
+        let Some(loaded) = self.loaded.try_lock() else { return usize::MAX };
+        loaded.as_ref().map_or(0, Loaded::most_names_held)
     }
 
     pub fn progress(&self) -> Progress {

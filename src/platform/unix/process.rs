@@ -34,6 +34,11 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<ChildStdout> {
     Ok(output)
 }
 
+/// Runs a program in place of this one.
+pub fn become_program(command: &mut Command) -> io::Result<std::convert::Infallible> {
+    Err(command.exec())
+}
+
 /// Closes all but the standard streams: a pipe held open would hang whoever waits for its end.
 ///
 /// # Safety

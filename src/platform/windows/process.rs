@@ -46,6 +46,12 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<ChildStdout> {
     Ok(daemon.stdout.take().expect("standard output is piped"))
 }
 
+/// The program runs in a process of its own.
+pub fn become_program(command: &mut Command) -> io::Result<std::convert::Infallible> {
+    command.spawn()?;
+    std::process::exit(0)
+}
+
 /// Handles cannot be listed. [`spawn_detached`] keeps the standard ones from being inherited.
 ///
 /// # Safety
