@@ -16,7 +16,7 @@ pub fn measure(table: &mut Table, corpora: &[String]) {
         table.record(
             &format!("{name}: cold `cgctl index`, CPU time"),
             cold.cpu_seconds / floor,
-            FLOORS.at_most(2.0),
+            FLOORS.at_most(1.75),
         );
         table.record(&format!("{name}: daemon's peak memory"), daemon.peak_megabytes(), MEGABYTES);
     }

@@ -9,7 +9,7 @@ use quick_cache::sync::Cache;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::packed::{Packer, Record};
-use super::{Body, BodyId, Name};
+use super::{Body, BodyId, DeclId, Name};
 
 /// The most memory that opened bodies may take, over all projects.
 const OPENED_BYTES: u64 = 48 << 20;
@@ -86,6 +86,12 @@ impl Bodies {
             wanted.iter().any(|print| prints.binary_search(print).is_ok())
         };
         (0..self.unpacked.len()).filter(mentions).filter_map(|place| self.at(place))
+    }
+
+    /// Unpacks no others.
+    pub fn owned_by(&self, is_wanted: impl Fn(Option<DeclId>) -> bool) -> impl Iterator<Item = &Arc<Body>> {
+        let has_owner = move |&place: &usize| self.record.get(2 * place + 1).is_some_and(&is_wanted);
+        (0..self.unpacked.len()).filter(has_owner).filter_map(|place| self.at(place))
     }
 
     fn at(&self, place: usize) -> Option<&Arc<Body>> {

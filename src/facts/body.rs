@@ -35,7 +35,7 @@ impl LocalId {
 /// Lambdas belong to the body around them; local classes and their methods have their own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Body {
-    /// `None` for code outside every declaration and namespace.
+    /// `None` for code outside every declaration and namespace. It comes first, so that it can be unpacked alone.
     pub owner: Option<DeclId>,
     pub terms: Terms,
     pub locals: Vec<Local>,

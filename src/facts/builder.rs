@@ -14,7 +14,7 @@ use super::{
 /// A longer signature is cut: it is a label, and the source is one read away.
 const MAX_SIGNATURE_BYTES: usize = 400;
 
-/// A longer argument of an attribute is prose, and names are never freed.
+/// A longer argument of an attribute is prose, and a name lasts as long as the process.
 const MAX_ARGUMENT_BYTES: usize = 120;
 
 pub struct FactsBuilder {

@@ -35,6 +35,8 @@ pub struct File {
     pub is_prelude: bool,
     /// The imports, module declarations and settings: all that decides which files see which.
     pub imports: Box<[DeclId]>,
+    /// The first of those that is a module declaration.
+    pub module: Option<DeclId>,
     /// The `using`s that bring in a whole namespace.
     pub directives: Box<[DeclId]>,
     /// The imports and aliases that give something a name other than its own.
@@ -62,11 +64,14 @@ impl File {
             facts.outline.decls().filter(|(_, decl)| wanted(decl)).map(|(id, _)| id).collect()
         };
         let language = languages.by_id(facts.outline.language);
+        let imports: Box<[DeclId]> =
+            select(&|decl| matches!(decl.kind, Kind::Import | Kind::Module | Kind::Setting));
         File {
             id,
             language,
             has_test_path: language.conventions.is_test_path(&path),
-            imports: select(&|decl| matches!(decl.kind, Kind::Import | Kind::Module | Kind::Setting)),
+            module: imports.iter().copied().find(|&id| facts.outline[id].kind == Kind::Module),
+            imports,
             directives: select(&|decl| decl.kind == Kind::Using && decl.name.is_empty()),
             renames: select(&is_rename),
             path_digest: digest(&path),

@@ -86,10 +86,11 @@ impl Views {
 impl Snapshot {
     /// The files that a file imports directly.
     pub fn links(&self, id: FileId) -> &[Link] {
-        self.views.links[id.index()].get_or_init(|| {
-            let file = self.file(id);
-            file.imports.iter().flat_map(|&import| file.links(self, &file.outline()[import])).collect()
-        })
+        self.links_or(id, || self.file(id).language.binder.all_links(self, self.file(id)))
+    }
+
+    pub fn links_or(&self, id: FileId, find: impl FnOnce() -> Box<[Link]>) -> &[Link] {
+        self.views.links[id.index()].get_or_init(find)
     }
 
     pub fn view(&self, id: FileId) -> Arc<View> {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
@@ -22,6 +23,8 @@ use crate::store::Epoch;
 
 /// A batch of at most this many files keeps its text from the scan to the parse.
 const FILES_KEPT_IN_MEMORY: usize = 16;
+/// A larger one keeps this much, and reads the rest again.
+const TEXT_BYTES_KEPT: usize = 12 << 20;
 
 pub(super) struct Indexer {
     /// Shared only while the first load is parsing, so changing it seldom copies it.
@@ -120,14 +123,17 @@ impl Indexer {
     }
 
     fn scan(&mut self, batch: &mut Batch, candidates: &[Candidate], config: &Selection, keep_text: bool) {
-        let ledger = &self.ledger;
+        let (ledger, bytes_read) = (&self.ledger, AtomicUsize::new(0));
+        let fits = |text: &String| {
+            bytes_read.fetch_add(text.len(), Ordering::Relaxed) + text.len() < TEXT_BYTES_KEPT
+        };
         let examined = ledger.shared.meter.map(Phase::Scanning, candidates, |file| {
             let (entry, text) =
                 ledger.examine(file, &batch.manifest, config.max_file_bytes(file.language))?;
             if file.language.is_speculative() && entry.content.is_err() {
                 return None;
             }
-            Some((entry, text.filter(|_| keep_text)))
+            Some((entry, text.filter(|it| keep_text || fits(it))))
         });
         for (file, examined) in candidates.iter().zip(examined) {
             let (entry, text) =

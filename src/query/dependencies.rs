@@ -1,11 +1,13 @@
 //! Which files a file imports, and which import it, with the shortest chain to each.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::{File, FileId, Link, Snapshot};
+use crate::resolve::{Memo, Resolver, ask_of_each};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -15,7 +17,9 @@ pub enum Direction {
 
 /// The files that a search came to.
 pub struct Reach<'s> {
-    snapshot: &'s Snapshot,
+    resolver: Resolver<'s>,
+    /// For each file, the line on which it imports each other.
+    lines: Memo<FileId, Rc<FxHashMap<FileId, u32>>>,
     direction: Direction,
     arrivals: FxHashMap<FileId, Arrival>,
 }
@@ -44,9 +48,10 @@ pub fn reach<'s>(
     direction: Direction,
     transitive: bool,
 ) -> Reach<'s> {
+    let resolver = Resolver::new(snapshot);
     let importers = if direction == Direction::UsedBy { importers(snapshot) } else { FxHashMap::default() };
     let neighbours = |file: FileId| match direction {
-        Direction::Uses => snapshot.links(file),
+        Direction::Uses => resolver.file_links(snapshot.file(file)),
         Direction::UsedBy => importers.get(&file).map_or(&[][..], Vec::as_slice),
     };
     let mut arrivals = FxHashMap::default();
@@ -63,14 +68,16 @@ pub fn reach<'s>(
             }
         }
     }
-    Reach { snapshot, direction, arrivals }
+    Reach { resolver, lines: Memo::default(), direction, arrivals }
 }
 
-/// For each file, links to those that import it, in order of path.
+/// For each file, links to those that import it, in order of path. Runs on the current rayon pool.
 pub fn importers(snapshot: &Snapshot) -> FxHashMap<FileId, Vec<Link>> {
     let mut importers = FxHashMap::<_, Vec<_>>::default();
-    for file in snapshot.files() {
-        for link in snapshot.links(file.id).iter().filter(|link| link.file != file.id) {
+    let files = snapshot.files().collect_vec();
+    let links = ask_of_each(&Resolver::new(snapshot), &files, |resolver, file| resolver.file_links(file));
+    for (file, links) in files.into_iter().zip(links) {
+        for link in links.iter().filter(|link| link.file != file.id) {
             importers.entry(link.file).or_default().push(Link { file: file.id, ..*link });
         }
     }
@@ -80,13 +87,13 @@ pub fn importers(snapshot: &Snapshot) -> FxHashMap<FileId, Vec<Link>> {
 impl<'s> Reach<'s> {
     /// Nearest first, then in order of path.
     pub fn files(&self) -> Vec<&'s File> {
-        let files = self.arrivals.keys().map(|&id| self.snapshot.file(id));
+        let files = self.arrivals.keys().map(|&id| self.resolver.snapshot().file(id));
         files.sorted_by_key(|file| (self.arrivals[&file.id].distance, &file.path)).collect()
     }
 
     pub fn chain(&self, reached: &File) -> Chain<'s> {
         let back = std::iter::successors(Some(reached.id), |id| Some(self.arrivals.get(id)?.from));
-        let mut files = back.map(|id| self.snapshot.file(id)).collect_vec();
+        let mut files = back.map(|id| self.resolver.snapshot().file(id)).collect_vec();
         if self.direction == Direction::Uses {
             files.reverse();
         }
@@ -95,11 +102,15 @@ impl<'s> Reach<'s> {
     }
 
     fn directive_line(&self, from: &File, to: &File) -> u32 {
-        let directives = from.imports.iter().filter_map(|&id| {
-            let import = &from.outline()[id];
-            let link = from.links(self.snapshot, import).into_iter().find(|link| link.file == to.id)?;
-            Some((!link.is_native, import.start_line))
+        let lines = self.lines.get_or(from.id, || {
+            let directives = from.imports.iter().map(|&id| &from.outline()[id]).flat_map(|import| {
+                let links = from.rules().links(&self.resolver, from, import).into_iter();
+                links.map(|link| (link.file, (!link.is_native, import.start_line)))
+            });
+            Rc::new(
+                directives.into_grouping_map().min().into_iter().map(|(to, (_, line))| (to, line)).collect(),
+            )
         });
-        directives.min().map_or(1, |(_, line)| line)
+        lines.get(&to.id).copied().unwrap_or(1)
     }
 }

@@ -8,13 +8,12 @@ use rustc_hash::FxHashSet;
 use super::Found;
 use crate::facts::{Access, Kind};
 use crate::index::{File, FileId};
-use crate::resolve::{Class, Relation, Relative, Resolver, Symbol, SymbolId, Use, Via, testing, uses_with};
+use crate::resolve::{
+    Budget, Class, Relation, Relative, Resolver, Symbol, SymbolId, Use, Uses, Via, testing, uses_with,
+};
 
-/// The search follows no further symbol once it has spent this much: a unit for a use, and more for a symbol.
-const MAX_WORK: usize = 200_000;
-const WORK_FOR_A_SYMBOL: usize = 50;
-/// What more it spends on finding tests, when none is within the depth.
-const MAX_WORK_FOR_TESTS: usize = 10_000;
+/// How many more sites are bound to find tests, when none is within the depth.
+const SITES_FOR_TESTS: usize = 5_000;
 
 /// What one symbol does to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +63,7 @@ struct Search<'r, 's> {
     /// The symbols to follow next, and whether what stands in for each is affected too.
     ring: Vec<(Arc<Symbol>, bool)>,
     depth: usize,
-    work_left: usize,
+    budget: Budget,
     is_cut: bool,
     /// `None` if guesses are followed.
     guesses_left_out: Option<usize>,
@@ -83,14 +82,14 @@ pub fn impact<'s>(
         seen,
         ring,
         depth: 0,
-        work_left: MAX_WORK,
+        budget: Budget::for_project(resolver.snapshot()),
         is_cut: false,
         guesses_left_out: is_precise.then_some(0),
     };
     let affected = (0..depth).flat_map(|_| search.widen()).collect_vec();
     let mut tests = affected.iter().filter(|each| each.is_test).cloned().collect_vec();
     let (is_cut, guesses_left_out) = (search.is_cut, search.guesses_left_out.unwrap_or(0));
-    search.work_left = search.work_left.min(MAX_WORK_FOR_TESTS);
+    search.budget.keep_at_most(SITES_FOR_TESTS);
     while !tests.iter().any(Affected::is_test_case) && !search.ring.is_empty() {
         tests.extend(search.widen().into_iter().filter(|each| each.is_test));
     }
@@ -98,7 +97,7 @@ pub fn impact<'s>(
 }
 
 /// All that uses a symbol, once for each use. Imports are left out.
-pub fn users<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>) -> Vec<Affected<'s>> {
+pub fn users<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>, uses: &Uses) -> Vec<Affected<'s>> {
     let snapshot = resolver.snapshot();
     let user = |&Use { ref edge, via, access, class }: &Use, found| Affected {
         found,
@@ -127,12 +126,7 @@ pub fn users<'s>(resolver: &Resolver<'s>, symbol: &Arc<Symbol>) -> Vec<Affected<
             (holder, route) => vec![user(used, holder.or(route))],
         }
     };
-    uses_with(resolver, symbol)
-        .found
-        .iter()
-        .filter(|it| it.access != Access::Import)
-        .flat_map(users)
-        .collect()
+    uses.found.iter().filter(|it| it.access != Access::Import).flat_map(users).collect()
 }
 
 impl<'s> Search<'_, 's> {
@@ -140,12 +134,13 @@ impl<'s> Search<'_, 's> {
         self.depth += 1;
         let mut reached = Vec::new();
         for (symbol, has_heirs) in std::mem::take(&mut self.ring) {
-            if self.work_left == 0 {
+            if self.budget.is_spent() {
                 self.is_cut = true;
                 break;
             }
-            let users = users(self.resolver, &symbol);
-            self.work_left = self.work_left.saturating_sub(WORK_FOR_A_SYMBOL + users.len());
+            let uses = uses_with(self.resolver, &symbol);
+            self.budget.pay(&uses.effort);
+            let users = users(self.resolver, &symbol, &uses);
             let heirs = if has_heirs { self.resolver.implementations(&symbol) } else { Vec::new() };
             reached.extend(heirs.iter().filter_map(|heir| self.heir(heir, &symbol)).chain(users));
         }

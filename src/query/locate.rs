@@ -1,11 +1,13 @@
 //! Settles which one symbol a name or a line means.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
 use super::{Found, kinds};
-use crate::facts::{Flags, Kind, Position};
-use crate::index::{DeclRef, File};
-use crate::resolve::Resolver;
+use crate::facts::{Decl, DeclId, Flags, Kind, Position};
+use crate::index::{DeclRef, File, FileId};
+use crate::resolve::{Memo, Resolver};
 
 /// What the question will do with the symbol, which decides among namesakes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,15 +87,29 @@ pub fn at_line<'s>(resolver: &Resolver<'s>, file: &File, line: u32, purpose: Pur
     kept.unique_by(|each| each.symbol.id).cloned().collect()
 }
 
+/// For each file, its symbols by start line, each with the last line of any up to it.
+type Spans = Memo<FileId, Rc<[(DeclId, u32)]>>;
+
 /// The innermost symbol whose lines hold a position.
 pub fn enclosing<'s>(resolver: &Resolver<'s>, file: &File, position: Position) -> Option<Found<'s>> {
-    let around = file.outline().decls().filter(|(_, decl)| {
-        (decl.start_line..=decl.end_line).contains(&position.line)
-            && decl.is_listed()
-            && decl.kind != Kind::Import
+    let outline = file.outline();
+    let spans = resolver.memos::<Spans>().get_or(file.id, || {
+        let symbols = outline.decls().filter(|(_, decl)| decl.is_listed() && decl.kind != Kind::Import);
+        let reach = |last: &mut u32, (id, decl): (DeclId, &Decl)| {
+            *last = decl.end_line.max(*last);
+            Some((id, *last))
+        };
+        symbols.sorted_by_key(|(_, decl)| decl.start_line).scan(0, reach).collect()
     });
+    let begun = &spans[..spans.partition_point(|&(id, _)| outline[id].start_line <= position.line)];
+    let open = begun.iter().rev().take_while(|&&(_, last)| position.line <= last).map(|&(id, _)| id);
+    let mut open = open.skip_while(|&id| outline[id].end_line < position.line).peekable();
+    let line = outline[*open.peek()?].start_line;
+    let around = open
+        .take_while(|&id| outline[id].start_line == line)
+        .filter(|&id| position.line <= outline[id].end_line);
     // Where several share the line, the last to have been named.
-    let (id, _) = around.max_by_key(|&(id, decl)| (decl.start_line, decl.position <= position, id))?;
+    let id = around.max_by_key(|&id| (outline[id].position <= position, id))?;
     Some(Found::at(resolver, DeclRef { file: file.id, id }))
 }
 

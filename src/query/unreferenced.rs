@@ -4,15 +4,14 @@
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Found, dependencies, unseen};
-use crate::facts::{Access, Body, DeclId, Flags, Kind, Name, Term};
+use crate::facts::{Access, DeclId, Flags, Kind, Name, Term};
 use crate::index::{DeclRef, File, FileId, Snapshot};
 use crate::project::Project;
 use crate::protocol::Selection;
-use crate::resolve::{Class, Doubt, Edge, Resolver, uses_with};
+use crate::resolve::{Class, Doubt, Edge, Resolver, ask_of_each, uses_with};
 
 pub struct Unreferenced<'s> {
     pub found: Found<'s>,
@@ -46,14 +45,13 @@ pub fn unreferenced<'s>(
 ) -> Vec<Unreferenced<'s>> {
     let snapshot = resolver.snapshot();
     let (files, public) = (snapshot.files().collect_vec(), offered_by_entry_files(resolver));
-    let in_file = |resolver: &mut Resolver<'s>, file: &&'s File| candidates(resolver, file, &public, options);
-    let units: FxHashSet<DeclRef> =
-        files.par_iter().map_init(|| Resolver::new(snapshot), in_file).flatten_iter().collect();
+    let in_file = |resolver: &Resolver<'s>, file: &'s File| candidates(resolver, file, &public, options);
+    let units: FxHashSet<DeclRef> = ask_of_each(resolver, &files, in_file).into_iter().flatten().collect();
     let open = units.iter().copied().into_group_map_by(|&it| snapshot.decl(it).name).into_iter().collect();
     let mut search = Search { snapshot, options, open, units };
     search.spread(resolver, files.iter().map(|file| (file.id, None)).collect());
     // A symbol that an unseen place may name is as good as reached.
-    let is_spelled = |resolver: &mut Resolver<'s>, decl: DeclRef| {
+    let is_spelled = |resolver: &Resolver<'s>, decl: DeclRef| {
         let (sought, selection) = (
             unseen::Sought::new(resolver, &resolver.symbol(decl)),
             Selection { exclude_tests: options.excludes_tests, ..Selection::default() },
@@ -62,8 +60,7 @@ pub fn unreferenced<'s>(
         words.add_words(&sought);
         (!words.is_empty() || serves_unnamed(resolver, decl)).then_some(decl)
     };
-    let spelled: Vec<_> =
-        search.left().into_par_iter().map_init(|| Resolver::new(snapshot), is_spelled).flatten().collect();
+    let spelled: Vec<_> = ask_of_each(resolver, &search.left(), is_spelled).into_iter().flatten().collect();
     let reached = search.reach(resolver, spelled);
     search.spread(resolver, reached);
     search.rows(resolver)
@@ -81,15 +78,11 @@ impl<'s> Search<'s> {
     fn spread(&mut self, resolver: &Resolver<'s>, mut units: Vec<Unit>) {
         while !units.is_empty() {
             let by_file = units.into_iter().into_group_map().into_iter().collect_vec();
-            let used = |resolver: &mut Resolver<'s>, (file, owners): (FileId, Vec<Option<DeclId>>)| {
-                self.used_by(resolver, self.snapshot.file(file), &owners.into_iter().collect())
+            let used = |resolver: &Resolver<'s>, (file, owners): &(FileId, Vec<Option<DeclId>>)| {
+                self.used_by(resolver, self.snapshot.file(*file), &owners.iter().copied().collect())
             };
-            let reached: Vec<_> = by_file
-                .into_par_iter()
-                .map_init(|| Resolver::new(self.snapshot), used)
-                .flatten_iter()
-                .map(|it| it.1)
-                .collect();
+            let used = ask_of_each(resolver, &by_file.iter().collect_vec(), used);
+            let reached = used.into_iter().flatten().map(|it| it.1).collect();
             units = self.reach(resolver, reached);
         }
     }
@@ -116,8 +109,8 @@ impl<'s> Search<'s> {
         reached
     }
 
-    fn unit_of(&self, file: &File, body: &Body) -> Option<DeclId> {
-        std::iter::successors(body.owner, |&id| file.outline()[id].parent)
+    fn unit_of(&self, file: &File, owner: Option<DeclId>) -> Option<DeclId> {
+        std::iter::successors(owner, |&id| file.outline()[id].parent)
             .find(|&id| self.units.contains(&DeclRef { file: file.id, id }))
     }
 
@@ -130,11 +123,11 @@ impl<'s> Search<'s> {
     ) -> Vec<(Option<DeclId>, DeclRef)> {
         let (mut used, bodies) = (FxHashSet::default(), file.facts.bodies());
         let mut met = FxHashSet::default();
-        for body in bodies.iter() {
-            let unit = self.unit_of(file, body);
+        for body in bodies.owned_by(|owner| units.contains(&self.unit_of(file, owner))) {
+            let unit = self.unit_of(file, body.owner);
             let is_test =
                 || resolver.is_test_code(file.id, body.owner.map(|id| DeclRef { file: file.id, id }));
-            if !units.contains(&unit) || self.options.excludes_tests && is_test() {
+            if self.options.excludes_tests && is_test() {
                 continue;
             }
             // An import may give a symbol another name.

@@ -6,7 +6,7 @@ use super::{Basis, Binding, Certainty, Fault, Frame, MemberSort, Resolver, Rules
 use crate::facts::{Access, Decl, Flags, Kind, Name, Site, Term, TermId, Terms, digest};
 use crate::index::language::Links;
 use crate::index::language::conventions::Words;
-use crate::index::{DeclRef, File, FileId, Snapshot};
+use crate::index::{DeclRef, File, FileId};
 use crate::paths::file_name;
 
 const MAX_RIVALS: usize = 8;
@@ -211,7 +211,7 @@ impl Search<'_, '_> {
 }
 
 impl Rules for ByName {
-    fn links(&self, _: &Snapshot, _: &File, _: &Decl) -> Links {
+    fn links(&self, _: &Resolver, _: &File, _: &Decl) -> Links {
         Links::new()
     }
 

@@ -6,6 +6,7 @@ mod binding;
 mod by_name;
 mod doubts;
 mod edges;
+mod effort;
 mod fault;
 mod frame;
 mod graph;
@@ -32,11 +33,12 @@ use rustc_hash::FxHashSet;
 
 use crate::facts::{Access, Body, Decl, Flags, Kind, Name, Site, TermId};
 use crate::index::language::{Language, Linker, Links};
-use crate::index::{DeclRef, File, FileId, Snapshot, View};
+use crate::index::{DeclRef, File, FileId, Link, Snapshot, View};
 pub use binding::{Basis, Binding, Class};
 pub use by_name::{ByName, last_part};
 pub use doubts::Doubt;
 pub use edges::{Cues, Edge, Entailed};
+pub use effort::{Budget, Effort};
 pub use fault::{Certainty, Fault, FaultKind};
 pub use frame::Frame;
 pub use graph::FunctionGraph;
@@ -54,7 +56,7 @@ pub const RESOLVER_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!(
 /// How one language finds what its names mean.
 pub trait Rules: Sync {
     /// The project's files that an import, or a module declaration, makes visible.
-    fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links;
+    fn links(&self, resolver: &Resolver, from: &File, import: &Decl) -> Links;
 
     /// Whether the project states that an import with no link is a library's, so that no file is missing.
     fn imports_library(&self, _resolver: &Resolver, _import: DeclRef) -> bool {
@@ -188,7 +190,11 @@ pub struct Binder(pub &'static dyn Rules);
 
 impl Linker for Binder {
     fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links {
-        self.0.links(snapshot, from, import)
+        self.0.links(&Resolver::new(snapshot), from, import)
+    }
+
+    fn all_links(&self, snapshot: &Snapshot, from: &File) -> Box<[Link]> {
+        Resolver::new(snapshot).find_links(from)
     }
 }
 
@@ -263,6 +269,18 @@ impl<'s> Resolver<'s> {
             return Some(decl);
         }
         self.fuel.spend(|| self.rules(decl.file).referent(self, &Frame::of_decl(decl), self.decl(decl).ty))
+    }
+
+    /// As [`Snapshot::links`], for one of many files.
+    pub fn file_links(&self, file: &File) -> &'s [Link] {
+        self.snapshot.links_or(file.id, || self.find_links(file))
+    }
+
+    fn find_links(&self, file: &File) -> Box<[Link]> {
+        file.imports
+            .iter()
+            .flat_map(|&import| file.rules().links(self, file, &file.outline()[import]))
+            .collect()
     }
 
     pub fn is_test_code(&self, file: FileId, owner: Option<DeclRef>) -> bool {

@@ -6,7 +6,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::recent::Recent;
-use super::{Basis, Binding, Class, Cues, Doubt, Edge, Resolver, Symbol, ask_of_each, last_part, offers};
+use super::{
+    Basis, Binding, Class, Cues, Doubt, Edge, Effort, Resolver, Symbol, ask_of_each, last_part, offers,
+};
 use crate::facts::{Access, Body, Kind, Name, Origin, Site, Term};
 use crate::index::{DeclRef, File, Snapshot};
 
@@ -44,6 +46,7 @@ pub struct Uses {
     pub found: Vec<Use>,
     /// The sites that spell the symbol's name, and that nothing binds to it or rules out.
     pub doubts: Vec<Doubt>,
+    pub effort: Effort,
 }
 
 /// Runs on the current rayon pool.
@@ -71,7 +74,7 @@ fn find_uses(resolver: &Resolver, symbol: &Symbol) -> Uses {
     let callers = snapshot.files_mentioning(&foreign_names).into_iter().filter(|file| !may_meet(file, home));
     let foreign = callers.flat_map(|file| resolver.edges_named(file, &foreign_names));
     haul.found.extend(foreign.filter_map(|edge| search.use_by(resolver, &edge)));
-    let Haul { mut found, mut doubts, .. } = haul;
+    let Haul { mut found, mut doubts, effort, .. } = haul;
     doubts.sort_by_key(|it| (&snapshot.file(it.file).path, it.position));
     let requests = resolver.requests_of(symbol, &found).into_iter();
     found.extend(requests.map(|edge| Use {
@@ -81,7 +84,7 @@ fn find_uses(resolver: &Resolver, symbol: &Symbol) -> Uses {
         class: Class::Syntactic,
     }));
     found.sort_by_key(|it| (&snapshot.file(it.edge.file).path, it.edge.site.position));
-    Uses { found, doubts }
+    Uses { found, doubts, effort }
 }
 
 struct Search<'s, 'y> {
@@ -97,7 +100,8 @@ struct Haul {
     found: Vec<Use>,
     doubts: Vec<Doubt>,
     /// The macros whose bodies have one of the sites that were looked at.
-    macros: Vec<Name>,
+    macros: Vec<DeclRef>,
+    effort: Effort,
 }
 
 impl Haul {
@@ -105,11 +109,12 @@ impl Haul {
         self.found.extend(more.found);
         self.doubts.extend(more.doubts);
         self.macros.extend(more.macros);
+        self.effort.own += more.effort.own;
     }
 
     fn note_macro(&mut self, file: &File, body: &Body) {
-        let owner = body.owner.map(|id| &file.outline()[id]);
-        self.macros.extend(owner.filter(|it| it.kind == Kind::Macro).map(|it| it.name));
+        let owner = body.owner.filter(|&id| file.outline()[id].kind == Kind::Macro);
+        self.macros.extend(owner.map(|id| DeclRef { file: file.id, id }));
     }
 }
 
@@ -152,7 +157,8 @@ impl<'s, 'y> Search<'s, 'y> {
             resolver.entries(name).iter().filter(|it| it.kind != Kind::Import).nth(FEW_NAMESAKES).is_some()
         });
         let mut haul = self.in_files(resolver, &files_with(&own), |resolver, file| {
-            self.sift(resolver, &bound(resolver, file, &own, is_function))
+            let edges = bound(resolver, file, &own, is_function);
+            Haul { effort: Effort { own: edges.len(), ..Effort::default() }, ..self.sift(resolver, &edges) }
         });
         for name in shared {
             let bind_all = || {
@@ -165,6 +171,7 @@ impl<'s, 'y> Search<'s, 'y> {
                 .sites
                 .get_or((name, home.language().family, is_function), bind_all);
             haul.add(self.sift(resolver, &edges));
+            haul.effort.shared.push((name, edges.len()));
         }
         haul
     }
@@ -197,44 +204,44 @@ impl<'s, 'y> Search<'s, 'y> {
                 let sees = |file: &&File| may_meet(file, home) && snapshot.view(file.id).sees(seen);
                 let files = snapshot.files().filter(sees).collect_vec();
                 return haul.add(self.in_files(resolver, &files, |resolver, file| {
-                    self.entailing(resolver, file, None, None)
+                    self.entailing(resolver, file, file.outline().mentioned(), None)
                 }));
             }
         };
-        let mut seen = FxHashSet::default();
+        let (own_cues, mut seen) = (cues.iter().copied().collect::<FxHashSet<_>>(), FxHashSet::default());
+        let mut searched = FxHashSet::default();
         loop {
-            wanted.extend(haul.macros.iter().unique());
-            cues.append(&mut haul.macros);
-            cues.retain(|&name| seen.insert(name));
+            let macros = haul.macros.drain(..).filter(|&it| seen.insert(it)).collect_vec();
+            let by_name = macros.into_iter().into_group_map_by(|&it| snapshot.decl(it).name);
+            wanted.extend(by_name.keys());
+            cues.extend(by_name.keys());
             if cues.is_empty() {
                 return;
             }
-            let (names, mut files) = (cues.iter().copied().collect(), snapshot.files_mentioning(&cues));
-            files.retain(|file| may_meet(file, home));
+            let mut files = snapshot.files_mentioning(&cues);
+            let (mut names, all) = (FxHashMap::default(), cues.drain(..).collect::<FxHashSet<_>>());
+            files.retain(|file| {
+                let is_cue = |name: &Name| own_cues.contains(name) || may_use(resolver, file, &by_name[name]);
+                let mentioned = file.outline().mentioned().iter().filter(|it| all.contains(it)).copied();
+                let new = mentioned.filter(is_cue).filter(|&it| searched.insert((file.id, it)));
+                may_meet(file, home) && !names.entry(file.id).or_insert(new.collect_vec()).is_empty()
+            });
             haul.add(self.in_files(resolver, &files, |resolver, file| {
-                self.entailing(resolver, file, Some(&names), Some(&wanted))
+                self.entailing(resolver, file, &names[&file.id], Some(&wanted))
             }));
-            cues.clear();
         }
     }
 
-    /// With no `cues`, it looks at every call.
-    fn entailing(
-        &self,
-        resolver: &Resolver,
-        file: &File,
-        cues: Option<&FxHashSet<Name>>,
-        wanted: Option<&[Name]>,
-    ) -> Haul {
-        let is_cue = |name: &Name| cues.is_none_or(|cues| cues.contains(name));
-        let (names, mut haul) =
-            (file.outline().mentioned().iter().copied().filter(is_cue).collect_vec(), Haul::default());
-        for body in file.facts.bodies().mentioning(&names) {
-            for site in body.sites.iter().filter(|site| is_cue(&site.name) && resolver.may_call(site)) {
+    fn entailing(&self, resolver: &Resolver, file: &File, cues: &[Name], wanted: Option<&[Name]>) -> Haul {
+        let (names, mut haul) = (cues.iter().collect::<FxHashSet<_>>(), Haul::default());
+        for body in file.facts.bodies().mentioning(cues) {
+            for site in body.sites.iter().filter(|site| names.contains(&site.name) && resolver.may_call(site))
+            {
                 if wanted.is_some_and(|wanted| wanted.contains(&site.name)) {
                     haul.note_macro(file, body);
                 }
                 let entailed = resolver.entailed(&resolver.edge(file.id, body, site), wanted);
+                haul.effort.own += 1 + entailed.len();
                 haul.found.extend(entailed.into_iter().filter_map(|edge| self.use_by(resolver, &edge)));
             }
         }
@@ -281,6 +288,16 @@ impl<'s, 'y> Search<'s, 'y> {
 pub fn may_meet(one: &File, other: &File) -> bool {
     let reaches = |from: &File, to: &File| from.rules().neighbours().contains(&to.language().family);
     one.language().family == other.language().family || reaches(one, other) || reaches(other, one)
+}
+
+/// Whether a file may mean one of some macros of one name: not if it sees only others.
+fn may_use(resolver: &Resolver, file: &File, macros: &[DeclRef]) -> bool {
+    let namesakes =
+        resolver.entries(resolver.decl(macros[0]).name).iter().filter(|it| it.kind == Kind::Macro);
+    let is_seen = |it: &DeclRef| resolver.view(file.id).sees(it.file);
+    let is_defined = |it: &DeclRef| resolver.decl(*it).body.is_some();
+    let mut others = namesakes.map(|it| it.decl).filter(|it| !macros.contains(it) && is_defined(it));
+    !others.any(|it| is_seen(&it)) || macros.iter().any(is_seen)
 }
 
 fn bound(resolver: &Resolver, file: &File, names: &[Name], is_function: bool) -> Vec<Edge> {

@@ -131,6 +131,9 @@ pub fn content_hash(bytes: &[u8]) -> u128 {
 /// UTF-8, unless a byte-order mark says otherwise. Stray bytes are replaced.
 pub fn decode(bytes: &[u8]) -> String {
     let text = encoding_rs::UTF_8.decode(bytes).0;
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+        return text.into_owned();
+    }
     // Only `\n` ends a line for the parsers, and old Mac files have none but the last, which an editor adds.
     // Among other line endings a stray `\r` is none to git, but would start a line of an answer that quotes it.
     let has_line_feeds = text.trim_end_matches('\n').contains('\n');

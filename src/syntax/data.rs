@@ -10,10 +10,22 @@ const MIN_TABLE_BYTES: usize = 4 << 10;
 /// The text with spaces for the middle of each table. Its first and last items stay, and so does every line end.
 pub(super) fn without_tables(text: &[u8]) -> Cow<'_, [u8]> {
     let mut shown = Cow::Borrowed(text);
-    for table in if text.len() < MIN_TEXT_BYTES { Vec::new() } else { tables(text) } {
+    // A table covers one of these stretches, and other code shows within a few bytes that it is none.
+    let starts_word = |pair: &[u8]| pair[1].is_ascii_alphabetic() && pair[0].is_ascii_whitespace();
+    let may_have_table = text.len() >= MIN_TEXT_BYTES
+        && text.chunks_exact(MIN_TABLE_BYTES / 2).any(|it| !it.windows(2).any(starts_word));
+    for table in if may_have_table { tables(text) } else { Vec::new() } {
         shown.to_mut()[table].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
     }
     shown
+}
+
+/// The same for a pass ahead of the parser.
+pub fn text_without_tables(text: &str) -> Cow<'_, str> {
+    match without_tables(text.as_bytes()) {
+        Cow::Borrowed(_) => Cow::Borrowed(text),
+        Cow::Owned(shown) => Cow::Owned(String::from_utf8(shown).expect("a table is all ASCII")),
+    }
 }
 
 /// Each lies between two commas of one list, and has nothing but numbers and balanced brackets.

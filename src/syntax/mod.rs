@@ -3,7 +3,7 @@
 
 pub mod allocator;
 pub mod body;
-mod data;
+pub mod data;
 pub mod heads;
 pub mod http;
 pub mod light;

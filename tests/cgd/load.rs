@@ -77,6 +77,41 @@ fn a_write_through_a_hard_link_is_seen_at_once() {
 }
 
 #[test]
+fn so_is_one_through_a_link_that_is_made_later() {
+    // SAFETY: the call takes only integers.
+    if unsafe { libc::fanotify_init(libc::FAN_REPORT_FID | libc::FAN_CLOEXEC, 0) } < 0 {
+        return eprintln!("not tested: this system grants no fanotify");
+    }
+    let sandbox = Sandbox::with("//- a.c\nvoid name0() {}\n");
+    fs::create_dir_all(&sandbox.user).unwrap();
+    for round in 1..3 {
+        sandbox.write("draft.tmp", "void saved() {}\n");
+        sandbox.rename("draft.tmp", "a.c");
+        sandbox.let_stamp_settle("a.c");
+        sandbox.stdout(&["show", "saved"]);
+        let outside = sandbox.user.join(format!("same{round}.c"));
+        fs::hard_link(sandbox.root.join("a.c"), &outside).unwrap();
+        fs::write(outside, format!("void name{round}() {{}}\n")).unwrap();
+        assert!(sandbox.stdout(&["search", "name"]).contains(&format!("name{round}")));
+    }
+}
+
+#[test]
+fn names_that_no_project_holds_are_freed_by_a_fresh_start() {
+    let sandbox = Sandbox::with("//- a.c\nvoid kept() {}\n");
+    sandbox.write("many.c", (0..20_000).map(|it| format!("int name{it};\n")).join(""));
+    let mut daemon = sandbox.foreground(&["--memory-budget", "4", "--sweep-every", "0.2"]);
+    sandbox.stdout(&["show", "name7"]);
+    fs::remove_file(sandbox.root.join("many.c")).unwrap();
+    sandbox.stdout(&["show", "kept"]);
+    daemon.await_log("to free the names");
+    daemon.await_log("listening");
+    assert!(sandbox.stdout(&["show", "kept"]).contains("void kept"));
+    assert_eq!(sandbox.daemon_pid().to_string(), daemon.pid().to_string());
+    assert_eq!(sandbox.project_status()["filesParsed"], 0);
+}
+
+#[test]
 fn a_table_of_numbers_hides_nothing_around_it_or_in_it() {
     let rows = "{1, 0x2f, -3.5e+2},\n".repeat(4000);
     let sandbox = Sandbox::with(&format!(
@@ -87,4 +122,42 @@ fn a_table_of_numbers_hides_nothing_around_it_or_in_it() {
         [4003, 8005]
     );
     assert!(sandbox.stdout(&["symbols", "a.c", "--json"]).contains(r#""unreadLines":[]"#));
+}
+
+#[test]
+fn a_search_for_tests_that_would_bind_too_much_takes_them_all() {
+    let sandbox = Sandbox::with(
+        "//- test_far.py\ndef test_far():\n    pass\n//- core.py\ndef leaf():\n    pass\ndef hub():\n    leaf()\n",
+    );
+    let answer = |calls: usize| {
+        sandbox
+            .write("user.py", format!("from core import hub\ndef user():\n{}", "    hub()\n".repeat(calls)));
+        sandbox.stdout(&["tests", "leaf"])
+    };
+    assert!(!answer(100).contains("test_far"));
+    let widened = answer(31_000);
+    assert!(widened.contains("test_far") && widened.contains("the search stopped"), "{widened}");
+}
+
+#[test]
+fn a_macro_calls_only_where_it_and_not_its_namesake_is_seen() {
+    let sandbox = Sandbox::with(
+        "//- loud.h\nvoid ring();\n#define CHECK(x) do { if (!(x)) ring(); } while (0)\n\
+         //- quiet.h\nvoid hush();\n#define CHECK(x) do { if (!(x)) hush(); } while (0)\n\
+         //- a.c\n#include \"loud.h\"\nvoid first() { CHECK(1); }\n\
+         //- b.c\n#include \"quiet.h\"\nvoid second() { CHECK(1); }\n",
+    );
+    let callers = sandbox.stdout(&["callers", "ring"]);
+    assert!(callers.contains("first") && !callers.contains("second"), "{callers}");
+}
+
+#[test]
+fn stars_whose_paths_come_through_each_other_are_followed() {
+    let sandbox = Sandbox::with(
+        "//- Cargo.toml\n[package]\nname = \"a\"\nedition = \"2021\"\n//- src/lib.rs\n\
+         pub use third::*;\npub use second::*;\npub use first::*;\n\
+         mod first { pub mod second { pub mod third { pub fn deep() {} } } }\n\
+         fn user() { deep(); }\n",
+    );
+    assert_eq!(sandbox.export("calls")[0]["class"], "precise");
 }

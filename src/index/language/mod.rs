@@ -72,6 +72,9 @@ pub enum Role {
 pub trait Linker: Any + Sync {
     /// The project's files that an import, or a module declaration, makes visible.
     fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links;
+
+    /// The same for all of a file's imports.
+    fn all_links(&self, snapshot: &Snapshot, from: &File) -> Box<[Link]>;
 }
 
 pub type Links = SmallVec<[Link; 1]>;

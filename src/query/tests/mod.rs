@@ -5,7 +5,6 @@ mod commands;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::commands::{commands, runner_name};
@@ -14,12 +13,7 @@ use super::impact::{Tie, users};
 use crate::facts::{Flags, Kind};
 use crate::index::{DeclRef, File, Snapshot};
 use crate::paths::{and_above, file_name, folder};
-use crate::resolve::{Class, Resolver, Symbol, SymbolId, uses_with};
-
-/// The search ends once it has spent this much: a unit for a use, and more for a symbol.
-const MAX_WORK: usize = 400_000;
-const WORK_FOR_A_SYMBOL: usize = 50;
-const MAX_AT_ONCE: usize = 256;
+use crate::resolve::{Budget, Class, Resolver, Symbol, SymbolId, uses_with};
 
 pub struct Reaching<'s> {
     pub test: Found<'s>,
@@ -59,27 +53,24 @@ impl<'r, 's> Search<'r, 's> {
 
     /// Follows the uses of some symbols to any depth. Runs on the current rayon pool.
     pub fn follow(&mut self, starts: impl IntoIterator<Item = Found<'s>>, class: Class) {
-        let (mut next, mut work, snapshot) = (self.stops.len(), 0, self.resolver.snapshot());
+        let (mut next, snapshot) = (self.stops.len(), self.resolver.snapshot());
         for found in starts {
             self.arrive(Stop { file: found.file, found: Some(found), class, from: None, is_made: false });
         }
-        while next < self.stops.len() && !self.is_cut {
-            let ring = &self.stops[next..self.stops.len().min(next + MAX_AT_ONCE)];
-            let onward = |resolver: &mut Resolver<'s>, (place, stop): (usize, &Stop<'s>)| {
-                onward(resolver, stop, next + place)
-            };
-            let mut reached: Vec<_> = ring
-                .par_iter()
-                .enumerate()
-                .map_init(|| Resolver::new(snapshot), onward)
-                .flatten_iter()
-                .collect();
-            work += ring.len() * WORK_FOR_A_SYMBOL + reached.len();
-            next += ring.len();
+        if snapshot.files_where(|file| test_decls(file).next().is_some()).next().is_none() {
+            return;
+        }
+        let mut budget = Budget::for_project(snapshot);
+        while next < self.stops.len() && !budget.is_spent() {
+            let mut reached = Vec::new();
+            while let Some(stop) = self.stops.get(next).filter(|_| !budget.is_spent()) {
+                reached.extend(onward(self.resolver, stop, next, &mut budget));
+                next += 1;
+            }
             reached.sort_by_key(|stop| stop.class);
             reached.into_iter().for_each(|stop| self.arrive(stop));
-            self.is_cut = work > MAX_WORK && next < self.stops.len();
         }
+        self.is_cut |= next < self.stops.len();
     }
 
     /// Adds the tests of the files that import one, directly or not.
@@ -175,7 +166,7 @@ impl<'r, 's> Search<'r, 's> {
 }
 
 /// Where a stop leads.
-fn onward<'s>(resolver: &Resolver<'s>, stop: &Stop<'s>, place: usize) -> Vec<Stop<'s>> {
+fn onward<'s>(resolver: &Resolver<'s>, stop: &Stop<'s>, place: usize, budget: &mut Budget) -> Vec<Stop<'s>> {
     let next = |found: Option<Found<'s>>, file, class: Class| Stop {
         found,
         file,
@@ -188,13 +179,14 @@ fn onward<'s>(resolver: &Resolver<'s>, stop: &Stop<'s>, place: usize) -> Vec<Sto
         return sharing(resolver, stop.file, None).into_iter().map(|it| at(it, Class::Precise)).collect();
     };
     let (symbol, uses) = (&found.symbol, uses_with(resolver, &found.symbol));
+    budget.pay(&uses.effort);
     let is_followed = |tie| {
         !(stop.is_made || stop.from.is_some() && symbol.kind.is_type())
             || tie != Tie::UsesType
             || !found.file.rules().has_static_types()
             || is_made_unseen(found)
     };
-    let users = users(resolver, symbol).into_iter().filter(|it| is_followed(it.tie));
+    let users = users(resolver, symbol, &uses).into_iter().filter(|it| is_followed(it.tie));
     let mut stops = users.map(|it| next(it.found, it.file, it.class)).collect_vec();
     for doubt in uses.doubts.iter().filter(|it| it.is_call || !symbol.kind.is_function()) {
         let file = resolver.file(doubt.file);
@@ -315,9 +307,13 @@ fn files_below<'s>(snapshot: &'s Snapshot, folder: &str) -> impl Iterator<Item =
 }
 
 fn cases_in<'s>(resolver: &Resolver<'s>, file: &'s File) -> impl Iterator<Item = Found<'s>> {
+    test_decls(file).map(|at| Found::at(resolver, at))
+}
+
+fn test_decls(file: &File) -> impl Iterator<Item = DeclRef> {
     let (outline, is_test) = (file.outline(), file.language().conventions.is_test);
     let tests = outline.decls().filter(move |(_, decl)| {
         decl.is_listed() && (decl.has(Flags::TEST) || is_test(&file.path, outline, decl))
     });
-    tests.map(|(id, _)| Found::at(resolver, DeclRef { file: file.id, id }))
+    tests.map(|(id, _)| DeclRef { file: file.id, id })
 }

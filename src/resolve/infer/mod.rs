@@ -58,7 +58,7 @@ use std::rc::Rc;
 use super::{Basis, Binding, Class, CyclicMemo, Fault, Frame, Memo, Resolver, Rules, Symbol};
 use crate::facts::{Access, Decl, DeclId, Kind, LanguageId, Name, Origin, Site, Term, TermId};
 use crate::index::language::Links;
-use crate::index::{DeclRef, Entry, File, FileId, Snapshot};
+use crate::index::{DeclRef, Entry, File, FileId};
 
 /// How many pointers or wrappers are looked through for a type of the project's.
 const MAX_POINTERS: usize = 4;
@@ -75,8 +75,8 @@ pub use unify::{Fit, Unifier};
 pub struct Inferred<D>(pub D);
 
 impl<D: Dialect> Rules for Inferred<D> {
-    fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links {
-        self.on(&Resolver::new(snapshot), from.id).links_of(from, import)
+    fn links(&self, resolver: &Resolver, from: &File, import: &Decl) -> Links {
+        self.on(resolver, from.id).links_of(from, import)
     }
 
     fn imports_library(&self, resolver: &Resolver, import: DeclRef) -> bool {
@@ -196,7 +196,7 @@ impl<D: Dialect> Rules for Inferred<D> {
 impl<D: Dialect> Inferred<D> {
     fn on<'r, 's>(&'r self, resolver: &'r Resolver<'s>, file: FileId) -> Infer<'r, 's> {
         let family = resolver.snapshot().languages().family_of(resolver.file(file).outline().language);
-        Infer { resolver, dialect: &self.0, family, build: 0, memos: resolver.memos() }
+        Infer { resolver, dialect: &self.0, family, build: 0, star_depth: 0, memos: resolver.memos() }
     }
 }
 
@@ -207,6 +207,8 @@ pub struct Infer<'r, 's> {
     family: LanguageId,
     /// Which build is tried where there are twins. This platform's is the first.
     pub build: usize,
+    /// How many paths of stars are being resolved, each for the one before.
+    star_depth: usize,
     memos: Rc<Memos>,
 }
 
@@ -225,12 +227,15 @@ struct Memos {
     namesakes: Memo<Name, (bool, Rc<[DeclRef]>)>,
     shown: Memo<DeclRef, Option<DeclRef>>,
     offered: Memo<(Module, Name, Want), Option<Meaning>>,
+    /// What is set to something of a name.
+    holders: Memo<Name, Vec<Name>>,
     /// What the stars of a scope bring in.
     starred: Memo<(FileId, Option<DeclId>, Name, Want), Option<Meaning>>,
     built: Memo<DeclRef, Option<bool>>,
     /// The scopes in which this platform leaves out something of a name.
     left_out: Memo<Name, Rc<[Name]>>,
     other_builds: [OnceCell<Rc<Memos>>; twins::OTHER_BUILDS],
+    for_star_paths: OnceCell<Rc<Memos>>,
 }
 
 impl<'s> Infer<'_, 's> {

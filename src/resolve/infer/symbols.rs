@@ -272,7 +272,7 @@ impl Infer<'_, '_> {
             (spellings.into_iter().unique().collect_vec(), Vec::new(), 0);
         let meant: FxHashSet<DeclRef> = meant.into_iter().collect();
         while let Some(&name) = spellings.get(next) {
-            let held = self.holders_of(name);
+            let held = self.memos.holders.get_or(name, || self.holders_of(name));
             for &alias in held.iter().chain([&name]).filter_map(|it| by_source.get(it)).flatten() {
                 let own = self.decl(alias).name;
                 if !spellings.contains(&own) && self.meant_by(alias).iter().any(|it| meant.contains(it)) {

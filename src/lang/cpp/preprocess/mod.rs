@@ -43,6 +43,7 @@ pub(super) fn repair_source(source: &Source) -> Repaired {
 
 pub(super) fn repair(language: LanguageId, text: &str, scan: &Scan, context: &MacroContext) -> Repaired {
     let is_cpp = if language == super::HEADER.id { scan.is_cpp } else { language != super::C.id };
+    let text = &*crate::syntax::data::text_without_tables(text);
     let mut repaired = Repaired::new(if is_cpp { super::CPP.id } else { super::C.id }, text);
     let mut selection = select::select(text, is_cpp, &mut repaired);
     if is_cpp {

@@ -1,5 +1,6 @@
 //! Text that is fit to parse, and the way back from it to the text as saved.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::lexer::{Token, TokenSource};
@@ -39,6 +40,24 @@ pub struct Repaired {
     pub(super) conditions: Vec<(u32, Name)>,
     line_starts: Vec<usize>,
     pieces: Vec<Piece>,
+    last_line: Bookmark,
+    last_piece: Bookmark,
+}
+
+/// Where the last search of a list ended. The next one mostly ends there, or just after.
+#[derive(Debug, Default)]
+struct Bookmark(Cell<usize>);
+
+impl Bookmark {
+    fn partition_point<T>(&self, items: &[T], is_before: impl Fn(&T) -> bool) -> usize {
+        let last = self.0.get();
+        let near = last.checked_sub(1).and_then(|from| items.get(from..last + 3));
+        let found = near
+            .map(|near| near.iter().take_while(|it| is_before(it)).count())
+            .filter(|it| (1..4).contains(it));
+        self.0.set(found.map_or_else(|| items.partition_point(&is_before), |count| last - 1 + count));
+        self.0.get()
+    }
 }
 
 /// A stretch of `text` that is copied from one place, or that stands for one place.
@@ -230,7 +249,8 @@ impl Repaired {
     }
 
     fn piece(&self, offset: usize) -> Option<&Piece> {
-        self.pieces[..self.pieces.partition_point(|piece| piece.start as usize <= offset)].last()
+        self.pieces[..self.last_piece.partition_point(&self.pieces, |piece| piece.start as usize <= offset)]
+            .last()
     }
 
     /// The offset in the text as saved. What a macro's body supplied stands at the macro's use.
@@ -245,7 +265,7 @@ impl Repaired {
 
     /// The position of an offset of the text as saved.
     pub fn source_position(&self, source_offset: usize) -> Position {
-        let line = self.line_starts.partition_point(|&start| start <= source_offset);
+        let line = self.last_line.partition_point(&self.line_starts, |&start| start <= source_offset);
         Position { line: line as u32, column: (source_offset - self.line_starts[line - 1]) as u32 }
     }
 

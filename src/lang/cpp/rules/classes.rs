@@ -50,15 +50,27 @@ impl Cpp<'_, '_> {
             return meaning;
         }
         let is_foreign = self.is_prelude(class.decl) || !self.decl(class.decl).is_definition();
-        let mut best = if is_foreign { Meaning::Outside } else { Meaning::Unknown };
-        for base in self.bases(class).iter() {
-            best = match (best, self.fuel.spend(|| self.member_of_type(base, name, want, viewer))) {
+        let missing = if is_foreign { Meaning::Outside } else { Meaning::Unknown };
+        if matches!(self.decl(class.decl).bases, TermId::UNKNOWN | TermId::EMPTY) {
+            return missing;
+        }
+        let better =
+            |best, base: &Ty| match (best, self.fuel.spend(|| self.member_of_type(base, name, want, viewer)))
+            {
                 (Meaning::Decls(first), Meaning::Decls(second)) => {
                     Meaning::Decls(self.dominant(first, second, viewer))
                 }
                 (_, found @ Meaning::Decls(_)) | (Meaning::Unknown, found) | (found, _) => found,
             };
-        }
+        let inherited = || self.bases(class).iter().fold(missing, better);
+        let best = match class.is_generic() {
+            true => inherited(),
+            false => self.fuel.remember_if_whole(
+                &self.memos.inherited,
+                (class.decl, name, want, viewer),
+                inherited,
+            ),
+        };
         best.with(Basis::BASE_CLASS | basis)
     }
 
@@ -80,7 +92,8 @@ impl Cpp<'_, '_> {
             self.terms(&frame).items(list).iter().map(|&base| self.type_of(&frame, base)).collect()
         };
         if class.is_generic() {
-            self.fuel.spend(|| evaluate(Some(class.clone())))
+            let kept = || (class.clone(), self.fuel.spend(|| evaluate(Some(class.clone()))));
+            self.fuel.remember_if_whole(&self.memos.instance_bases, Rc::as_ptr(class), kept).1
         } else {
             self.fuel.remember(&self.memos.bases, class.decl, || evaluate(None))
         }

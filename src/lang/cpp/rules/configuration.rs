@@ -36,6 +36,14 @@ pub(super) struct Suitability {
     shared_folders: usize,
 }
 
+/// What the paths of a definition and of its user say.
+#[derive(Clone, Copy)]
+pub(super) struct PathFit {
+    suits_platform: bool,
+    is_no_test_double: bool,
+    shared_folders: usize,
+}
+
 pub(super) struct Pick {
     pub best: DeclRef,
     pub rivals: Vec<DeclRef>,
@@ -100,10 +108,8 @@ impl Cpp<'_, '_> {
         decl: DeclRef,
         seen: &[DeclRef],
     ) -> Suitability {
-        let (path, own_path) = (&self.file(decl.file).path, &self.file(viewer).path);
         let verdict = self.verdict(viewer, condition, decl);
-        let suits_platform = suits_platform(path, own_path);
-        let is_no_test_double = !is_test_code(path) || is_test_code(own_path);
+        let PathFit { suits_platform, is_no_test_double, shared_folders } = self.path_fit(decl.file, viewer);
         let sees =
             |declaration: &DeclRef| declaration.file != viewer && self.view(decl.file).sees(declaration.file);
         Suitability {
@@ -116,8 +122,17 @@ impl Cpp<'_, '_> {
             is_no_stub: !self.decl(decl).has(flags::STUB),
             verdict,
             is_no_test_double,
-            shared_folders: shared_folders(path, own_path),
+            shared_folders,
         }
+    }
+
+    fn path_fit(&self, definer: FileId, viewer: FileId) -> PathFit {
+        let (path, own_path) = (&self.file(definer).path, &self.file(viewer).path);
+        self.memos.path_fits.get_or((definer, viewer), || PathFit {
+            suits_platform: suits_platform(path, own_path),
+            is_no_test_double: !is_test_code(path) || is_test_code(own_path),
+            shared_folders: shared_folders(path, own_path),
+        })
     }
 
     /// Whether a declaration belongs to a configuration other than that of the use.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Cpp;
 use super::calls::Callee;
-use super::frame::Frame;
+use super::frame::{Expansion, Frame};
 use super::implied::At;
 use super::lookup::{Member, Sought};
 use super::overloads::{Arguments, Call, Choice};
@@ -21,6 +21,7 @@ const EMPLACING: Words = Words("emplace emplace_back emplace_front");
 const STORING: Words = Words("push push_back push_front insert");
 /// How many macros are followed into one another.
 const MAX_MACRO_DEPTH: usize = 8;
+const EXPANSIONS_KEPT: usize = 16;
 
 impl Cpp<'_, '_> {
     pub(super) fn entailed_by(&self, edge: &Edge, wanted: Option<&[Name]>) -> Vec<Entailed> {
@@ -30,11 +31,8 @@ impl Cpp<'_, '_> {
             return Vec::new();
         }
         if let Some(definition) = target.filter(|&it| self.decl(it).kind == Kind::Macro) {
-            let (mut calls, guess) = (
-                Vec::new(),
-                edge.binding.basis.intersection(Basis::GUESSED_CONFIGURATION | Basis::NOT_INCLUDED),
-            );
-            self.add_expanded(&frame, &edge.site, &mut vec![definition], wanted, &mut calls);
+            let guess = edge.binding.basis.intersection(Basis::GUESSED_CONFIGURATION | Basis::NOT_INCLUDED);
+            let calls = self.expanded(&frame, &edge.site, &mut vec![definition], wanted);
             return calls.into_iter().map(|it| (Origin::Expanded, it.with(Basis::MACRO | guess))).collect();
         }
         if self.is_c(edge.file) || !matches!(edge.site.access, Access::Call | Access::Init) {
@@ -260,56 +258,70 @@ impl Cpp<'_, '_> {
     }
 
     /// Binds the calls in the body of the last of some macros, with the names and the arguments of its use.
-    fn add_expanded(
+    fn expanded(
         &self,
         user: &Frame,
         used: &Site,
         macros: &mut Vec<DeclRef>,
         wanted: Option<&[Name]>,
-        calls: &mut Vec<Binding>,
-    ) {
+    ) -> Vec<Binding> {
         let arguments = match self.term(user, used.term) {
             // Repair expanded it, or dropped it.
-            Term::Call { args: TermId::UNKNOWN, .. } | Term::Unary { op: UnaryOp::Tested, .. } => return,
+            Term::Call { args: TermId::UNKNOWN, .. } | Term::Unary { op: UnaryOp::Tested, .. } => {
+                return Vec::new();
+            }
             Term::Call { args, .. } => self.terms(user).items(args),
             _ => &[],
         };
         let definition = macros[macros.len() - 1];
-        let Some((body, _)) =
-            self.resolver.results_of(definition).and_then(|(frame, results)| Some((frame.body?, results)))
-        else {
-            return;
+        let Some(body) = self.resolver.results_of(definition).and_then(|(frame, _)| frame.body) else {
+            return Vec::new();
         };
         let is_wanted =
             |site: &&Site| self.may_call(site) && wanted.is_none_or(|names| names.contains(&site.name));
         if !body.sites.iter().any(|site| is_wanted(&site)) {
-            return;
+            return Vec::new();
+        }
+        let params = &self.decl(definition).params;
+        let named = params.iter().take_while(|param| !param.variadic).zip(arguments);
+        let arguments = named.map(|(_, &argument)| self.value(user, argument)).collect();
+        let expansion =
+            Expansion { definition, condition: used.condition, arguments, wanted: wanted.map(<[_]>::to_vec) };
+        if let Some((_, calls)) = user.expansions.borrow().iter().find(|(known, _)| *known == expansion) {
+            return calls.clone();
         }
         let frame = Frame::new(resolve::Frame { body: Some(body.clone()), ..(**user).clone() }, None);
-        let params = body.local_ids().zip(&self.decl(definition).params).filter(|(_, param)| !param.variadic);
-        params
-            .zip(arguments)
-            .for_each(|((param, _), &argument)| frame.locals.set(param, self.value(user, argument)));
+        body.local_ids()
+            .zip(&expansion.arguments)
+            .for_each(|(param, value)| frame.locals.set(param, value.clone()));
+        let is_pack = |&it: &TermId| match body.terms.get(it) {
+            Term::Local(id) => params.get(id.index()).is_some_and(|param| param.variadic),
+            _ => false,
+        };
+        let mut calls = Vec::new();
         for site in body.sites.iter().filter(is_wanted) {
-            let is_pack = |&it: &TermId| matches!(body.terms.get(it), Term::Local(id) if self.decl(definition).params.get(id.index()).is_some_and(|it| it.variadic));
-            let has_pack = matches!(body.terms.get(site.term), Term::Call { args, .. } if body.terms.items(args).iter().any(is_pack));
             let site = Site { condition: used.condition, ..*site };
-            // Only in the macro's own scope does its last parameter stand for many.
-            let binding = if has_pack {
-                self.bind(definition.file, &body, &site)
-            } else {
-                self.bind_site(&frame, &site)
+            let binding = match body.terms.get(site.term) {
+                // Only in the macro's own scope does its last parameter stand for many.
+                Term::Call { args, .. } if body.terms.items(args).iter().any(is_pack) => {
+                    self.bind(definition.file, &body, &site)
+                }
+                _ => self.bind_site(&frame, &site),
             };
             match binding.target.map(|target| (target, self.decl(target).kind)) {
                 Some((inner, Kind::Macro)) if macros.len() < MAX_MACRO_DEPTH && !macros.contains(&inner) => {
                     macros.push(inner);
-                    self.fuel.spend(|| self.add_expanded(&frame, &site, macros, wanted, calls));
+                    calls.extend(self.fuel.spend(|| self.expanded(&frame, &site, macros, wanted)));
                     macros.pop();
                 }
                 Some((_, kind)) if kind.is_function() && site.access == Access::Call => calls.push(binding),
                 _ => {}
             }
         }
+        let mut known = user.expansions.borrow_mut();
+        known.truncate(EXPANSIONS_KEPT - 1);
+        known.push_front((expansion, calls.clone()));
+        calls
     }
 
     pub(super) fn cues_of(&self, function: &Symbol) -> Cues {

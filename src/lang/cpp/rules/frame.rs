@@ -1,15 +1,16 @@
 //! A frame with what its type parameters stand for, and with the types worked out in it so far.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Cpp;
 use super::ty::{Instance, Value};
-use crate::facts::{Body, LocalId, TermId};
+use crate::facts::{Body, LocalId, Name, TermId};
 use crate::index::{DeclRef, FileId};
-use crate::resolve::{self, Memo};
+use crate::resolve::{self, Binding, Memo};
 
 pub(super) struct Frame {
     place: resolve::Frame,
@@ -19,6 +20,17 @@ pub(super) struct Frame {
     pub in_head: bool,
     pub values: Memo<TermId, Value>,
     pub locals: Memo<LocalId, Value>,
+    /// The latest uses of macros. A test may assert hundreds of times, with arguments of a few types.
+    pub expansions: RefCell<VecDeque<(Expansion, Vec<Binding>)>>,
+}
+
+/// All that the calls in a macro rest on, beside the frame that uses it.
+#[derive(PartialEq)]
+pub(super) struct Expansion {
+    pub definition: DeclRef,
+    pub condition: Name,
+    pub arguments: Vec<Value>,
+    pub wanted: Option<Vec<Name>>,
 }
 
 /// Sites come body by body, so the last frame is kept with its types.
@@ -27,7 +39,8 @@ pub(super) type LastFrame = RefCell<Option<Rc<Frame>>>;
 impl Frame {
     pub fn new(place: resolve::Frame, instance: Option<Rc<Instance>>) -> Frame {
         let instance = instance.filter(|instance| instance.is_generic());
-        Frame { place, instance, in_head: false, values: Memo::default(), locals: Memo::default() }
+        let (values, locals, expansions) = Default::default();
+        Frame { place, instance, in_head: false, values, locals, expansions }
     }
 
     pub fn of_decl(decl: DeclRef, instance: Option<Rc<Instance>>) -> Frame {

@@ -41,7 +41,7 @@ fn unit_of<'s>(snapshot: &'s Snapshot, from: &File, module: Name) -> Option<(&'s
 }
 
 fn module_declaration(file: &File) -> Option<&Decl> {
-    file.imports.iter().map(|&id| &file.outline()[id]).find(|decl| decl.kind == Kind::Module)
+    file.module.map(|id| &file.outline()[id])
 }
 
 pub(super) fn is_interface(file: &File) -> bool {

@@ -44,7 +44,7 @@ use std::rc::Rc;
 use super::{C, CPP};
 use crate::facts::{Access, Decl, Name, Site, TermId};
 use crate::index::language::Links;
-use crate::index::{DeclRef, Entry, File, FileId, Snapshot};
+use crate::index::{DeclRef, Entry, File, FileId};
 use crate::resolve::{
     Basis, Binding, Cues, CyclicMemo, Edge, Entailed, Fault, Frame, Memo, Resolver, Rules, Symbol,
 };
@@ -52,8 +52,8 @@ use crate::resolve::{
 pub(super) struct CppRules;
 
 impl Rules for CppRules {
-    fn links(&self, snapshot: &Snapshot, from: &File, import: &Decl) -> Links {
-        links::link(snapshot, from, import).into_iter().collect()
+    fn links(&self, resolver: &Resolver, from: &File, import: &Decl) -> Links {
+        links::link(resolver.snapshot(), from, import).into_iter().collect()
     }
 
     fn bind(&self, resolver: &Resolver, frame: &Frame, site: &Site) -> Binding {
@@ -155,6 +155,11 @@ struct Memos {
     common_names: Memo<(FileId, Name, Name, lookup::Sought), Option<lookup::Meaning>>,
     declared_types: CyclicMemo<(DeclRef, TermId), ty::Ty>,
     bases: CyclicMemo<DeclRef, Rc<[ty::Ty]>>,
+    /// By address. Each instance is kept, so that no other can take that.
+    instance_bases: Memo<*const ty::Instance, (Rc<ty::Instance>, Rc<[ty::Ty]>)>,
+    /// What a class with no arguments inherits under a name, as a file sees it.
+    inherited: Memo<(DeclRef, Name, lookup::Sought, FileId), lookup::Meaning>,
+    path_fits: Memo<(FileId, FileId), configuration::PathFit>,
     entities: Memo<DeclRef, Rc<redeclarations::Entity>>,
     virtuals: CyclicMemo<DeclRef, bool>,
     macro_states: CyclicMemo<(conditions::Inclusion, Name), Option<conditions::States>>,

@@ -9,7 +9,7 @@ const SUITES: Words = Words("describe suite context fdescribe xdescribe");
 /// What may follow those, and still take a title.
 const MODIFIERS: Words =
     Words("only skip todo each for concurrent sequential serial parallel fails failing fixme skipIf runIf");
-/// Names are never freed.
+/// A name lasts as long as the process.
 const MAX_TITLE_BYTES: usize = 200;
 
 /// A call that gives a function a title.

@@ -11,6 +11,9 @@ use crate::resolve::infer::ty::Type;
 use crate::resolve::infer::{Infer, Module, Place};
 use crate::resolve::{Basis, Frame};
 
+/// The path of a star may start with a name that another star brings in, and so on this many times.
+const MAX_STAR_DEPTH: usize = 4;
+
 impl Infer<'_, '_> {
     /// A name that a star import of this scope brings in.
     pub fn through_stars(
@@ -126,8 +129,18 @@ impl Infer<'_, '_> {
         found.into_iter().max_set_by_key(|(rank, _)| *rank).into_iter().map(|(_, meaning)| meaning).collect()
     }
 
+    /// What the path of a star means. Stars may need each other for that, and nothing that rests on a cycle could be
+    /// remembered. So the path is resolved one level down, where the same holds, and at the last level no star counts.
+    fn starred_by(&self, star: DeclRef) -> Meaning {
+        if self.star_depth == MAX_STAR_DEPTH {
+            return Meaning::Unknown;
+        }
+        let memos = self.memos.for_star_paths.get_or_init(Default::default).clone();
+        Infer { star_depth: self.star_depth + 1, memos, ..*self }.imported(star, Want::Type)
+    }
+
     fn in_star(&self, star: DeclRef, name: Name, want: Want, visited: &mut Vec<Module>) -> Option<Meaning> {
-        let source = self.imported(star, Want::Type);
+        let source = self.starred_by(star);
         let found = match self.module_meant(&source) {
             Some(module) if !self.dialect.star_takes(self, module, name) => return None,
             Some(module) => {
@@ -166,7 +179,7 @@ impl Infer<'_, '_> {
     }
 
     fn source_of(&self, star: DeclRef) -> Option<Module> {
-        match self.imported(star, Want::Type) {
+        match self.starred_by(star) {
             Meaning::Outside => Some(Module::Outside),
             source => self.module_meant(&source),
         }

@@ -222,7 +222,8 @@ fn blast_radius<'s>(resolver: &Resolver<'s>, exploration: &Exploration<'s>) -> V
     let Some(first) = exploration.picks.first() else { return Vec::new() };
     let count = if first.role == Role::Named { BLAST_OF_NAMED } else { BLAST_OF_DESCRIBED };
     let blast_row = |found: &Found| {
-        let users = impact::users(resolver, &found.symbol);
+        let users =
+            impact::users(resolver, &found.symbol, &crate::resolve::uses_with(resolver, &found.symbol));
         let files = |in_tests: bool| {
             let uses = users.iter().filter(|user| user.is_test == in_tests).counts_by(|user| &user.file.path);
             let ranked = uses.into_iter().sorted_by_key(|&(path, uses)| (Reverse(uses), path));
