@@ -7,6 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use cgd::platform;
 use cgd::project::{FolderWatch, Notice};
@@ -20,6 +21,8 @@ pub struct Watcher {
     system: Result<Mutex<RecommendedWatcher>, String>,
     routes: Arc<RwLock<Routes>>,
     subscriptions: AtomicU64,
+    /// When the latest drain that succeeded began.
+    drained: Mutex<Option<Instant>>,
 }
 
 /// One project's share of the watcher.
@@ -47,7 +50,7 @@ impl Watcher {
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let system = RecommendedWatcher::new(move |event| reader.read().deliver(event), config);
         let system = system.map(Mutex::new).map_err(|cause| format!("the system grants no watcher: {cause}"));
-        Arc::new(Self { system, routes, subscriptions: AtomicU64::new(0) })
+        Arc::new(Self { system, routes, subscriptions: AtomicU64::new(0), drained: Mutex::default() })
     }
 
     pub fn subscribe(self: &Arc<Self>) -> Subscription {
@@ -67,12 +70,19 @@ impl Subscription {
     /// The freshness barrier: returns once every write that returned before the call has been delivered.
     pub fn drain(&self) -> Result<(), String> {
         let Ok(system) = &self.watcher.system else { return Ok(()) };
-        let mut system = system.lock();
+        let (asked, mut drained) = (Instant::now(), self.watcher.drained.lock());
+        // Questions that wait together share one.
+        if drained.is_some_and(|begun| begun > asked) {
+            return Ok(());
+        }
+        let (begun, mut system) = (Instant::now(), system.lock());
         // Each call reads the kernel's queue dry, but replies before it delivers what it read. The second
         // is served only after the first has delivered.
         (0..2).try_for_each(|_| {
             system.update_paths(Vec::new()).map_err(|cause| format!("the watcher failed: {cause}"))
-        })
+        })?;
+        *drained = Some(begun);
+        Ok(())
     }
 
     /// Gives up all of this project's watches.

@@ -42,7 +42,9 @@ pub fn safe(text: &str) -> Cow<'_, str> {
 }
 
 fn replace_controls(text: &str, spell: impl Fn(&mut String, char) -> fmt::Result) -> Cow<'_, str> {
-    if !text.contains(is_control) {
+    // With no early exit, this runs on many bytes at once.
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~' | b'\n'));
+    if is_plain || !text.contains(is_control) {
         return text.into();
     }
     let mut replaced = String::with_capacity(text.len());

@@ -8,7 +8,7 @@ use cgd::protocol::unlisted::MinClass;
 use cgd::protocol::{Export, Question, Selection, SliceDirection};
 use clap::{Subcommand, ValueEnum};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::diagram::{self, Diagram, Format};
 use crate::navigation::{Classes, Files};
@@ -246,7 +246,7 @@ pub fn ask<T: DeserializeOwned>(
 ) -> Result<()> {
     if session.json {
         // A later daemon may know more fields than this client does.
-        return Ok(output::print_json(&session.ask::<Value>(question)?)?);
+        return Ok(output::print_json(&session.ask::<Box<RawValue>>(question)?)?);
     }
     Ok(output::print(&lay_out(&session.ask(question)?))?)
 }

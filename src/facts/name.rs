@@ -7,6 +7,7 @@ use std::ops::Deref;
 use std::sync::LazyLock;
 
 use dashmap::DashMap;
+use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -16,14 +17,32 @@ pub struct Name(u32);
 
 struct Interner {
     /// By the hash of the text or, where another text has that, by the next free number.
-    names: DashMap<u64, Name, FxBuildHasher>,
+    names: DashMap<u32, Name, FxBuildHasher>,
     entries: boxcar::Vec<(&'static str, u64)>,
+    /// What is left of the block that texts are copied to. Scattered among short-lived values, they would keep
+    /// many pages from being freed.
+    room: Mutex<&'static mut [u8]>,
 }
 
+const BLOCK_BYTES: usize = 64 << 10;
+
 static INTERNER: LazyLock<Interner> = LazyLock::new(|| Interner {
-    names: DashMap::from_iter([(xxh3_64(b""), Name::EMPTY)]),
+    names: DashMap::from_iter([(xxh3_64(b"") as u32, Name::EMPTY)]),
     entries: boxcar::vec![("", 0)],
+    room: Mutex::default(),
 });
+
+impl Interner {
+    fn keep(&self, text: &str) -> &'static str {
+        let mut room = self.room.lock();
+        if room.len() < text.len() {
+            *room = vec![0; text.len().max(BLOCK_BYTES)].leak();
+        }
+        let kept = room.split_off_mut(..text.len()).expect("there is room");
+        kept.copy_from_slice(text.as_bytes());
+        std::str::from_utf8(kept).expect("it is a copy of a text")
+    }
+}
 
 const RECENT_NAMES: usize = 1024;
 
@@ -48,7 +67,7 @@ impl Name {
     }
 
     fn add(text: &str, digest: u64) -> Name {
-        let push = || Name(INTERNER.entries.push((Box::leak(text.into()), digest)) as u32);
+        let push = || Name(INTERNER.entries.push((INTERNER.keep(text), digest)) as u32);
         let mut names = keys(digest).map(|key| *INTERNER.names.entry(key).or_insert_with(push));
         names.find(|name| name.as_str() == text).expect("the keys never end")
     }
@@ -87,8 +106,8 @@ impl Name {
     }
 }
 
-fn keys(digest: u64) -> impl Iterator<Item = u64> {
-    (0..).map(move |step| digest.wrapping_add(step))
+fn keys(digest: u64) -> impl Iterator<Item = u32> {
+    (0..).map(move |step| (digest as u32).wrapping_add(step))
 }
 
 /// The [`Name`] of a string literal, interned once.

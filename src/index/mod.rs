@@ -88,7 +88,7 @@ impl Snapshot {
         let mut next =
             Snapshot { include_paths: include_paths.clone(), annex: OnceLock::new(), ..self.clone() };
         let mut views_hold = self.include_paths == *include_paths;
-        let mut edits = NameEdits::default();
+        let (mut edits, mut new_names) = (NameEdits::default(), Vec::new());
 
         for file in changes.keys().filter_map(|path| self.file_at(path)) {
             edits.remove(file);
@@ -109,6 +109,9 @@ impl Snapshot {
                     next.digest = next.digest.wrapping_add(content_digest(&file));
                     edits.add(&file);
                     next.files.set(file);
+                    if edits.are_many() {
+                        new_names.extend(next.names.apply(std::mem::take(&mut edits)));
+                    }
                 }
                 Change::Remove => {
                     let Some(old) = old else { continue };
@@ -119,7 +122,7 @@ impl Snapshot {
                 }
             }
         }
-        let new_names = next.names.apply(edits);
+        new_names.extend(next.names.apply(edits));
         let carried = next.catalog.take().and_then(|catalog| catalog.with(new_names));
         next.catalog = carried.map(OnceLock::from).unwrap_or_default();
         if !views_hold {

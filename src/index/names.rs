@@ -9,6 +9,7 @@ use crate::facts::{Kind, LanguageId, Name};
 
 /// Slots in a page, and pages in a volume.
 const WIDTH: usize = 64;
+const MAX_PENDING: usize = 500_000;
 
 /// A declaration, with enough beside it for a lookup to pass it over without following it.
 #[derive(Clone, Copy, Debug)]
@@ -141,6 +142,11 @@ impl NameEdits {
             };
             self.added.push((decl.name, entry));
         }
+    }
+
+    /// Whether it is time to apply them, so that a first load does not hold every entry twice.
+    pub fn are_many(&self) -> bool {
+        self.added.len() > MAX_PENDING
     }
 
     pub fn remove(&mut self, file: &File) {
