@@ -57,6 +57,11 @@ impl Fuel {
         result
     }
 
+    /// Whether no question is under way.
+    pub fn is_idle(&self) -> bool {
+        self.depth.get() == 0
+    }
+
     /// Lets a chain have any length. `links` are those not yet worked out, from the last to the first. Deep in
     /// a question, each is given to `learn` from the first on, so that no link has to recurse through all before it.
     pub fn along<L>(&self, links: impl Iterator<Item = L>, learn: impl Fn(L)) {

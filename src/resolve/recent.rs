@@ -10,7 +10,7 @@ use quick_cache::sync::Cache;
 use rustc_hash::FxHashMap;
 
 use super::http::Links;
-use super::{Edge, SymbolId, Uses};
+use super::{Edge, Symbol, SymbolId, Uses};
 use crate::facts::Name;
 use crate::index::DeclRef;
 
@@ -25,6 +25,7 @@ pub struct Recent {
     pub(super) uses: Weighed<(SymbolId, DeclRef), Uses>,
     /// The bound sites of a name that several symbols have, for a family and for whether a function is sought.
     pub(super) sites: Weighed<(Name, &'static str, bool), Vec<Edge>>,
+    pub(super) symbols: Weighed<DeclRef, Symbol>,
     pub links: OnceLock<Links>,
     /// By family, the renames that spell each name as their source.
     pub(super) renames: ByFamily<Name, DeclRef>,
@@ -99,6 +100,12 @@ fn sites_of<'e>(edges: impl Iterator<Item = &'e Edge>) -> usize {
         1 + if is_new { edge.body.sites.len() } else { 0 }
     };
     edges.map(weight).sum()
+}
+
+impl Heavy for Symbol {
+    fn sites(&self) -> usize {
+        4 + self.declarations.len() / 8
+    }
 }
 
 impl Heavy for Uses {

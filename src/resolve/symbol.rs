@@ -59,7 +59,12 @@ impl Resolver<'_> {
             return known;
         }
         crate::cancel::checkpoint();
-        let symbol = Arc::new(self.rules(decl.file).symbol(self, decl));
+        let find = || self.rules(decl.file).symbol(self, decl);
+        // A graph must record the lookups, and within a binding the answer may be cut short.
+        let symbol = match self.lookups.is_none() && self.fuel.is_idle() {
+            true => self.snapshot.annex::<super::recent::Recent>().symbols.get_or(decl, find),
+            false => Arc::new(find()),
+        };
         symbol.declarations.iter().for_each(|&each| self.symbols.set(each, symbol.clone()));
         symbol
     }

@@ -137,7 +137,7 @@ pub fn give_way() {
     #[cfg(target_os = "linux")]
     // SAFETY: the call takes only an integer.
     unsafe {
-        libc::nice(5);
+        libc::nice(10);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads the text of one file, and counts what each of its symbols has of a report.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::report::{QUOTED_WORDS, Report};
 use crate::facts::leftovers::words_in;
@@ -19,7 +20,6 @@ pub struct Counts {
     /// In words.
     pub length: usize,
     pub words: FxHashMap<usize, f32>,
-
     pub pairs: FxHashSet<[usize; 2]>,
     pub mentions: FxHashSet<usize>,
     pub quotations: FxHashSet<[Stem; QUOTED_WORDS]>,
@@ -39,15 +39,20 @@ impl Reading {
             symbols: symbols.into_iter().map(|id| (id, Counts::default())).collect(),
             whole: Counts::default(),
         };
-        let mut run = Vec::new();
+        let (mut run, mut known) =
+            (Vec::new(), FxHashMap::<&str, (Option<usize>, SmallVec<[Option<usize>; 3]>)>::default());
         for (line, owner) in lines.iter().zip(owners) {
             let counts = owner.map_or(&mut reading.whole, |it| &mut reading.symbols[it].1);
             run.clear();
             for identifier in words_in(line, 0..line.len()).map(|it| &line[it]) {
-                counts.mentions.extend(report.mention(identifier));
-                for stem in words::parts(identifier).filter_map(Stem::of) {
-                    counts.length += 1;
-                    match report.word(stem) {
+                let (mention, parts) = known.entry(identifier).or_insert_with(|| {
+                    let stems = words::parts(identifier).filter_map(Stem::of);
+                    (report.mention(identifier), stems.map(|stem| report.word(stem)).collect())
+                });
+                mention.iter().for_each(|&it| _ = counts.mentions.insert(it));
+                counts.length += parts.len();
+                for &part in parts.iter() {
+                    match part {
                         Some(word) => counts.add(word, &mut run, report),
                         None => run.clear(),
                     }
@@ -68,7 +73,6 @@ impl Counts {
     /// `run` is the report's words that stand just before this one.
     fn add(&mut self, word: usize, run: &mut Vec<usize>, report: &Report) {
         *self.words.entry(word).or_default() += 1.0;
-
         run.push(word);
         self.pairs.extend(run.last_chunk().filter(|&it| report.pairs.contains_key(it)));
         let stems = run.last_chunk().map(|it| it.map(|word| report.words[word].stem));
