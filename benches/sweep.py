@@ -32,7 +32,7 @@ MOST_USED, RANDOM = 3, 7
 # A question is given up after so many seconds, and counts as that.
 PATIENCE = 10
 COMMIT = (
-    "git init -q && git add -A && git -c user.name=bench -c user.email=bench@localhost -c gc.auto=0 commit -qm base"
+    "git init -q && git add -A && git -c user.name=bench -c user.email=bench@localhost -c gc.auto=0 commit --allow-empty -qm base"
 )
 REPORT = Path(__file__).with_name("labels") / "explore/report.md"
 
@@ -75,7 +75,7 @@ def questions(symbols: list[Row], calls: list[Row]) -> Iterator[list[str]]:
 
 def sweep(cgctl: str, name: str) -> bool:
     with project(cgctl) as root:
-        shutil.copytree(name if "/" in name else corpus_folder(name), root, dirs_exist_ok=True)
+        shutil.copytree(name if "/" in name else corpus_folder(name), root, symlinks=True, dirs_exist_ok=True)
         subprocess.run(COMMIT, shell=True, cwd=root, capture_output=True, check=True)
         cold = seconds(root, cgctl, "index")
         symbols, calls = (

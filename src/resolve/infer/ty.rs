@@ -10,7 +10,7 @@ use crate::index::DeclRef;
 /// A wider union says too little to be worth keeping whole.
 const MAX_ALTERNATIVES: usize = 12;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Type {
     #[default]
     Unknown,
@@ -45,7 +45,7 @@ pub enum Type {
     Module(Module),
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signature {
     pub params: Vec<Type>,
     pub result: Type,
@@ -53,7 +53,7 @@ pub struct Signature {
     pub count: Option<RangeInclusive<usize>>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Subset {
     pub of: Type,
     pub how: Selection,
@@ -61,7 +61,7 @@ pub struct Subset {
     pub keys: Option<Vec<Name>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Selection {
     Only,
     Without,
@@ -76,7 +76,7 @@ impl Subset {
 }
 
 /// A declaration with its type arguments, inside the instance that it is a member of.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Instance {
     pub decl: DeclRef,
     pub args: Vec<Type>,
@@ -84,7 +84,7 @@ pub struct Instance {
 }
 
 /// A declaration, as it was reached.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Member {
     pub decl: DeclRef,
     /// The class, trait or impl that it was found in.

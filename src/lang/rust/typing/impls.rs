@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::facts::Term;
 use crate::resolve::infer::Call;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::{Memos, Typing};
 use crate::facts::{Flags, Kind, Name};
@@ -17,11 +18,31 @@ use crate::resolve::infer::{Fit, Instance, Meaning, Member, Place, Side, Type, U
 const MANY_NAMESAKES: usize = 48;
 
 /// An impl that applies to some type.
+#[derive(Clone)]
 pub struct Applied {
     pub instance: Rc<Instance>,
     /// Whether it is for all types that meet some bounds, and so gives way to one for this type.
     pub is_blanket: bool,
     pub fit: Fit,
+}
+
+/// Some impls or members of impls, by the type that each impl is for.
+#[derive(Default)]
+pub(super) struct ByTarget {
+    /// `None` for a tuple, or a type of a library.
+    specific: FxHashMap<Option<DeclRef>, Vec<DeclRef>>,
+    blanket: Vec<DeclRef>,
+}
+
+impl ByTarget {
+    /// In the order in which they count.
+    fn candidates(&self, ty: &Type) -> impl Iterator<Item = DeclRef> {
+        self.specific.get(&named(ty)).into_iter().flatten().chain(&self.blanket).copied()
+    }
+}
+
+fn named(ty: &Type) -> Option<DeclRef> {
+    if let Type::Named(instance) = ty { Some(instance.decl) } else { None }
 }
 
 impl Typing<'_, '_, '_> {
@@ -192,36 +213,58 @@ impl Typing<'_, '_, '_> {
         let namesakes =
             self.named(Name::new(&format!("impl {}", self.decl(of).name))).map(|entry| entry.decl);
         namesakes
-            .filter(|&block| self.trait_of(block) == Some(of))
+            .filter(|&block| self.fuel.apart(|| self.trait_of(block)) == Some(of))
             .sorted_by_key(|&it| self.stable_order(it))
             .collect()
     }
 
-    /// The trait as a type implements it, with its arguments and associated types.
+    /// Takes each item with its impl.
+    fn by_target(&self, items: impl Iterator<Item = (DeclRef, DeclRef)>) -> Rc<ByTarget> {
+        let mut sorted = ByTarget::default();
+        for (item, block) in items {
+            match self.fuel.apart(|| self.declared(block, self.decl(block).ty)) {
+                Type::Param(..) => sorted.blanket.push(item),
+                target => sorted.specific.entry(named(&target)).or_default().push(item),
+            }
+        }
+        Rc::new(sorted)
+    }
+
+    /// The trait as a type implements it, with its arguments and associated types. As for a compiler, an impl whose
+    /// bounds need that very impl does not apply.
     pub fn implementation(&self, ty: &Type, of: DeclRef) -> Option<Applied> {
-        let blocks = self
-            .fuel
-            .remember_if_whole(&self.memos::<Memos>().impls, (self.build, of), || self.impls_of(of).into());
-        // What a derive implements is declared inside its type.
-        let may_apply = |&&block: &&DeclRef| {
-            !self.decl(block).has(Flags::HIDDEN) || self.parent(block) == ty.instance().map(|it| it.decl)
-        };
-        let applied = blocks.iter().filter(may_apply).filter_map(|&block| self.apply_impl(block, ty));
-        let applied = applied.min_by_key(|it| it.is_blanket)?;
-        let instance = self.substitute(&self.implemented(applied.instance.decl), Some(&applied.instance), ty);
-        Some(Applied { instance: instance.instance()?.clone(), ..applied })
+        let memos = self.memos::<Memos>();
+        self.fuel.remember(&memos.implementations, (self.build, ty.clone(), of), || {
+            let all = || self.by_target(self.impls_of(of).into_iter().map(|block| (block, block)));
+            let blocks = self.fuel.remember(&memos.impls, (self.build, of), all);
+            // What a derive implements is declared inside its type.
+            let may_apply = |&block: &DeclRef| {
+                !self.decl(block).has(Flags::HIDDEN) || self.parent(block) == ty.instance().map(|it| it.decl)
+            };
+            let applied =
+                blocks.candidates(ty).filter(may_apply).find_map(|block| self.apply_impl(block, ty))?;
+            let instance =
+                self.substitute(&self.implemented(applied.instance.decl), Some(&applied.instance), ty);
+            Some(Applied { instance: instance.instance()?.clone(), ..applied })
+        })
     }
 
     /// The type that an impl for `ty` gives a name.
     pub fn associated_in_impls(&self, ty: &Type, name: Name) -> Option<Type> {
-        let aliases = self.named(name).filter(|entry| entry.kind == Kind::Type && !ty.says_nothing());
-        let blocks = aliases.filter_map(|it| {
-            Some((it.decl, self.parent(it.decl).filter(|&it| self.decl(it).kind == Kind::Impl)?))
-        });
-        let applied = blocks.filter_map(|(alias, block)| Some((alias, self.apply_impl(block, ty)?)));
-        let (alias, applied) =
-            applied.min_by_key(|(alias, it)| (it.is_blanket, self.stable_order(*alias)))?;
-        Some(self.instantiate(&Member::of(alias, &applied.instance, ty), &[]))
+        let memos = Some(self.memos::<Memos>()).filter(|_| !ty.says_nothing())?;
+        self.fuel.remember(&memos.associated, (self.build, ty.clone(), name), || {
+            let all = || {
+                let aliases =
+                    self.named(name).filter(|entry| entry.kind == Kind::Type).map(|entry| entry.decl);
+                let in_impl =
+                    |alias| Some((alias, self.parent(alias).filter(|&it| self.decl(it).kind == Kind::Impl)?));
+                self.by_target(aliases.sorted_by_key(|&it| self.stable_order(it)).filter_map(in_impl))
+            };
+            let aliases = self.fuel.remember(&memos.aliases, (self.build, name), all);
+            let apply = |alias| Some((alias, self.apply_impl(self.parent(alias)?, ty)?));
+            let (alias, applied) = aliases.candidates(ty).find_map(apply)?;
+            Some(self.instantiate(&Member::of(alias, &applied.instance, ty), &[]))
+        })
     }
 
     pub fn impl_target(&self, block: DeclRef) -> Option<DeclRef> {

@@ -12,6 +12,7 @@ use std::rc::Rc;
 use crate::facts::{DeclId, Kind, Name, TermId};
 use crate::index::{DeclRef, FileId};
 use crate::name;
+use crate::resolve::CyclicMemo;
 use crate::resolve::Memo;
 use crate::resolve::infer::{Infer, Meaning, Member, Place, Side, Type, Want};
 
@@ -22,7 +23,11 @@ type ByParameter = std::collections::HashMap<Option<DeclRef>, Vec<DeclRef>>;
 #[derive(Default)]
 struct Memos {
     /// By the build and the trait.
-    impls: Memo<(usize, DeclRef), Rc<[DeclRef]>>,
+    impls: CyclicMemo<(usize, DeclRef), Rc<impls::ByTarget>>,
+    /// By the build and their name, the types that impls declare.
+    aliases: CyclicMemo<(usize, Name), Rc<impls::ByTarget>>,
+    implementations: CyclicMemo<(usize, Type, DeclRef), Option<impls::Applied>>,
+    associated: CyclicMemo<(usize, Type, Name), Option<Type>>,
     /// By the build and the name, the functions that take each type of the project's first, and the rest.
     by_parameter: Memo<(usize, Name), Rc<ByParameter>>,
     /// The project's methods behind some syntax.
