@@ -2,17 +2,15 @@
 
 use std::rc::Rc;
 
-use crate::facts::Term;
-use crate::resolve::infer::Call;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Memos, Typing};
-use crate::facts::{Flags, Kind, Name};
+use crate::facts::{Decl, Flags, Kind, Name, Term, TermId};
 use crate::index::DeclRef;
 use crate::name;
-use crate::resolve::Basis;
-use crate::resolve::infer::{Fit, Instance, Meaning, Member, Place, Side, Type, Unifier, Want};
+use crate::resolve::infer::{Call, Fit, Instance, Meaning, Member, Place, Side, Type, Unifier, Want};
+use crate::resolve::{Basis, Frame};
 
 /// With more functions of one name, it pays to sort them by what they take.
 const MANY_NAMESAKES: usize = 48;
@@ -47,9 +45,11 @@ fn named(ty: &Type) -> Option<DeclRef> {
 
 impl Typing<'_, '_, '_> {
     pub fn in_impls(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Option<Meaning> {
-        let namesakes =
-            self.named(name).filter(|entry| want.rank(entry.kind).is_some() && entry.kind != Kind::Import);
-        self.in_impls_with(namesakes.map(|it| it.decl), ty, want, side, from)
+        let all = || self.by_target(self.named(name).filter_map(|it| Some((it.decl, self.parent(it.decl)?))));
+        let namesakes = self.fuel.remember(&self.memos::<Memos>().members, (self.build, name), all);
+        let is_wanted =
+            |&it: &DeclRef| want.rank(self.decl(it).kind).is_some() && self.decl(it).kind != Kind::Import;
+        self.in_impls_with(namesakes.candidates(ty).filter(is_wanted).sorted(), ty, want, side, from)
     }
 
     /// The meaning of `Type::function(value)` where many impls have that function, each for a type of its own.
@@ -185,7 +185,24 @@ impl Typing<'_, '_, '_> {
     }
 
     pub fn trait_of(&self, block: DeclRef) -> Option<DeclRef> {
-        self.implemented(block).instance().map(|it| it.decl)
+        let declared = self.decl(block);
+        let base = self.file(block.file).outline().terms.items(declared.bases).first();
+        let head = self.plain_head(block, *base.filter(|_| declared.kind == Kind::Impl)?);
+        head.or_else(|| Some(self.implemented(block).instance()?.decl))
+    }
+
+    /// The declaration that a type in an impl's head surely names. Its arguments are left aside, since what they
+    /// project may need all impls of that very trait.
+    fn plain_head(&self, block: DeclRef, ty: TermId) -> Option<DeclRef> {
+        let frame = Frame::of_decl(block);
+        let path = match self.term(&frame, ty) {
+            Term::Apply { generic, .. } => generic,
+            Term::Name(_) | Term::Scoped { .. } => ty,
+            _ => return None,
+        };
+        let Meaning::Members(members, basis) = self.meaning(&frame, path, Want::Type) else { return None };
+        let only = members.iter().exactly_one().ok().filter(|_| !basis.is_guess())?.decl;
+        matches!(self.decl(only).kind, Kind::Trait | Kind::Struct | Kind::Enum).then_some(only)
     }
 
     pub fn apply_impl(&self, block: DeclRef, ty: &Type) -> Option<Applied> {
@@ -218,13 +235,23 @@ impl Typing<'_, '_, '_> {
             .collect()
     }
 
-    /// Takes each item with its impl.
+    /// Takes each item with what holds it. What a trait holds may be for any type.
     fn by_target(&self, items: impl Iterator<Item = (DeclRef, DeclRef)>) -> Rc<ByTarget> {
         let mut sorted = ByTarget::default();
         for (item, block) in items {
-            match self.fuel.apart(|| self.declared(block, self.decl(block).ty)) {
-                Type::Param(..) => sorted.blanket.push(item),
-                target => sorted.specific.entry(named(&target)).or_default().push(item),
+            let Decl { kind, ty, .. } = *self.decl(block);
+            let target = || match self.plain_head(block, ty) {
+                Some(head) => Some(Some(head)),
+                None => Some(self.declared(block, ty))
+                    .filter(|it| !matches!(it, Type::Param(..)))
+                    .map(|it| named(&it)),
+            };
+            match kind {
+                Kind::Impl if let Some(target) = self.fuel.apart(target) => {
+                    sorted.specific.entry(target).or_default().push(item)
+                }
+                Kind::Impl | Kind::Trait => sorted.blanket.push(item),
+                _ => {}
             }
         }
         Rc::new(sorted)

@@ -12,9 +12,8 @@ use std::rc::Rc;
 use crate::facts::{DeclId, Kind, Name, TermId};
 use crate::index::{DeclRef, FileId};
 use crate::name;
-use crate::resolve::CyclicMemo;
-use crate::resolve::Memo;
 use crate::resolve::infer::{Infer, Meaning, Member, Place, Side, Type, Want};
+use crate::resolve::{CyclicMemo, Memo};
 
 pub struct Typing<'i, 'r, 's>(pub &'i Infer<'r, 's>);
 
@@ -26,6 +25,8 @@ struct Memos {
     impls: CyclicMemo<(usize, DeclRef), Rc<impls::ByTarget>>,
     /// By the build and their name, the types that impls declare.
     aliases: CyclicMemo<(usize, Name), Rc<impls::ByTarget>>,
+    /// The same for all that impls and traits declare.
+    members: CyclicMemo<(usize, Name), Rc<impls::ByTarget>>,
     implementations: CyclicMemo<(usize, Type, DeclRef), Option<impls::Applied>>,
     associated: CyclicMemo<(usize, Type, Name), Option<Type>>,
     /// By the build and the name, the functions that take each type of the project's first, and the rest.
