@@ -7,13 +7,12 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 use itertools::Itertools;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::calls::dispatched_on;
 use crate::facts::Kind;
 use crate::index::{DeclRef, Snapshot};
-use crate::resolve::{Class, Relative, Resolver, Symbol};
+use crate::resolve::{Class, Relative, Resolver, Symbol, ask_of_each};
 
 /// No path has more calls.
 pub const MAX_LENGTH: usize = 64;
@@ -42,11 +41,13 @@ pub struct Paths {
 /// A function, and whether the way to it has been through the one that is asked for.
 type State = (DeclRef, bool);
 
+type Implementations = DashMap<DeclRef, Arc<[Relative]>>;
+
 /// The calls of the functions that have been bound so far.
 pub struct CallGraph<'a> {
-    snapshot: &'a Snapshot,
+    resolver: Resolver<'a>,
     calls: FxHashMap<DeclRef, Vec<Step>>,
-    implementations: DashMap<DeclRef, Arc<[Relative]>>,
+    implementations: Implementations,
 }
 
 struct Search<'a> {
@@ -119,66 +120,68 @@ impl Search<'_> {
 
 impl<'a> CallGraph<'a> {
     pub fn new(snapshot: &'a Snapshot) -> CallGraph<'a> {
-        CallGraph { snapshot, calls: FxHashMap::default(), implementations: DashMap::new() }
+        CallGraph {
+            resolver: Resolver::new(snapshot),
+            calls: FxHashMap::default(),
+            implementations: DashMap::new(),
+        }
     }
 
     /// Runs on the current rayon pool.
     pub fn bind(&mut self, functions: impl Iterator<Item = DeclRef>) {
         let unbound = functions.filter(|it| !self.calls.contains_key(it)).sorted().dedup();
-        let bind = |resolver: &mut Resolver, function| (function, self.calls_of(resolver, function));
-        let unbound = unbound.collect_vec().into_par_iter().with_min_len(32);
-        let bound: Vec<_> = unbound.map_init(|| Resolver::new(self.snapshot), bind).collect();
-        self.calls.extend(bound);
+        let (unbound, known) = (unbound.collect_vec(), &self.implementations);
+        let bound =
+            ask_of_each(&self.resolver, &unbound, |resolver, function| calls_of(resolver, function, known));
+        self.calls.extend(unbound.into_iter().zip(bound));
     }
 
     /// None for a function that has not been bound.
     pub fn calls(&self, function: DeclRef) -> &[Step] {
         self.calls.get(&function).map_or(&[], Vec::as_slice)
     }
+}
 
-    /// One step for each function that a body may call: by the surest call, and of those the first.
-    fn calls_of(&self, resolver: &Resolver, caller: DeclRef) -> Vec<Step> {
-        let (file, decl) = (self.snapshot.file(caller.file), self.snapshot.decl(caller));
-        let edges = match decl.body.and_then(|id| file.facts.bodies().get(id).cloned()) {
-            Some(body) => resolver.edges_of(file.id, &body, |site| resolver.may_call(site)),
-            None if decl.kind == Kind::Route => resolver.edges_in(file, |site| {
-                (decl.start_line..=decl.end_line).contains(&site.position.line)
-                    && decl.position < site.position
-            }),
-            None => Vec::new(),
-        };
-        let mut steps = Vec::new();
-        for edge in edges {
-            if !resolver.is_call(&edge) {
-                continue;
-            }
-            let (binding, line) = (&edge.binding, edge.site.position.line);
-            let (through, class) = (dispatched_on(binding), binding.named().1);
-            let step = |callee, least: Class| Step { caller, line, callee, class: class.max(least), through };
-            let rivals = binding.rivals.iter().filter(|_| binding.ambiguous);
-            steps.extend(binding.target.iter().chain(rivals).map(|&callee| step(callee, Class::Precise)));
-            steps.extend(
-                resolver
-                    .instances(&edge)
-                    .into_iter()
-                    .map(|callee| Step { class: Class::Syntactic, ..step(callee, class) }),
-            );
-            if let Some(slot) = through {
-                steps.extend(self.implementations(resolver, slot).iter().map(|it| step(it.at, it.class)));
-            }
+/// One step for each function that a body may call: by the surest call, and of those the first.
+fn calls_of(resolver: &Resolver, caller: DeclRef, known: &Implementations) -> Vec<Step> {
+    let (file, decl) = (resolver.file(caller.file), resolver.decl(caller));
+    let edges = match decl.body.and_then(|id| file.facts.bodies().get(id).cloned()) {
+        Some(body) => resolver.edges_of(file.id, &body, |site| resolver.may_call(site)),
+        None if decl.kind == Kind::Route => resolver.edges_in(file, |site| {
+            (decl.start_line..=decl.end_line).contains(&site.position.line) && decl.position < site.position
+        }),
+        None => Vec::new(),
+    };
+    let mut steps = Vec::new();
+    for edge in edges {
+        if !resolver.is_call(&edge) {
+            continue;
         }
-        steps.sort_by_key(|step| (step.class, step.through.is_some()));
-        steps.into_iter().unique_by(|step| step.callee).collect()
+        let (binding, line) = (&edge.binding, edge.site.position.line);
+        let (through, class) = (dispatched_on(binding), binding.named().1);
+        let step = |callee, least: Class| Step { caller, line, callee, class: class.max(least), through };
+        let rivals = binding.rivals.iter().filter(|_| binding.ambiguous);
+        steps.extend(binding.target.iter().chain(rivals).map(|&callee| step(callee, Class::Precise)));
+        steps.extend(
+            resolver
+                .instances(&edge)
+                .into_iter()
+                .map(|callee| Step { class: Class::Syntactic, ..step(callee, class) }),
+        );
+        if let Some(slot) = through {
+            steps.extend(implementations(resolver, slot, known).iter().map(|it| step(it.at, it.class)));
+        }
     }
+    steps.sort_by_key(|step| (step.class, step.through.is_some()));
+    steps.into_iter().unique_by(|step| step.callee).collect()
+}
 
-    fn implementations(&self, resolver: &Resolver, slot: DeclRef) -> Arc<[Relative]> {
-        let known = self.implementations.get(&slot).map(|known| known.clone());
-        known.unwrap_or_else(|| {
-            let found: Arc<[Relative]> = resolver.implementations(&resolver.symbol(slot)).into();
-            self.implementations.insert(slot, found.clone());
-            found
-        })
-    }
+fn implementations(resolver: &Resolver, slot: DeclRef, known: &Implementations) -> Arc<[Relative]> {
+    known.get(&slot).map(|it| it.clone()).unwrap_or_else(|| {
+        let found: Arc<[Relative]> = resolver.implementations(&resolver.symbol(slot)).into();
+        known.insert(slot, found.clone());
+        found
+    })
 }
 
 /// Lists the paths of one length after another.

@@ -121,9 +121,8 @@ impl Fuel {
                 }
                 _ => memo.0.set(key.clone(), (V::default(), question)),
             }
-            let cuts = self.cuts.get();
-            let value = compute();
-            memo.0.set(key, (value.clone(), question.filter(|_| self.cuts.get() != cuts)));
+            let (value, is_whole) = self.with_wholeness(compute);
+            memo.0.set(key, (value.clone(), question.filter(|_| !is_whole)));
             value
         })
     }
@@ -136,13 +135,18 @@ impl Fuel {
         compute: impl FnOnce() -> V,
     ) -> V {
         memo.get(&key).unwrap_or_else(|| {
-            let cuts = self.cuts.get();
-            let value = compute();
-            if self.cuts.get() == cuts {
+            let (value, is_whole) = self.with_wholeness(compute);
+            if is_whole {
                 memo.set(key, value.clone());
             }
             value
         })
+    }
+
+    /// An answer, and whether it rests on no cut.
+    pub fn with_wholeness<V>(&self, compute: impl FnOnce() -> V) -> (V, bool) {
+        let cuts = self.cuts.get();
+        (compute(), self.cuts.get() == cuts)
     }
 
     fn cut(&self) {

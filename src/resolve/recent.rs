@@ -1,6 +1,7 @@
 //! What questions have worked out about one snapshot, so that the next page, a narrower question or a namesake binds
 //! nothing again.
 
+use std::any::{Any, TypeId};
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
@@ -10,8 +11,8 @@ use quick_cache::sync::Cache;
 use rustc_hash::FxHashMap;
 
 use super::http::Links;
-use super::{Edge, Symbol, SymbolId, Uses};
-use crate::facts::Name;
+use super::{Edge, Resolver, Symbol, SymbolId, Uses};
+use crate::facts::{Name, digest};
 use crate::index::DeclRef;
 
 /// An edge keeps its body unpacked, so it weighs as many sites as that has. They come to some 10 MB.
@@ -26,6 +27,8 @@ pub struct Recent {
     /// The bound sites of a name that several symbols have, for a family and for whether a function is sought.
     pub(super) sites: Weighed<(Name, &'static str, bool), Vec<Edge>>,
     pub(super) symbols: Weighed<DeclRef, Symbol>,
+    /// By the type and the digest of a key.
+    tables: DashMap<(TypeId, u64), Arc<dyn Any + Send + Sync>>,
     pub links: OnceLock<Links>,
     /// By family, the renames that spell each name as their source.
     pub(super) renames: ByFamily<Name, DeclRef>,
@@ -33,6 +36,24 @@ pub struct Recent {
     pub(super) unspelled_renames: ByFamily<DeclRef, Name>,
     /// By family, the classes that name each type as a base.
     pub(super) heirs: ByFamily<DeclRef, DeclRef>,
+}
+
+impl Resolver<'_> {
+    /// A table that takes long to make, and that every resolver of the snapshot would make alike.
+    pub fn shared<T: Any + Send + Sync>(&self, key: impl Hash, make: impl FnOnce() -> T) -> Arc<T> {
+        // A graph must record the lookups behind it.
+        if self.lookups.is_some() {
+            return Arc::new(make());
+        }
+        let (tables, key) = (&self.snapshot().annex::<Recent>().tables, (TypeId::of::<T>(), digest(&key)));
+        tables.get(&key).and_then(|it| it.clone().downcast().ok()).unwrap_or_else(|| {
+            let (table, is_whole) = self.fuel.with_wholeness(|| Arc::new(make()));
+            if is_whole {
+                tables.insert(key, table.clone());
+            }
+            table
+        })
+    }
 }
 
 #[derive(Debug)]

@@ -161,3 +161,25 @@ fn stars_whose_paths_come_through_each_other_are_followed() {
     );
     assert_eq!(sandbox.export("calls")[0]["class"], "precise");
 }
+
+#[test]
+fn a_name_in_one_language_changes_no_call_in_another() {
+    let python = "//- z.py\ndef use(thing):\n    thing.twirl()\n";
+    let rust = "//- a.rs\nstruct A;\nstruct B;\nimpl A { fn twirl(&self) {} }\nimpl B { fn twirl(&self) {} }\n\
+                fn use_it() { unknown!().twirl(); }\n";
+    let call = |files: &str| Sandbox::with(files).export("calls").pop().unwrap();
+    assert_eq!(call(&format!("{rust}{python}")), call(python));
+}
+
+#[test]
+fn impls_whose_heads_and_bounds_need_each_other_hide_no_call() {
+    let sandbox = Sandbox::with(
+        "//- lib.rs\ntrait Lift<T> { type Out; fn lift(&self) -> Self::Out; }\n\
+         struct Seed;\nstruct Tree;\nimpl Tree { fn grow(&self) {} }\n\
+         impl Lift<u8> for Seed { type Out = Tree; fn lift(&self) -> Tree { Tree } }\n\
+         impl Lift<<Seed as Lift<u8>>::Out> for Tree { type Out = Seed; fn lift(&self) -> Seed { Seed } }\n\
+         trait Round { fn round(&self) {} }\nimpl<T: Round> Round for T {}\n\
+         fn user(seed: Seed) { seed.lift().grow(); }\n",
+    );
+    assert_eq!(sandbox.export("calls").iter().map(|it| &it["class"]).collect_vec(), ["precise", "precise"]);
+}

@@ -19,10 +19,18 @@ const TARGET_FOLDERS: [&str; 4] = ["src/bin", "tests", "benches", "examples"];
 struct Memos {
     packages: Memo<FileId, Option<FileId>>,
     roots: Memo<FileId, bool>,
+    crates: Memo<(FileId, Name), Option<Module>>,
 }
 
 /// The crate that a name means in a file.
 pub fn find<'s>(resolver: &Resolver<'s>, from: &'s File, name: &str) -> Option<Module> {
+    let memos = resolver.memos::<Memos>();
+    resolver
+        .fuel
+        .remember_if_whole(&memos.crates, (from.id, Name::new(name)), || by_any_name(resolver, from, name))
+}
+
+fn by_any_name<'s>(resolver: &Resolver<'s>, from: &'s File, name: &str) -> Option<Module> {
     let aliases = resolver.settings(alias_key(name)).into_iter();
     let mut aliases = aliases.filter(|(root, _)| modules::crate_roots(resolver, from).contains(&root.id));
     match aliases.find_map(|(root, values)| Some((root, *values.first()?))) {

@@ -196,7 +196,9 @@ impl<D: Dialect> Rules for Inferred<D> {
 impl<D: Dialect> Inferred<D> {
     fn on<'r, 's>(&'r self, resolver: &'r Resolver<'s>, file: FileId) -> Infer<'r, 's> {
         let family = resolver.snapshot().languages().family_of(resolver.file(file).outline().language);
-        Infer { resolver, dialect: &self.0, family, build: 0, star_depth: 0, memos: resolver.memos() }
+        // A name means something else in each family.
+        let memos = resolver.memos::<Memo<LanguageId, Rc<Memos>>>().get_or(family, Rc::default);
+        Infer { resolver, dialect: &self.0, family, build: 0, star_depth: 0, memos }
     }
 }
 

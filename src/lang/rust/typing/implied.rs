@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::Typing;
 use super::receivers::Holding;
+use super::sorting::Sought;
 use crate::facts::{Access, Name, Site, Term, TermId, Terms};
 use crate::index::DeclRef;
 use crate::index::language::conventions::Words;
@@ -28,13 +29,9 @@ const MAX_WRAPPERS: usize = 4;
 impl Typing<'_, '_, '_> {
     pub fn bind_implied(&self, frame: &Frame, site: &Site) -> Option<Binding> {
         let Term::Binary { op, left, right } = self.term(frame, site.term) else { return None };
-        let methods = self.memos::<super::Memos>().standard_methods.get_or(op, || {
-            traits::called_by(&op)
-                .map(|(of, _)| self.methods_in_impls_of(Name::new(of), site.name))
-                .unwrap_or_default()
-                .into()
-        });
-        let operand = (!methods.is_empty()).then(|| self.value(frame, left))?;
+        let of = Name::new(traits::called_by(&op)?.0);
+        let operand =
+            (!self.sorted(Sought::Standard(of, site.name)).is_empty()).then(|| self.value(frame, left))?;
         let (this, argument) = match &*op {
             "?" => {
                 let (given, wanted) = (self.error_of(&operand)?, self.error_of(&self.result_around(frame)?)?);
@@ -50,7 +47,7 @@ impl Typing<'_, '_, '_> {
             }
             _ => (operand, right.is_known().then(|| self.value(frame, right))),
         };
-        self.among(&methods, &this, argument.as_ref())
+        self.among((of, site.name), &this, argument.as_ref())
     }
 
     /// A derive or a macro may give a type what it seems to lack.
@@ -77,15 +74,24 @@ impl Typing<'_, '_, '_> {
     }
 
     /// With nothing known of `this`, only an argument of one of the project's types can select a method.
-    fn among(&self, methods: &[DeclRef], this: &Type, argument: Option<&Type>) -> Option<Binding> {
+    fn among(&self, (of, name): (Name, Name), this: &Type, argument: Option<&Type>) -> Option<Binding> {
         let known = |ty: &Type| ty.alternatives().iter().find(|it| !it.says_nothing()).cloned();
         let (own, given) = (known(this), argument.and_then(known));
         let is_telling = given.as_ref().and_then(Type::instance).is_some_and(|it| !self.is_prelude(it.decl));
+        let methods = match (&own, given.as_ref().and_then(Type::instance)) {
+            (Some(own), _) => self.sorted(Sought::Standard(of, name)).candidates(own).collect_vec(),
+            (None, Some(given)) if is_telling => {
+                let lineage = self.lineage(given).into_iter().map(|it| Some(it.decl)).unique();
+                self.sorted(Sought::Taking(of, name)).candidates_among(lineage).collect()
+            }
+            _ => return None,
+        };
+        let methods = methods.into_iter().sorted_by_key(|&it| self.stable_order(it));
         let fit = |method: DeclRef| {
             let block = self.parent(method)?;
             let applied = match &own {
                 Some(own) => self.apply_impl(block, own).filter(|it| !it.is_blanket)?.fit,
-                None => is_telling.then_some(Fit::Maybe)?,
+                None => Fit::Maybe,
             };
             let Some(argument) = argument else { return Some((applied, Fit::Yes)) };
             let wanted =
@@ -95,8 +101,8 @@ impl Typing<'_, '_, '_> {
             (!is_other && taken >= if own.is_some() { Fit::Maybe } else { Fit::Yes })
                 .then_some((applied, taken))
         };
-        let fitting = self
-            .in_this_build(methods.iter().filter_map(|&it| Some((it, fit(it)?))).collect_vec(), |it| it.0);
+        let fitting =
+            self.in_this_build(methods.filter_map(|it| Some((it, fit(it)?))).collect_vec(), |it| it.0);
         let best = fitting.into_iter().max_set_by_key(|it| it.1);
         let (applied, taken) = best.first()?.1;
         // The library's own impl takes any value to its own type.

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
+use super::sorting::Sought;
 use super::{Memos, Typing};
-use crate::facts::{Decl, Flags, Kind, Name, Term, TermId};
+use crate::facts::{Flags, Kind, Name, Term};
 use crate::index::DeclRef;
 use crate::name;
 use crate::resolve::infer::{Call, Fit, Instance, Meaning, Member, Place, Side, Type, Unifier, Want};
-use crate::resolve::{Basis, Frame};
+use crate::resolve::{Basis};
 
 /// With more functions of one name, it pays to sort them by what they take.
 const MANY_NAMESAKES: usize = 48;
@@ -24,32 +24,17 @@ pub struct Applied {
     pub fit: Fit,
 }
 
-/// Some impls or members of impls, by the type that each impl is for.
-#[derive(Default)]
-pub(super) struct ByTarget {
-    /// `None` for a tuple, or a type of a library.
-    specific: FxHashMap<Option<DeclRef>, Vec<DeclRef>>,
-    blanket: Vec<DeclRef>,
-}
-
-impl ByTarget {
-    /// In the order in which they count.
-    fn candidates(&self, ty: &Type) -> impl Iterator<Item = DeclRef> {
-        self.specific.get(&named(ty)).into_iter().flatten().chain(&self.blanket).copied()
-    }
-}
-
-fn named(ty: &Type) -> Option<DeclRef> {
-    if let Type::Named(instance) = ty { Some(instance.decl) } else { None }
-}
-
 impl Typing<'_, '_, '_> {
     pub fn in_impls(&self, ty: &Type, name: Name, want: Want, side: Side, from: Place) -> Option<Meaning> {
-        let all = || self.by_target(self.named(name).filter_map(|it| Some((it.decl, self.parent(it.decl)?))));
-        let namesakes = self.fuel.remember(&self.memos::<Memos>().members, (self.build, name), all);
         let is_wanted =
             |&it: &DeclRef| want.rank(self.decl(it).kind).is_some() && self.decl(it).kind != Kind::Import;
-        self.in_impls_with(namesakes.candidates(ty).filter(is_wanted).sorted(), ty, want, side, from)
+        self.in_impls_with(
+            self.sorted(Sought::Members(name)).candidates(ty).filter(is_wanted).sorted(),
+            ty,
+            want,
+            side,
+            from,
+        )
     }
 
     /// The meaning of `Type::function(value)` where many impls have that function, each for a type of its own.
@@ -191,20 +176,6 @@ impl Typing<'_, '_, '_> {
         head.or_else(|| Some(self.implemented(block).instance()?.decl))
     }
 
-    /// The declaration that a type in an impl's head surely names. Its arguments are left aside, since what they
-    /// project may need all impls of that very trait.
-    fn plain_head(&self, block: DeclRef, ty: TermId) -> Option<DeclRef> {
-        let frame = Frame::of_decl(block);
-        let path = match self.term(&frame, ty) {
-            Term::Apply { generic, .. } => generic,
-            Term::Name(_) | Term::Scoped { .. } => ty,
-            _ => return None,
-        };
-        let Meaning::Members(members, basis) = self.meaning(&frame, path, Want::Type) else { return None };
-        let only = members.iter().exactly_one().ok().filter(|_| !basis.is_guess())?.decl;
-        matches!(self.decl(only).kind, Kind::Trait | Kind::Struct | Kind::Enum).then_some(only)
-    }
-
     pub fn apply_impl(&self, block: DeclRef, ty: &Type) -> Option<Applied> {
         let target = self.declared(block, self.decl(block).ty);
         let is_blanket = matches!(target, Type::Param(..));
@@ -235,35 +206,12 @@ impl Typing<'_, '_, '_> {
             .collect()
     }
 
-    /// Takes each item with what holds it. What a trait holds may be for any type.
-    fn by_target(&self, items: impl Iterator<Item = (DeclRef, DeclRef)>) -> Rc<ByTarget> {
-        let mut sorted = ByTarget::default();
-        for (item, block) in items {
-            let Decl { kind, ty, .. } = *self.decl(block);
-            let target = || match self.plain_head(block, ty) {
-                Some(head) => Some(Some(head)),
-                None => Some(self.declared(block, ty))
-                    .filter(|it| !matches!(it, Type::Param(..)))
-                    .map(|it| named(&it)),
-            };
-            match kind {
-                Kind::Impl if let Some(target) = self.fuel.apart(target) => {
-                    sorted.specific.entry(target).or_default().push(item)
-                }
-                Kind::Impl | Kind::Trait => sorted.blanket.push(item),
-                _ => {}
-            }
-        }
-        Rc::new(sorted)
-    }
-
     /// The trait as a type implements it, with its arguments and associated types. As for a compiler, an impl whose
     /// bounds need that very impl does not apply.
     pub fn implementation(&self, ty: &Type, of: DeclRef) -> Option<Applied> {
         let memos = self.memos::<Memos>();
         self.fuel.remember(&memos.implementations, (self.build, ty.clone(), of), || {
-            let all = || self.by_target(self.impls_of(of).into_iter().map(|block| (block, block)));
-            let blocks = self.fuel.remember(&memos.impls, (self.build, of), all);
+            let blocks = self.sorted(Sought::Impls(of));
             // What a derive implements is declared inside its type.
             let may_apply = |&block: &DeclRef| {
                 !self.decl(block).has(Flags::HIDDEN) || self.parent(block) == ty.instance().map(|it| it.decl)
@@ -280,16 +228,8 @@ impl Typing<'_, '_, '_> {
     pub fn associated_in_impls(&self, ty: &Type, name: Name) -> Option<Type> {
         let memos = Some(self.memos::<Memos>()).filter(|_| !ty.says_nothing())?;
         self.fuel.remember(&memos.associated, (self.build, ty.clone(), name), || {
-            let all = || {
-                let aliases =
-                    self.named(name).filter(|entry| entry.kind == Kind::Type).map(|entry| entry.decl);
-                let in_impl =
-                    |alias| Some((alias, self.parent(alias).filter(|&it| self.decl(it).kind == Kind::Impl)?));
-                self.by_target(aliases.sorted_by_key(|&it| self.stable_order(it)).filter_map(in_impl))
-            };
-            let aliases = self.fuel.remember(&memos.aliases, (self.build, name), all);
             let apply = |alias| Some((alias, self.apply_impl(self.parent(alias)?, ty)?));
-            let (alias, applied) = aliases.candidates(ty).find_map(apply)?;
+            let (alias, applied) = self.sorted(Sought::Aliases(name)).candidates(ty).find_map(apply)?;
             Some(self.instantiate(&Member::of(alias, &applied.instance, ty), &[]))
         })
     }

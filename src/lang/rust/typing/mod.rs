@@ -5,9 +5,11 @@ mod implied;
 mod impls;
 mod libraries;
 mod receivers;
+mod sorting;
 
 use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::facts::{DeclId, Kind, Name, TermId};
 use crate::index::{DeclRef, FileId};
@@ -21,18 +23,12 @@ type ByParameter = std::collections::HashMap<Option<DeclRef>, Vec<DeclRef>>;
 
 #[derive(Default)]
 struct Memos {
-    /// By the build and the trait.
-    impls: CyclicMemo<(usize, DeclRef), Rc<impls::ByTarget>>,
-    /// By the build and their name, the types that impls declare.
-    aliases: CyclicMemo<(usize, Name), Rc<impls::ByTarget>>,
-    /// The same for all that impls and traits declare.
-    members: CyclicMemo<(usize, Name), Rc<impls::ByTarget>>,
+    /// These three are by the build too.
+    sorted: CyclicMemo<(usize, sorting::Sought), Arc<sorting::Sorted>>,
     implementations: CyclicMemo<(usize, Type, DeclRef), Option<impls::Applied>>,
     associated: CyclicMemo<(usize, Type, Name), Option<Type>>,
     /// By the build and the name, the functions that take each type of the project's first, and the rest.
     by_parameter: Memo<(usize, Name), Rc<ByParameter>>,
-    /// The project's methods behind some syntax.
-    standard_methods: Memo<Name, Rc<[DeclRef]>>,
     /// What holds each term of a body.
     parents: Memo<(FileId, Option<DeclId>), Rc<[TermId]>>,
 }
