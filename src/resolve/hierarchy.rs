@@ -1,12 +1,12 @@
 //! What stands in for what: overrides, subtypes, classes that fit a protocol, and stored functions.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Class, Resolver, Symbol};
+use super::{Class, Resolver, Symbol, SymbolId};
 use crate::facts::{Decl, Flags, Kind, Name};
 use crate::index::{DeclRef, FileId};
 
@@ -44,14 +44,24 @@ impl Resolver<'_> {
     pub fn overrides(&self, method: &Symbol) -> Vec<Arc<Symbol>> {
         let mut names = self.rules(method.primary.file).other_names_of_overrides(self, method);
         names.push(method.name);
-        let mut overrides: Vec<_> = (names.into_iter().flat_map(|name| self.entries(name)))
-            .filter(|entry| self.decl(entry.decl).is_overridable() && self.snapshot.is_listed(entry.decl))
-            .map(|entry| self.symbol(entry.decl))
-            .unique_by(|other| other.id)
-            .filter(|other| self.overridden(other).iter().any(|base| base.id == method.id))
-            .collect();
+        let of_name = |name| self.overrides_named(name).get(&method.id).cloned().unwrap_or_default();
+        let all = names.into_iter().flat_map(of_name).map(|it| self.symbol(it));
+        let mut overrides = all.unique_by(|other| other.id).collect_vec();
         overrides.sort_by_key(|other| self.snapshot.place(other.primary));
         overrides
+    }
+
+    /// The methods of a name, by each that they override. A visitor has hundreds to be asked about in turn.
+    fn overrides_named(&self, name: Name) -> Arc<HashMap<SymbolId, Vec<DeclRef>>> {
+        self.shared(name, || {
+            let namesakes = self.entries(name).iter().map(|entry| entry.decl);
+            let methods =
+                namesakes.filter(|&it| self.decl(it).is_overridable() && self.snapshot.is_listed(it));
+            let bases = |method: Arc<Symbol>| {
+                self.overridden(&method).into_iter().map(move |it| (it.id, method.primary))
+            };
+            methods.map(|it| self.symbol(it)).unique_by(|it| it.id).flat_map(bases).into_group_map()
+        })
     }
 
     /// All that implements a method, a type or a function pointer, in order of path and line.

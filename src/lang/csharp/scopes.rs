@@ -37,7 +37,7 @@ struct Memos {
     globals: CyclicMemo<Option<Name>, Level>,
     distances: Memo<(FileId, FileId), Option<u32>>,
     /// The folder of a manifest, and a pattern from there.
-    compiled: Memo<(), Rc<[(Name, &'static str)]>>,
+    compiled: Memo<FileId, Vec<Name>>,
 }
 
 /// Innermost first.
@@ -67,7 +67,7 @@ fn levels(typing: &Typing, place: Place) -> Rc<[Level]> {
 /// The usings that a file has from its project.
 fn globals(typing: &Typing, file: FileId) -> Level {
     let (units, path) = (typing.units(manifests::keys()), &typing.file(file).path);
-    let unit = units.of(path).or_else(|| compiling(typing, path).next());
+    let unit = units.of(path).or_else(|| compiling(typing, file).first().copied());
     typing.fuel.remember(&typing.memos::<Memos>().globals, unit, || {
         let mut level = Level::default();
         for (from, values) in typing.settings(using_key()) {
@@ -76,7 +76,7 @@ fn globals(typing: &Typing, file: FileId) -> Level {
                     && unit.is_some_and(|it| below(folder(&from.path), &it).is_some())
             };
             let is_own =
-                units.of(&from.path) == unit || compiling(typing, &from.path).any(|it| Some(it) == unit);
+                units.of(&from.path) == unit || compiling(typing, from.id).iter().any(|&it| Some(it) == unit);
             let place = Place { file: from.id, owner: None };
             match values[..] {
                 [] if is_own => {
@@ -209,21 +209,26 @@ pub fn extensions(typing: &Typing, place: Place, name: Name) -> Vec<Vec<DeclRef>
 }
 
 /// The folders of the manifests that name a file to be compiled, though it is not below them.
-fn compiling<'a>(typing: &Typing, path: &'a str) -> impl Iterator<Item = Name> + use<'a> {
-    let all = typing.memos::<Memos>().compiled.get_or((), || {
-        let stated = typing.settings(compile_key()).into_iter();
-        stated.filter_map(|(file, values)| Some((Name::new(folder(&file.path)), *values.first()?))).collect()
-    });
-    let fits = move |home: Name, pattern: &str| match pattern.rsplit_once(')') {
+fn compiling(typing: &Typing, file: FileId) -> Vec<Name> {
+    let path = &typing.file(file).path;
+    let fits = |home: &str, pattern: &str| match pattern.rsplit_once(')') {
         // A property stands for some folder.
         Some((_, tail)) => fits_glob("", &format!("**/{}", tail.trim_start_matches(['/', '.'])), path),
-        None => fits_glob(&home, pattern, path),
+        None => fits_glob(home, pattern, path),
     };
-    (0..all.len()).filter_map(move |at| fits(all[at].0, all[at].1).then_some(all[at].0))
+    typing.memos::<Memos>().compiled.get_or(file, || {
+        let stated =
+            typing.settings(compile_key()).into_iter().map(|(it, values)| (folder(&it.path), values));
+        stated
+            .filter(|(home, values)| values.first().is_some_and(|it| fits(home, it)))
+            .map(|it| Name::new(it.0))
+            .collect()
+    })
 }
 
 pub fn distance(typing: &Typing, from: FileId, to: FileId) -> Option<u32> {
-    let [own, theirs] = [from, to].map(|it| &*typing.file(it).path);
+    let files = [from, to];
+    let [own, theirs] = files.map(|it| &*typing.file(it).path);
     if folder(own) == folder(theirs) {
         return Some(0);
     }
@@ -240,9 +245,9 @@ pub fn distance(typing: &Typing, from: FileId, to: FileId) -> Option<u32> {
         };
         let stated = from.zip(to).and_then(|(from, to)| units.steps(from, to));
         let linked = || {
-            let targets = to.into_iter().chain(compiling(typing, theirs)).collect_vec();
+            let targets = to.into_iter().chain(compiling(typing, files[1])).collect_vec();
             from.into_iter()
-                .chain(compiling(typing, own))
+                .chain(compiling(typing, files[0]))
                 .cartesian_product(targets)
                 .filter_map(|(from, to)| steps(from, to))
                 .min()

@@ -65,12 +65,21 @@ impl Build {
             let constraint = constraint_of(resolver, file);
             let is_tag = |word: &&str| word.starts_with(is_in_tag) && !is_platform(word);
             let tags = words(constraint).filter(is_tag).unique().take(MAX_TAGS_TRIED);
-            let systems = [here.system].into_iter().chain(SYSTEMS.iter()).collect_vec();
-            let processors = [here.processor].into_iter().chain(PROCESSORS.iter()).collect_vec();
+            let path = &resolver.file(file).path;
+            let named =
+                words(constraint).chain(file_name(path).split(['_', '.'])).filter(|it| is_platform(it));
+            let named = named.unique().collect_vec();
+            // Of the platforms that the file cannot tell apart, the likeliest stands for all.
+            let seen_as = |build: Build| named.iter().map(|tag| build.holds(tag)).collect_vec();
+            let systems = [here.system].into_iter().chain(SYSTEMS.iter());
+            let systems = systems.unique_by(|&system| seen_as(Build { system, ..here })).collect_vec();
+            let processors = [here.processor].into_iter().chain(PROCESSORS.iter());
+            let processors =
+                processors.unique_by(|&processor| seen_as(Build { processor, ..here })).collect_vec();
             let flips = tags.powerset().map(|flipped| Name::new(&flipped.join(" ")));
             let builds = itertools::iproduct!(flips, processors, systems);
             let mut builds = builds.map(|(flipped, processor, system)| Build { system, processor, flipped });
-            builds.find(|build| build.fits(&resolver.file(file).path, constraint)).unwrap_or(here)
+            builds.find(|build| build.fits(path, constraint)).unwrap_or(here)
         })
     }
 

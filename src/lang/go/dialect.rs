@@ -78,8 +78,13 @@ impl Dialect for Go {
     }
 
     fn interfaces_of(&self, infer: &Infer, ty: DeclRef) -> Vec<DeclRef> {
-        let interfaces = infer.all_decls(Kind::Interface);
-        interfaces.filter(|&interface| Typing(infer).satisfies(ty, interface).is_some()).collect()
+        let interfaces = infer
+            .shared((super::GO.id, Kind::Interface), || infer.all_decls(Kind::Interface).collect::<Vec<_>>());
+        interfaces
+            .iter()
+            .copied()
+            .filter(|&interface| Typing(infer).satisfies(ty, interface).is_some())
+            .collect()
     }
 
     fn implementers_of(&self, infer: &Infer, interface: DeclRef) -> Vec<DeclRef> {

@@ -8,6 +8,7 @@ use crate::facts::{Flags, Name, Term};
 use crate::index::{DeclRef, FileId};
 use crate::name;
 use crate::paths::folder;
+use crate::resolve::Memo;
 use crate::resolve::infer::nominal::{Sought, Typing, UNSTATED, is_out_of_sight};
 use crate::resolve::infer::{Meaning, Module, Place, Type, Want};
 use crate::resolve::{Basis, Frame};
@@ -95,22 +96,38 @@ fn source_set(path: &str) -> (&str, &str) {
     set.map_or((folder(path), ""), |(at, set)| (&path[..at + set.len()], set))
 }
 
+/// Where a file lies in the build.
+#[derive(Clone, Copy)]
+struct Location {
+    root: Name,
+    above_root: Name,
+    set: Name,
+    unit: Option<Name>,
+}
+
+fn location_of(typing: &Typing, file: FileId) -> Location {
+    typing.memos::<Memo<FileId, Location>>().get_or(file, || {
+        let path = &typing.file(file).path;
+        let (root, set) = source_set(path);
+        let [root, above_root, set] = [root, folder(root), set].map(Name::new);
+        Location { root, above_root, set, unit: typing.units(manifests::keys()).of(path) }
+    })
+}
+
 /// A class that no manifest puts on the path is still meant if it is the only one of its full name.
 pub fn distance(typing: &Typing, from: FileId, to: FileId) -> Option<u32> {
-    let [from, to] = [from, to].map(|it| &*typing.file(it).path);
-    let [(own_root, own_set), (root, set)] = [from, to].map(source_set);
-    if own_root == root {
+    let [own, theirs] = [from, to].map(|it| location_of(typing, it));
+    if own.root == theirs.root {
         return Some(0);
     }
-    if own_set == "main" && set == "test" {
+    if own.set == name!("main") && theirs.set == name!("test") {
         return None;
     }
-    let units = typing.units(manifests::keys());
-    let steps = match (units.of(from), units.of(to)) {
-        (Some(own), Some(theirs)) => units.steps(own, theirs),
-        _ => (folder(own_root) == folder(root)).then_some(0),
+    let steps = match own.unit.zip(theirs.unit) {
+        Some((own, theirs)) => typing.units(manifests::keys()).steps(own, theirs),
+        None => (own.above_root == theirs.above_root).then_some(0),
     };
-    Some(2 * steps.unwrap_or(UNSTATED) + if set == "main" { 1 } else { 2 })
+    Some(2 * steps.unwrap_or(UNSTATED) + if theirs.set == name!("main") { 1 } else { 2 })
 }
 
 pub fn can_reach(typing: &Typing, from: Place, decl: DeclRef) -> bool {

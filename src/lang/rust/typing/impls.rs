@@ -9,8 +9,8 @@ use super::{Memos, Typing};
 use crate::facts::{Flags, Kind, Name, Term};
 use crate::index::DeclRef;
 use crate::name;
+use crate::resolve::Basis;
 use crate::resolve::infer::{Call, Fit, Instance, Meaning, Member, Place, Side, Type, Unifier, Want};
-use crate::resolve::{Basis};
 
 /// With more functions of one name, it pays to sort them by what they take.
 const MANY_NAMESAKES: usize = 48;

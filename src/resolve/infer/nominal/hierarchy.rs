@@ -215,6 +215,7 @@ impl Typing<'_, '_, '_> {
         let (ancestry, only) = (self.ancestry(self.whole(class)), self.declared(method, declared.qualifier));
         let Some((own, ancestors)) = ancestry.classes.split_first() else { return Vec::new() };
         let own = Member::of(method, own, &Type::This);
+        let taken = self.first_taken(method);
         let is_replaced = |base: &Member| {
             let (theirs, holder) = (self.decl(base.decl), base.holder.as_ref().map(|it| it.decl));
             let is_promise = holder.is_some_and(|it| self.decl(it).kind == Kind::Interface);
@@ -223,6 +224,7 @@ impl Typing<'_, '_, '_> {
                 only => only.instance().map(|it| it.decl) == holder,
             };
             may_replace
+                && taken.zip(self.first_taken(base.decl)).is_none_or(|(own, theirs)| own == theirs)
                 && !self.is_private(base.decl)
                 && (!theirs.has(Flags::STATIC) || theirs.has(Flags::ABSTRACT))
                 && theirs.has(Flags::STATIC) == declared.has(Flags::STATIC)
@@ -235,6 +237,15 @@ impl Typing<'_, '_, '_> {
             .map(|it| it.decl)
             .unique()
             .collect()
+    }
+
+    /// The name of the project's class that a method takes first, which tells most overloads apart at once.
+    fn first_taken(&self, method: DeclRef) -> Option<Name> {
+        self.fuel.remember_if_whole(&self.known.first_taken, method, || {
+            let ty = self.declared(method, self.decl(method).params.first()?.ty);
+            let Type::Named(class) = ty else { return None };
+            (!self.is_prelude(class.decl)).then(|| self.decl(class.decl).name)
+        })
     }
 
     /// The declarations that are one symbol with this one.

@@ -193,6 +193,9 @@ struct Memos {
     callees: CyclicMemo<TermKey, Rc<callees::Callees>>,
     applicable: CyclicMemo<TermKey, Rc<trials::Applicable>>,
     chosen: CyclicMemo<TermKey, Option<Rc<choice::Choice>>>,
+    first_taken: Memo<DeclRef, Option<Name>>,
+    /// Without the imports of a name, which may be thousands.
+    types: Memo<(crate::facts::LanguageId, Name), Rc<[crate::index::Entry]>>,
     units: Memo<Name, Rc<Units>>,
 }
 

@@ -114,7 +114,9 @@ impl Typing<'_, '_, '_> {
 
     /// The type of a name that one of some namespaces has. Of several, the nearest in the build is meant.
     pub fn type_in(&self, namespaces: &[Name], name: Name, sought: Sought, from: Place) -> Option<Meaning> {
-        let types = self.named(name).filter(|it| it.kind.is_type() && namespaces.contains(&it.scope));
+        let all = || self.named(name).filter(|it| it.kind.is_type()).copied().collect();
+        let types = self.known.types.get_or((self.family, name), all);
+        let types = types.iter().filter(|it| namespaces.contains(&it.scope));
         let is_outermost =
             |&it: &DeclRef| self.parent(it).is_none_or(|it| self.decl(it).kind == Kind::Namespace);
         let types = types.map(|it| it.decl).filter(is_outermost).filter(|&it| self.is_sought(it, sought));
