@@ -31,9 +31,7 @@ CORPORA = "leveldb rocksdb lua libgit2 rxjs ra-core rich poetry regex-syntax scc
 MOST_USED, RANDOM = 3, 7
 # A question is given up after so many seconds, and counts as that.
 PATIENCE = 10
-COMMIT = (
-    "git init -q && git add -A && git -c user.name=bench -c user.email=bench@localhost -c gc.auto=0 commit --allow-empty -qm base"
-)
+COMMIT = "git init -q && git add -A && git -c user.name=bench -c user.email=bench@localhost -c gc.auto=0 commit --allow-empty -qm base"
 REPORT = Path(__file__).with_name("labels") / "explore/report.md"
 
 
