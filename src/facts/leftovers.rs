@@ -16,6 +16,10 @@ impl Word {
     pub fn of(text: &str) -> Word {
         Word(xxh3_64(text.as_bytes()) as u32)
     }
+
+    pub fn bits(self) -> u32 {
+        self.0
+    }
 }
 
 bitflags! {
@@ -65,6 +69,11 @@ impl FromIterator<(Word, u32, Shape)> for Leftovers {
 }
 
 impl Leftovers {
+    /// With repeats.
+    pub fn words(&self) -> impl Iterator<Item = Word> {
+        self.0.iter().map(|it| Word((it >> 32) as u32))
+    }
+
     pub fn of(&self, word: Word) -> impl Iterator<Item = (u32, Shape)> {
         let from = self.0.partition_point(|it| it >> 32 < u64::from(word.0));
         let own = self.0[from..].iter().take_while(move |&it| it >> 32 == u64::from(word.0));

@@ -215,6 +215,11 @@ impl Snapshot {
         files
     }
 
+    /// Those of [`Self::files`] that have a word left over, in no stated order.
+    pub fn files_leaving(&self, word: crate::facts::leftovers::Word) -> impl Iterator<Item = &File> {
+        self.files.leaving(word).into_iter().filter(|file| !file.is_prelude && !file.language().is_manifest())
+    }
+
     pub fn paths(&self) -> &PathSet {
         &self.paths
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{File, FileId};
 use crate::facts::Name;
+use crate::facts::leftovers::Word;
 
 /// A bit for each file of a chunk.
 type Members = u64;
@@ -22,7 +23,8 @@ pub(super) struct FileTable {
 #[derive(Clone, Debug)]
 struct Chunk {
     files: [Option<Arc<File>>; CHUNK],
-    /// The Bloom filters of the names that the files mention, side by side, so that one load tests them all.
+    /// The Bloom filters of the names that the files mention and of their leftover words, side by side, so that one
+    /// load tests them all.
     filters: [Members; FILTER_BITS],
 }
 
@@ -37,7 +39,19 @@ impl FileTable {
 
     /// The files with a site of one of these names, in order of id.
     pub fn mentioning(&self, names: &[Name]) -> Vec<&File> {
-        let bits: Vec<_> = names.iter().copied().map(filter_bits).collect();
+        let mut files = self.passing(&names.iter().copied().map(filter_bits).collect::<Vec<_>>());
+        files.retain(|file| names.iter().any(|&name| file.outline().mentions(name)));
+        files
+    }
+
+    /// The files that have a word left over, in order of id.
+    pub fn leaving(&self, word: Word) -> Vec<&File> {
+        let mut files = self.passing(&[word_bits(word)]);
+        files.retain(|file| file.outline().leftovers.of(word).next().is_some());
+        files
+    }
+
+    fn passing(&self, bits: &[[usize; 2]]) -> Vec<&File> {
         let mut files = Vec::new();
         for Chunk { files: members, filters } in self.chunks.iter().map(Arc::as_ref) {
             let passed = bits.iter().fold(0, |passed, &[one, other]| passed | filters[one] & filters[other]);
@@ -46,7 +60,6 @@ impl FileTable {
                 places.filter(|place| passed >> place & 1 == 1).flat_map(|it| members[it].as_deref()),
             );
         }
-        files.retain(|file| names.iter().any(|&name| file.outline().mentions(name)));
         files
     }
 
@@ -79,11 +92,21 @@ impl FileTable {
             chunk.filters.iter_mut().for_each(|members| *members &= !(1 << place));
         }
         let names = file.iter().flat_map(|file| file.outline().mentioned());
-        names.copied().flat_map(filter_bits).for_each(|bit| chunk.filters[bit] |= 1 << place);
+        let words = file.iter().flat_map(|file| file.outline().leftovers.words());
+        names
+            .copied()
+            .map(filter_bits)
+            .chain(words.map(word_bits))
+            .flatten()
+            .for_each(|bit| chunk.filters[bit] |= 1 << place);
         chunk.files[place] = file.map(Arc::new);
     }
 }
 
 fn filter_bits(name: Name) -> [usize; 2] {
     [name.digest(), name.digest() >> 32].map(|hash| hash as usize % FILTER_BITS)
+}
+
+fn word_bits(word: Word) -> [usize; 2] {
+    [word.bits(), word.bits() >> 16].map(|hash| hash as usize % FILTER_BITS)
 }

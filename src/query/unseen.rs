@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
             return;
         }
         let word = Word::of(sought.word);
-        for file in self.snapshot.files_where(|file| file.outline().leftovers.of(word).next().is_some()) {
+        for file in self.snapshot.files_leaving(word) {
             for (line, shape) in file.outline().leftovers.of(word).filter(|it| sought.may_have(it.1)) {
                 let why = if shape.contains(Shape::IN_STRING) { Why::String } else { Why::Unbound };
                 // A script may hand a name to a program as a bare word.

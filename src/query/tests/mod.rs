@@ -236,13 +236,9 @@ fn is_in_strings(resolver: &Resolver, symbol: &Symbol) -> bool {
         crate::facts::leftovers::Word::of(&symbol.name),
         resolver.file(symbol.primary.file).language().family,
     );
-    let spells = |file: &File| {
-        file.language().family == family
-            && !file.rules().has_static_types()
-            && file.outline().leftovers.of(word).next().is_some()
-    };
+    let spells = |file: &File| file.language().family == family && !file.rules().has_static_types();
     crate::facts::words::parts(&symbol.name).nth(1).is_some()
-        && resolver.snapshot().files_where(spells).next().is_some()
+        && resolver.snapshot().files_leaving(word).any(spells)
 }
 
 fn holder_of(resolver: &Resolver, member: &Symbol) -> Option<Arc<Symbol>> {
