@@ -279,14 +279,7 @@ impl Renaming<'_, '_> {
         let doubted = others
             .map(|it| it.decl)
             .filter(|&other| own.iter().any(|&it| may_fit(it, other) || may_fit(other, it)));
-        doubted
-            .map(|it| Doubt {
-                file: it.file,
-                position: resolver.decl(it).position,
-                is_candidate: true,
-                is_call: false,
-            })
-            .collect()
+        doubted.map(|it| self.doubt_at(it)).collect()
     }
 
     /// The names that such a macro makes of the old one are written elsewhere, and would have to follow.
@@ -299,15 +292,17 @@ impl Renaming<'_, '_> {
             calls.filter(move |it| it.position.line == at.line && it.position < at).map(|it| it.name)
         });
         let definitions = takers.unique().flat_map(|name| resolver.entries(name)).map(|it| it.decl);
-        definitions
-            .filter(|&it| resolver.decl(it).has(Flags::PASTES))
-            .map(|it| Doubt {
-                file: it.file,
-                position: resolver.decl(it).position,
-                is_candidate: true,
-                is_call: false,
-            })
-            .collect()
+        definitions.filter(|&it| resolver.decl(it).has(Flags::PASTES)).map(|it| self.doubt_at(it)).collect()
+    }
+
+    /// A declaration that may have to change too.
+    fn doubt_at(&self, decl: DeclRef) -> Doubt {
+        Doubt {
+            file: decl.file,
+            position: self.resolver.decl(decl).position,
+            is_candidate: true,
+            is_call: false,
+        }
     }
 
     fn may_override_library(&self) -> bool {
